@@ -1,0 +1,27 @@
+"""Exact laws, distances and certificates for ReLU generative networks."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that checking a certificate loads the trusted code alone.
+_HOMES = {
+    "api.certifying": "build certify",
+    "api.objects": "Histogram Network Pushforward load pushforward",
+    "drafting": "Certificate",
+    "kernel.errors": "BadInput ExactgenError LimitExceeded Malformed Rejected Undecided",
+    "verifying": "verify",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'exactgen' has no attribute {name!r}")
+    return getattr(import_module(f"exactgen.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,45 @@
+"""Stated limits, and the work budget that keeps a small certificate from running for hours."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from exactgen.kernel.errors import LimitExceeded
+
+MAX_FILE_BYTES = 1 << 30
+MAX_DIGITS = 100_000  # characters in one written rational
+MAX_BITS = 1 << 18  # size of a number that is carried from layer to layer
+MAX_NESTING = 40
+MAX_LAYERS = 20_000
+MAX_WIDTH = 1 << 23
+MAX_DIMENSION = 16
+MAX_CELLS = 1 << 24
+MAX_FAMILIES = 200_000
+MAX_VERTICES = 20_000_000  # coordinates of the vertices of one curve
+MAX_STEPS = 1_000_000_000  # one step is about one operation on small rationals
+
+_steps_left: ContextVar[list[int] | None] = ContextVar("steps_left", default=None)
+
+
+def within(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise LimitExceeded(f"too many {what}: the limit is {limit:,}")
+
+
+@contextmanager
+def work_budget() -> Iterator[None]:
+    """Everything inside shares MAX_STEPS; a nested budget is the outer one."""
+    token = _steps_left.set(_steps_left.get() or [MAX_STEPS])
+    try:
+        yield
+    finally:
+        _steps_left.reset(token)
+
+
+def spend(steps: int, bits: int = 0) -> None:
+    """Pay in advance for `steps` operations on numbers of about `bits` bits."""
+    left = _steps_left.get() or [MAX_STEPS]
+    blocks = bits >> 9
+    left[0] -= steps * (1 + blocks + (blocks * blocks >> 5))
+    if left[0] < 0:
+        raise LimitExceeded(f"too much work: the limit is {MAX_STEPS:,} arithmetic steps")

@@ -1,0 +1,90 @@
+"""Exact rationals, and enclosures of the numbers that are not rational."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from gmpy2 import is_square, isqrt, mpq
+
+from exactgen.kernel.errors import Rejected
+
+Q = mpq
+ZERO, HALF, ONE = Q(0), Q(1, 2), Q(1)
+PRECISION = 96  # significant bits kept where a value is rounded outward
+LONG = 1 << 16  # an exact sum longer than this many bits is rounded outward
+
+
+def bits(value: Q) -> int:
+    return value.numerator.bit_length() + value.denominator.bit_length()
+
+
+def to_fraction(value: Q) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))
+
+
+def _unit(value: Q, precision: int) -> Q:
+    """A power of two near |value|·2^−precision."""
+    return Q(2) ** (value.numerator.bit_length() - value.denominator.bit_length() - precision)
+
+
+def round_down(value: Q, precision: int = PRECISION) -> Q:
+    unit = _unit(value, precision)
+    return value // unit * unit
+
+
+def round_up(value: Q, precision: int = PRECISION) -> Q:
+    return -round_down(-value, precision)
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """A real number known to lie in [lower, upper]."""
+
+    lower: Q
+    upper: Q
+
+    def __post_init__(self) -> None:
+        if type(self.lower) is not Q or type(self.upper) is not Q:
+            raise Rejected("the ends of an enclosure must be exact rationals")
+        if not self.lower <= self.upper:
+            raise Rejected("the lower bound is above the upper bound")
+
+    @staticmethod
+    def exactly(value: Q | int) -> "Enclosure":
+        return Enclosure(ZERO + value, ZERO + value)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.lower == self.upper
+
+    def __add__(self, other: "Enclosure") -> "Enclosure":
+        return Enclosure(self.lower + other.lower, self.upper + other.upper)
+
+    def shortened(self, longest: int = LONG) -> "Enclosure":
+        """The same enclosure, with each end that is longer than `longest` bits rounded outward."""
+        return Enclosure(
+            round_down(self.lower) if bits(self.lower) > longest else self.lower,
+            round_up(self.upper) if bits(self.upper) > longest else self.upper,
+        )
+
+
+def total(values: Iterable[Q]) -> Enclosure:
+    """The sum, taken in a tree so that denominators grow evenly; exact unless it outgrows LONG bits."""
+    terms = list(values) or [ZERO]
+    slack = ZERO
+    while len(terms) > 1:
+        terms = [a + b for a, b in zip(terms[::2], [*terms[1::2], ZERO], strict=False)]
+        for index, term in enumerate(terms):
+            if bits(term) > LONG:
+                terms[index] = round_down(term, 4 * PRECISION)
+                slack += _unit(term, 4 * PRECISION)
+    return Enclosure(terms[0], terms[0] + slack)
+
+
+def sqrt(value: Q, precision: int = PRECISION) -> Enclosure:
+    """The square root of a non-negative rational; exact when it is rational."""
+    if is_square(value.numerator) and is_square(value.denominator):
+        return Enclosure.exactly(Q(isqrt(value.numerator), isqrt(value.denominator)))
+    unit = Q(2) ** ((value.numerator.bit_length() - value.denominator.bit_length()) // 2 - precision)
+    root = isqrt(value // (unit * unit))
+    return Enclosure(root * unit, (root + 1) * unit)

@@ -1,0 +1,64 @@
+"""What claims are about. Each module is one `kind`, and has `read(record, known) -> Object`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from exactgen.kernel.errors import Malformed
+from exactgen.kernel.numbers import Enclosure, Q
+from exactgen.kernel.records import Json, Record, shown
+
+Box = tuple[tuple[Q, Q], ...]
+
+
+class Object(ABC):
+    """Immutable, and valid once constructed."""
+
+    @abstractmethod
+    def to_json(self, name_of: Callable[["Object"], str]) -> dict[str, Json]:
+        """The record that `read` takes; `name_of` names the objects that this one refers to."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """A noun phrase that tells a reader which object this is."""
+
+
+class Law(Object):
+    """A probability law on ℝ^d."""
+
+    @property
+    @abstractmethod
+    def dimension(self) -> int: ...
+
+    @abstractmethod
+    def bounding_box(self) -> Box:
+        """A box that holds all the mass."""
+
+    @abstractmethod
+    def mean(self) -> list[Enclosure]: ...
+
+
+Known = Mapping[str, Object]
+Wanted = TypeVar("Wanted", bound=Object)
+
+
+def read_object(record: Record, known: Known) -> Object:
+    with record.dispatched("kind", "objects") as kind:
+        result: Object = kind.read(record, known)
+    return result
+
+
+def named(name: Json, known: Known, place: str) -> Object:
+    if type(name) is not str or name not in known:
+        raise Malformed(f"{place}: no object named {shown(name)} stands before it")
+    return known[name]
+
+
+def expect(found: Object, wanted: type[Wanted], place: str) -> Wanted:
+    if not isinstance(found, wanted):
+        raise Malformed(f"{place}: expected a {wanted.__name__.lower()}, found {found.describe()}")
+    return found
+
+
+def expect_law(found: Object, place: str) -> Law:
+    return expect(found, Law, place)  # type: ignore[type-abstract]

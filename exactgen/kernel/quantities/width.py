@@ -1,0 +1,14 @@
+"""The most neurons in any layer of a network, its input and output included."""
+
+from collections.abc import Sequence
+
+from exactgen.kernel.numbers import Enclosure
+from exactgen.kernel.objects import Object
+from exactgen.kernel.objects.network import Network
+from exactgen.kernel.quantities import Measured, no_witness, only
+from exactgen.kernel.records import Record
+
+
+def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:
+    no_witness(claim, witnesses)
+    return Measured(Enclosure.exactly(only(about, Network, claim).width), "the width of {0}")

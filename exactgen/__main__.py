@@ -1,0 +1,5 @@
+import sys
+
+from exactgen.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The public Python layer; `exactgen/__init__.py` lists its names."""

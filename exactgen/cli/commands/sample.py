@@ -1,0 +1,34 @@
+"""Float samples from a law, one point per row."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from exactgen.cli.output import add_json, add_latent, emit
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a law, or a network")
+    parser.add_argument("--count", type=int, required=True, metavar="N")
+    parser.add_argument("--seed", type=int, metavar="K", help="the same seed gives the same samples")
+    add_latent(parser)
+    parser.add_argument("-o", "--output", metavar="FILE", help="a .csv, .tsv, .txt or .npy file")
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    from exactgen.formats import sources
+    from exactgen.formats.files import check_writable, write_files
+    from exactgen.formats.latent import as_law
+    from exactgen.formats.tables import table_bytes
+    from exactgen.sampling import sample
+
+    check_writable(args.output)
+    points = sample(as_law(sources.load(args.source), args.latent), args.count, args.seed)
+    if args.output:
+        write_files({args.output: table_bytes(points, Path(args.output).suffix)})
+    if args.json:
+        emit({"count": len(points)} | ({"path": args.output} if args.output else {"samples": points.tolist()}))
+    elif not args.output:
+        sys.stdout.write(table_bytes(points, ".csv").decode())
+    return 0

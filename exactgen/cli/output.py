@@ -1,0 +1,45 @@
+"""What commands share: results on standard output, messages on standard error, and common options."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentParser
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from exactgen.kernel.numbers import Enclosure
+
+
+def printable(text: str) -> str:
+    """One line, in which a user's control characters cannot drive the terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def emit(result: dict[str, object]) -> None:
+    print(json.dumps(result))
+
+
+def quantity(enclosure: Enclosure) -> dict[str, str]:
+    return {"lower": str(enclosure.lower), "upper": str(enclosure.upper)}
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
+
+def add_latent(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--latent",
+        metavar="L",
+        help="a network's noise, one entry per input: LO:HI or a number (default 0:1)",
+    )

@@ -1,0 +1,45 @@
+"""The result of `certify` in words, beside what the paper promises."""
+
+from exactgen.api.certifying import Certified
+from exactgen.constructions.plans import Generator
+from exactgen.kernel.decimals import decimal, in_words
+from exactgen.kernel.numbers import Q, sqrt
+from exactgen.kernel.objects import Law
+
+
+def _printed(generator: Generator, target: Law) -> str | None:
+    """The paper's bounds for this histogram, if it is one of those that the paper treats."""
+    histogram, s, d = generator.histogram, generator.s, target.dimension
+    n = max(histogram.shape)
+    if d == 1 or not histogram.is_standard:
+        return None
+    if generator.construction == "thm-4.3":
+        theorem, error, connectivity, depth = "4.3", sqrt(Q(8)).upper / 2**s, 6 * n + 24 * s + 2, s + 3
+    elif generator.construction in ("lean", "paper"):
+        error = sqrt(Q(8)).upper / (histogram.shape[0] * 2**s)
+        theorem, connectivity, depth = "4.4", 88 * (n * n + n * s), s + 5
+    else:
+        error = sqrt(Q(d)).upper / (min(histogram.shape) * 2**s)
+        theorem, connectivity, depth = "5.1", 22 * 2**d * n ** (d - 1) * (n + s), (d - 1) * (s + 3) + 2
+    scope = "" if histogram is target else " to the histogram that it is built for"
+    covered = histogram.weights.all() and (len(set(histogram.shape)) == 1 or theorem == "4.3")
+    return (
+        f"Theorem {theorem} promises W1 ≤ {decimal(error, upward=True)}{scope}, depth {depth} and connectivity "
+        f"≤ {connectivity:,}" + ("" if covered else " (stated for square grids with no empty cell)")
+    )
+
+
+def certified_lines(found: Certified) -> list[str]:
+    network, generator = found.law.network, found.generator
+    origin = "yours"
+    if generator:
+        cells = "×".join(map(str, generator.histogram.shape))
+        origin = f"{generator.construction}, {cells} cells" + f", s = {generator.s}" * (network.outputs > 1)
+    lines = [
+        f"Target:    {found.target.describe()}",
+        f"Network:   {origin}; depth {network.depth}, width {network.width:,}, connectivity {network.connectivity:,}",
+        f"Certified: W1 from the network's output to the target is {in_words(found.w1)}",
+    ]
+    if generator and (promise := _printed(generator, found.target)):
+        lines.append(f"Paper:     {promise}")
+    return lines

@@ -1,0 +1,1 @@
+"""Networks with rational weights that generate a given target."""

@@ -1,0 +1,129 @@
+"""Exact numbers from what users write: text as it reads, and binary floats as the rationals that they store."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from math import isfinite, lcm
+from numbers import Integral, Rational
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import MAX_BITS, MAX_DIGITS, within
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects.network import Layer
+from exactgen.kernel.records import shown
+
+MAX_EXPONENT = 10_000
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]{1,12}))?").fullmatch
+
+
+def _decimal(text: str) -> Q | None:
+    if not (match := _DECIMAL(text.strip())):
+        return None
+    sign, whole, fraction, exponent = match.groups(default="")
+    within(abs(int(exponent or 0)), MAX_EXPONENT, "powers of ten in an exponent")
+    return Q(sign.strip("+") + whole + fraction) * Q(10) ** (int(exponent or 0) - len(fraction))
+
+
+def from_text(text: str) -> Q | None:
+    """`0.1`, `1/3` or `2.5e-3`; None if the text is not a number."""
+    within(len(text), MAX_DIGITS, "digits in a number")
+    top, slash, bottom = text.replace("−", "-").partition("/")
+    numerator, denominator = _decimal(top), _decimal(bottom) if slash else Q(1)
+    return numerator / denominator if numerator is not None and denominator else None
+
+
+def exact(value: Any, what: str) -> Q:
+    if isinstance(value, Q):
+        return value
+    if isinstance(value, float | np.floating) and isfinite(value):
+        return Q(*value.as_integer_ratio())
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return Q(int(value.numerator), int(value.denominator))
+    if isinstance(value, str | Decimal) and (number := from_text(str(value))) is not None:
+        return number
+    raise BadInput(f"{what}: {shown(value)} is not a finite number")
+
+
+def positive(value: Any, what: str) -> Q:
+    if (number := exact(value, what)) <= 0:
+        raise BadInput(f"{what} must be positive")
+    return number
+
+
+def whole(value: Any, what: str, least: int = 1) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise BadInput(f"{what} must be a whole number from {least} up, not {shown(value)}")
+    return int(value)
+
+
+def array(data: Any, what: str) -> NDArray[Any]:
+    """NumPy arrays as they are; anything else as an array of its own objects, so that no number is rounded."""
+    try:
+        result = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise BadInput(f"{what} is not a table of numbers: {error}") from None
+    if result.dtype == object and any(isinstance(entry, list | tuple | np.ndarray) for entry in result.flat):
+        raise BadInput(f"the rows of {what} differ in length")
+    return result
+
+
+def _flat(table: NDArray[Any], what: str) -> list[Q]:
+    numbers = []
+    for index, entry in enumerate(table.ravel().tolist()):
+        try:
+            numbers.append(exact(entry, what))
+        except BadInput as error:
+            place = ", ".join(map(str, np.unravel_index(index, table.shape)))
+            raise type(error)(f"{error} (at index [{place}])" if place else str(error)) from None
+    return numbers
+
+
+def vector(data: Any, what: str) -> list[Q]:
+    table = array(data, what)
+    if table.ndim > 1:
+        raise BadInput(f"{what} must be a flat list of numbers")
+    return _flat(table, what)
+
+
+def masses(data: Any) -> NDArray[Any]:
+    """Integers in the same proportions as the data."""
+    table = array(data, "the masses")
+    if table.dtype.kind in "iub":
+        return table.astype(np.uint8) if table.dtype.kind == "b" else table
+    numbers, scale = _flat(table, "the masses"), 1
+    for denominator in {number.denominator for number in numbers}:
+        scale = lcm(scale, int(denominator))
+        within(scale.bit_length() * len(numbers), 16 * MAX_BITS + 4096 * len(numbers), "bits in the masses")
+    return np.array([int(number * scale) for number in numbers], dtype=object).reshape(table.shape)
+
+
+def edges(data: Any) -> list[list[Q]]:
+    """A list of edges per axis; a flat list stands for the only axis."""
+    if isinstance(data, str | dict) or not isinstance(data, Iterable):
+        raise BadInput("the edges must be a list of numbers for each axis")
+    axes = list(data)
+    is_flat = not any(isinstance(axis, list | tuple | range | np.ndarray) for axis in axes)
+    return [vector(axis, "the edges") for axis in ([axes] if is_flat else axes)]
+
+
+def dense_layer(weight: Any, bias: Any, name: str) -> Layer:
+    table = array(weight, f"the weight of {name}")
+    if table.ndim != 2:
+        raise BadInput(f"the weight of {name} must be a matrix, with one row per output")
+    outputs, inputs = table.shape
+    offsets = [Q(0)] * outputs if bias is None else vector(bias, f"the bias of {name}")
+    if len(offsets) != outputs:
+        raise BadInput(f"{name} has {outputs} rows of weights but {len(offsets)} biases")
+    numbers = enumerate(_flat(table, f"the weight of {name}"))
+    return Layer(inputs, [(index // inputs, index % inputs, value) for index, value in numbers], offsets)
+
+
+def layers(pairs: Any) -> list[Layer]:
+    listed: list[Any] = list(pairs) if isinstance(pairs, Iterable) else [None]
+    if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in listed):
+        raise BadInput("a network is a list of (weight, bias) pairs")
+    return [dense_layer(weight, bias, f"layer {number}") for number, (weight, bias) in enumerate(listed, 1)]

@@ -1,0 +1,1 @@
+"""Floats and heuristics propose witnesses here. Only the kernel turns one into a bound."""

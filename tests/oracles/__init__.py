@@ -1,0 +1,1 @@
+"""Slow, plain reference implementations. They share no code with the product."""

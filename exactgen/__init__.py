@@ -8,7 +8,8 @@ __version__ = "0.1.0"
 # Names load on first use, so that checking a certificate loads the trusted code alone.
 _HOMES = {
     "api.certifying": "build certify",
-    "api.objects": "Histogram Network Pushforward load pushforward",
+    "api.objects": "Grid Histogram Network Points Pushforward load pushforward",
+    "api.distances": "Distance tv w1",
     "drafting": "Certificate",
     "kernel.errors": "BadInput ExactgenError LimitExceeded Malformed Rejected Undecided",
     "verifying": "verify",

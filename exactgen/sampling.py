@@ -11,6 +11,7 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 
 Floats = NDArray[np.float64]
@@ -47,6 +48,12 @@ def _(law: Histogram, count: int, rng: np.random.Generator) -> Floats:
         edges = np.array(cuts, dtype=float)
         points[:, axis] = edges[index] + points[:, axis] * np.diff(edges)[index]
     return points
+
+
+@_draw.register
+def _(law: Points, count: int, rng: np.random.Generator) -> Floats:
+    chosen = law.coordinates[choose((law.weights / law.total).astype(float), count, rng)]
+    return np.asarray(chosen / law.denominator, dtype=float)
 
 
 @_draw.register

@@ -12,7 +12,7 @@ from exactgen import sampling
 from exactgen.formats import sources, values
 from exactgen.formats.latent import as_law
 from exactgen.kernel.numbers import to_fraction
-from exactgen.kernel.objects import Law, Object, histogram, network
+from exactgen.kernel.objects import Law, Object, grid, histogram, network, points
 from exactgen.kernel.objects import pushforward as kernel_pushforward
 
 Source = Object | str | PathLike[str]
@@ -39,6 +39,24 @@ class Histogram(histogram.Histogram, Sampled):
 
     def __init__(self, weights: ArrayLike, edges: Sequence[Any] | None = None) -> None:
         super().__init__(values.masses(weights), None if edges is None else values.edges(edges))
+
+
+class Points(points.Points, Sampled):
+    """Atoms at the rows of an array of shape (n,) or (n, d), with equal masses unless `weights` are given.
+
+    >>> Points([[0, 0], [3, 4]], weights=[1, 3])
+    <a law on 2 point(s) in 2-D>
+    """
+
+    def __init__(self, array: ArrayLike, weights: ArrayLike | None = None) -> None:
+        super().__init__(*values.coordinates(array), None if weights is None else values.masses(weights))
+
+
+class Grid(grid.Grid, Sampled):
+    """A table of masses as atoms at the centres of equal cells of the unit cube."""
+
+    def __init__(self, weights: ArrayLike) -> None:
+        super().__init__(values.masses(weights))
 
 
 class Network(network.Network, Shown):

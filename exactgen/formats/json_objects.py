@@ -9,6 +9,7 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Layer, Network
+from exactgen.kernel.objects.points import Points
 from exactgen.kernel.records import Json, Record, integer, sequence, unique_keys
 
 
@@ -33,7 +34,12 @@ def _histogram(record: Record) -> Histogram:
     return Histogram(values.masses(record.raw("weights")), edges)
 
 
-READERS: dict[str, Callable[[Record], Object]] = {"network": _network, "histogram": _histogram}
+def _points(record: Record) -> Points:
+    weights = values.masses(record.raw("weights")) if "weights" in record else None
+    return Points(*values.coordinates(record.raw("points")), weights)
+
+
+READERS: dict[str, Callable[[Record], Object]] = {"network": _network, "histogram": _histogram, "points": _points}
 
 
 def read_json(path: Location) -> Object:

@@ -14,8 +14,10 @@ from exactgen.formats.tables import read_table
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_DIMENSION
 from exactgen.kernel.objects import Object
+from exactgen.kernel.objects.grid import Grid
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Network
+from exactgen.kernel.objects.points import Points
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm")
 TABLES = (".csv", ".tsv", ".txt", ".npy")
@@ -35,13 +37,33 @@ def _histogram(path: str) -> Histogram:
     return Histogram(_masses(path))
 
 
+def _grid(path: str) -> Grid:
+    return Grid(_masses(path))
+
+
+def _samples(path: str) -> Points:
+    return Points(*values.coordinates(read_table(path)))
+
+
+def _density(formula: str) -> Object:
+    from exactgen.formats.formulas import read_density
+
+    return read_density(formula)
+
+
 def _uniform(dimension: str) -> Histogram:
     if dimension.strip() not in map(str, range(1, MAX_DIMENSION + 1)):
         raise BadInput(f"uniform:D needs a dimension from 1 to {MAX_DIMENSION}, as in uniform:2")
     return Histogram(np.ones((1,) * int(dimension), dtype=np.int64))
 
 
-PREFIXES: dict[str, Callable[[str], Object]] = {"hist": _histogram, "uniform": _uniform}
+PREFIXES: dict[str, Callable[[str], Object]] = {
+    "hist": _histogram,
+    "grid": _grid,
+    "samples": _samples,
+    "density": _density,
+    "uniform": _uniform,
+}
 SUFFIXES: dict[str, Callable[[str], Object]] = {".json": read_json} | dict.fromkeys(IMAGES, _histogram)
 
 

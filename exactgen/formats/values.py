@@ -14,6 +14,7 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_BITS, MAX_DIGITS, within
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.network import Layer
+from exactgen.kernel.objects.points import over_one_denominator
 from exactgen.kernel.records import shown
 
 MAX_EXPONENT = 10_000
@@ -99,6 +100,16 @@ def masses(data: Any) -> NDArray[Any]:
         scale = lcm(scale, int(denominator))
         within(scale.bit_length() * len(numbers), 16 * MAX_BITS + 4096 * len(numbers), "bits in the masses")
     return np.array([int(number * scale) for number in numbers], dtype=object).reshape(table.shape)
+
+
+def coordinates(data: Any) -> tuple[NDArray[Any], int]:
+    """Points of shape (n,) or (n, d), as the array and the denominator that the kernel's Points take."""
+    table = array(data, "the points")
+    table = table[:, None] if table.ndim == 1 else table
+    if table.dtype.kind == "f" and table.dtype.itemsize <= 8:
+        return table.astype(np.float64, copy=False), 1
+    numerators, denominator = over_one_denominator(_flat(table, "the points"))
+    return numerators.reshape(table.shape), denominator
 
 
 def edges(data: Any) -> list[list[Q]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.folding import trace
@@ -9,6 +10,7 @@ from exactgen.kernel.numbers import Enclosure, Q, total
 from exactgen.kernel.objects import Box, Known, Law, Object, expect, named
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.records import Json, Record, rationals
+from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.strands import Strand
 
 
@@ -33,6 +35,28 @@ class Pushforward(Law):
         """The law as a mixture. Together the strands form one connected curve."""
         starts, ends = zip(*self.latent, strict=True)
         return trace(self.network, starts, ends)
+
+    @property
+    def is_piecewise_affine(self) -> bool:
+        """Is the law a finite mixture of simplices?"""
+        return True
+
+    @property
+    def is_curve(self) -> bool:
+        """Is it, moreover, the image of a single interval?"""
+        return True
+
+    @cached_property
+    def simplices(self) -> Sequence[Simplex]:
+        """The law as a mixture of its pieces, listed one by one."""
+        return [
+            Simplex(part.mass * (end - start), ends)
+            for strand in self.strands
+            for part in strand.unfolded()
+            for (start, end), ends in zip(
+                pairwise(part.times), pairwise(zip(*part.coordinates, strict=True)), strict=True
+            )
+        ]
 
     def bounding_box(self) -> Box:
         spans = ([strand.span(axis) for strand in self.strands] for axis in range(self.dimension))

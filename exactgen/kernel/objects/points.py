@@ -1,0 +1,94 @@
+"""Finitely many atoms."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import lcm
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import MAX_BITS, MAX_CELLS, spend, within
+from exactgen.kernel.masses import checked_masses, masses_to_json, read_masses
+from exactgen.kernel.numbers import Enclosure, Q
+from exactgen.kernel.objects import Box, Known, Law, Object
+from exactgen.kernel.records import Json, Record, rationals, sequence
+
+
+def over_one_denominator(numbers: Sequence[Q]) -> tuple[NDArray[Any], int]:
+    """Numerators (int64 if all are below 2^62, else Python integers) and their least common denominator."""
+    denominator = 1
+    for factor in {number.denominator for number in numbers}:
+        denominator = lcm(denominator, int(factor))
+        within(denominator.bit_length(), MAX_BITS, "bits in a common denominator")
+    spend(2 * len(numbers), denominator.bit_length())
+    numerators = [int(number.numerator * (denominator // number.denominator)) for number in numbers]
+    is_small = max(map(abs, numerators), default=0) < 1 << 62
+    return np.array(numerators, dtype=np.int64 if is_small else object), denominator
+
+
+class Points(Law):
+    """Point i is coordinates[i] / denominator, and has mass weights[i] / total. Points may repeat.
+
+    The coordinates, of shape (n, d), are integers, or float64 standing for the rationals that they store.
+    """
+
+    def __init__(self, coordinates: NDArray[Any], denominator: int = 1, weights: NDArray[Any] | None = None) -> None:
+        if coordinates.ndim != 2 or coordinates.size == 0:
+            raise BadInput("points need one row each, with at least one point and one coordinate")
+        within(len(coordinates), MAX_CELLS, "points")
+        self.coordinates, self.denominator = coordinates.copy(), denominator
+        self.coordinates.setflags(write=False)
+        if self.coordinates.dtype == np.float64 and not np.isfinite(self.coordinates).all():
+            place = ", ".join(map(str, np.argwhere(~np.isfinite(self.coordinates))[0]))
+            raise BadInput(f"the coordinate at index [{place}] is not a finite number")
+        is_exact = coordinates.dtype in (np.float64, np.int64) or set(map(type, coordinates.flat)) == {int}
+        if not is_exact or denominator < 1:
+            raise BadInput("coordinates must be float64 or integers, over a positive denominator")
+        if weights is None:
+            self.weights, self.total = np.broadcast_to(np.int64(1), len(coordinates)), len(coordinates)
+        elif weights.shape != (len(coordinates),):
+            raise BadInput(f"there are {len(coordinates)} points but {weights.size} weights, in a flat list")
+        else:
+            self.weights, self.total = checked_masses(weights)
+
+    @property
+    def dimension(self) -> int:
+        return int(self.coordinates.shape[1])
+
+    @cached_property
+    def integers(self) -> tuple[NDArray[Any], int]:
+        """The points as integer numerators of shape (n, d), and one denominator."""
+        if self.coordinates.dtype != np.float64:
+            return self.coordinates, self.denominator
+        numerators, denominator = over_one_denominator(list(map(Q, self.coordinates.ravel().tolist())))
+        return numerators.reshape(self.coordinates.shape), denominator * self.denominator
+
+    def bounding_box(self) -> Box:
+        ends = zip(self.coordinates.min(axis=0).tolist(), self.coordinates.max(axis=0).tolist(), strict=True)
+        return tuple((Q(low) / self.denominator, Q(high) / self.denominator) for low, high in ends)
+
+    def mean(self) -> list[Enclosure]:
+        numerators, denominator = self.integers
+        spend(2 * numerators.size, denominator.bit_length())
+        sums = self.weights.astype(object) @ numerators.astype(object)
+        return [Enclosure.exactly(Q(value, denominator * self.total)) for value in sums]
+
+    def describe(self) -> str:
+        return f"a law on {len(self.coordinates)} point(s) in {self.dimension}-D"
+
+    def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
+        rows = [[str(Q(x) / self.denominator) for x in row] for row in self.coordinates.tolist()]
+        record = {"kind": "points", "points": rows}
+        return (
+            record if self.weights.min() == self.weights.max() else record | {"weights": masses_to_json(self.weights)}
+        )
+
+
+def read(record: Record, known: Known) -> Points:
+    place, rows = record.at("points"), record.sequence("points")
+    dimension = len(sequence(rows[0], place)) if rows else 0
+    numerators, denominator = over_one_denominator([x for row in rows for x in rationals(row, place, dimension)])
+    weights = read_masses(record, "weights") if "weights" in record else None
+    return Points(numerators.reshape(len(rows), dimension), denominator, weights)

@@ -1,42 +1,60 @@
 """Choosing the method for W1 between two laws."""
 
-from contextlib import suppress
+from collections.abc import Callable
 
-from exactgen.kernel.errors import BadInput, LimitExceeded
+from exactgen.kernel.errors import BadInput
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.variation import written_alike
 from exactgen.search.evidence import Evidence
-from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 
 DEFAULT_GAP = Q(1, 100)
 
 
-def _curve_against_histogram(law: Pushforward, target: Histogram, ground: str, gap: Q) -> Evidence:
-    evidence = Evidence(law, target, ground)
-    with suppress(LimitExceeded):
-        evidence = strip_evidence(law, target, guess_strips(law, target), ground)
-    if not evidence.meets(gap):
-        evidence.add({"rule": "moments"})
-        with suppress(LimitExceeded):
-            if middle := guess_histogram(law):
-                near = strip_evidence(law, middle, guess_strips(law, middle), ground)
-                evidence.add_via(near, w1_evidence(middle, target, ground, gap))
-    return evidence
+def check_dimensions(first: Law, second: Law) -> None:
+    if first.dimension != second.dimension:
+        raise BadInput(f"the laws have different dimensions: {first.dimension} and {second.dimension}")
+
+
+def _method(*laws: Law) -> Callable[[Law, Law, str, Q], Evidence]:
+    """Each search is imported only when it is chosen: some load solvers that take a second to start."""
+    if any(isinstance(law, Pushforward) and not law.is_piecewise_affine for law in laws):
+        from exactgen.search.smooth import smooth_evidence
+
+        return smooth_evidence
+    if not all(isinstance(law, Points | Histogram | Pushforward) for law in laws):
+        from exactgen.search.densities import density_evidence
+
+        return density_evidence
+    if laws[0].dimension == 1:
+        from exactgen.search.line import line_evidence
+
+        return line_evidence
+    if all(isinstance(law, Points) for law in laws):
+        from exactgen.search.plans import points_evidence
+
+        return points_evidence
+    if any(isinstance(law, Points) for law in laws):
+        from exactgen.search.semidiscrete import semidiscrete_evidence
+
+        return semidiscrete_evidence
+    if all(isinstance(law, Histogram) for law in laws):
+        from exactgen.search.flux import histogram_evidence
+
+        return histogram_evidence
+    from exactgen.search.mixed import mixed_evidence
+
+    return mixed_evidence
 
 
 def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GAP) -> Evidence:
     """The best witnesses found, whether or not they reach the relative gap."""
-    if first.dimension != second.dimension:
-        raise BadInput(f"the laws have different dimensions: {first.dimension} and {second.dimension}")
-    evidence = Evidence(first, second, ground)
-    if first.dimension == 1:
-        evidence.add({"rule": "line"})
+    check_dimensions(first, second)
+    if written_alike(first, second):
+        evidence = Evidence(first, second, ground)
+        evidence.add({"rule": "same"})
         return evidence
-    if isinstance(first, Pushforward) and isinstance(second, Histogram):
-        return _curve_against_histogram(first, second, ground, gap)
-    if isinstance(first, Histogram) and isinstance(second, Histogram):
-        evidence.add({"rule": "columns"})
-    evidence.add({"rule": "moments"})
-    return evidence
+    return _method(first, second)(first, second, ground, gap)

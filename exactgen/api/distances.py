@@ -1,0 +1,111 @@
+"""Certified distances between any two laws."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactgen.api.objects import Source
+from exactgen.drafting import Certificate, Draft
+from exactgen.formats import sources, values
+from exactgen.formats.latent import as_law
+from exactgen.kernel.decimals import in_words
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.norms import GROUNDS
+from exactgen.kernel.numbers import Enclosure, Q, to_fraction
+from exactgen.kernel.objects import Law, Object
+from exactgen.kernel.objects.network import Network
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.records import shown
+from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
+
+
+class Distance:
+    """A distance that is proved to lie between the fractions `lower` and `upper`.
+
+    `meets_gap` says whether (upper − lower)/upper is within the gap asked for. The bounds are true either way.
+    """
+
+    def __init__(self, name: str, laws: tuple[Law, Law], enclosure: Enclosure, gap: Q, draft: Draft) -> None:
+        self.name, self.laws, self.enclosure, self._draft = name, laws, enclosure, draft
+        self.lower: Fraction = to_fraction(enclosure.lower)
+        self.upper: Fraction = to_fraction(enclosure.upper)
+        self.is_exact = enclosure.is_exact
+        self.meets_gap = enclosure.upper - enclosure.lower <= gap * enclosure.upper
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        """Both laws, the claim and its witnesses; written out on first use."""
+        return self._draft.certificate()
+
+    def __float__(self) -> float:
+        """The middle of the bounds, rounded."""
+        return float((self.lower + self.upper) / 2)
+
+    def __str__(self) -> str:
+        return f"{self.name} is {in_words(self.enclosure)}"
+
+    def __repr__(self) -> str:
+        return f"<{self}{'' if self.meets_gap else '; the gap asked for was not reached'}>"
+
+
+def _laws(first: Source, second: Source, latent: Any, latent_b: Any) -> tuple[Law, Law]:
+    a, b = sources.load(first), sources.load(second)
+    if latent_b is not None and not isinstance(b, Network):
+        raise BadInput("a second latent is the noise of the second source, which is not a network")
+    if latent is not None and not isinstance(a, Network) and (latent_b is not None or not isinstance(b, Network)):
+        raise BadInput("latent is the noise of a network, and there is no network here for it to feed")
+    noises = ((a, latent), (b, latent if latent_b is None else latent_b))
+    one, other = (as_law(found, noise if isinstance(found, Network) else None) for found, noise in noises)
+    return one, other
+
+
+def _draft(first: Law, second: Law) -> Draft:
+    objects: dict[str, Object] = {"first": first, "second": second}
+    for name, law in (("first", first), ("second", second)):
+        if isinstance(law, Pushforward):
+            objects[f"{name}-network"] = law.network
+    return Draft(**objects)
+
+
+def w1(
+    first: Source,
+    second: Source,
+    *,
+    gap: Any = DEFAULT_GAP,
+    ground: str = "l2",
+    latent: Any = None,
+    latent_b: Any = None,
+) -> Distance:
+    """The Wasserstein-1 distance: the least E‖X − Y‖ over all couplings of the two laws.
+
+    `ground` is the norm: "l2", "l1" or "linf". The result is exact where an exact method exists, and otherwise
+    refined until (upper − lower)/upper ≤ `gap`. A network stands for the law of its output under `latent`;
+    `latent_b` replaces that for the second one.
+
+    >>> from exactgen import Points
+    >>> w1("uniform:1", Points([0.25, 0.75])).upper
+    Fraction(1, 8)
+    """
+    wanted = values.positive(gap, "gap")
+    if not isinstance(ground, str) or ground not in GROUNDS:
+        raise BadInput(f"ground must be one of {', '.join(GROUNDS)}, not {shown(ground)}")
+    laws = _laws(first, second, latent, latent_b)
+    evidence, draft = w1_evidence(*laws, ground, wanted), _draft(*laws)
+    found = draft.record("w1", laws, evidence.enclosure, evidence.witnesses, ground=ground)
+    return Distance(f"W1 ({ground})", laws, found, wanted, draft)
+
+
+def tv(first: Source, second: Source, *, gap: Any = DEFAULT_GAP, latent: Any = None, latent_b: Any = None) -> Distance:
+    """The total variation distance: the largest |μ(A) − ν(A)| over all sets A, which is ½∫|p − q| for densities.
+
+    The options are those of `w1`.
+
+    >>> from exactgen import Histogram
+    >>> tv(Histogram([3, 1, 0]), Histogram([0, 1, 3])).upper
+    Fraction(3, 4)
+    """
+    from exactgen.search.tv import tv_evidence
+
+    wanted, laws = values.positive(gap, "gap"), _laws(first, second, latent, latent_b)
+    draft = _draft(*laws)
+    return Distance("TV", laws, draft.record("tv", laws, *tv_evidence(*laws, wanted)), wanted, draft)

@@ -1,0 +1,39 @@
+"""The W1 or total variation distance between two laws: exact, or between two proved bounds."""
+
+from argparse import ArgumentParser, Namespace
+
+from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("first", metavar="A", help="an image, hist:FILE, grid:FILE, samples:FILE, a network, ...")
+    parser.add_argument("second", metavar="B", help="another")
+    parser.add_argument("--metric", choices=("w1", "tv"), default="w1", help="the distance (default w1)")
+    parser.add_argument("--ground", choices=("l2", "l1", "linf"), default="l2", help="W1's norm (default l2)")
+    parser.add_argument("--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to reach (default 1/100)")
+    add_latent(parser)
+    parser.add_argument("--latent-b", metavar="L", help="the noise of B, if it differs from that of A")
+    parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    from exactgen.api.distances import tv, w1
+    from exactgen.formats.files import check_writable
+
+    check_writable(args.output)
+    options = {"gap": args.gap, "latent": args.latent, "latent_b": args.latent_b}
+    if args.metric == "w1":
+        found = w1(args.first, args.second, ground=args.ground, **options)
+    else:
+        found = tv(args.first, args.second, **options)
+    if args.output:
+        found.certificate.save(args.output)
+    if args.json:
+        emit({args.metric: quantity(found.enclosure)})
+    else:
+        first, second = (law.describe() for law in found.laws)
+        say(f"A: {first}", f"B: {second}", str(found), *([f"Wrote {args.output}"] if args.output else []))
+    if not found.meets_gap:
+        note(f"exactgen: the bounds are true, but --gap {args.gap} was not reached")
+    return 0 if found.meets_gap else 3

@@ -25,8 +25,8 @@ class Family(NamedTuple):
 def moved(vector: Vector, factor: Q | int, by: Vector) -> Vector:
     """vector + factor·by."""
     result = dict(vector)
-    for index, value in by.items():
-        if entry := result.pop(index, ZERO) + factor * value:
+    for index, value in (by if factor == 1 else scaled(by, factor)).items():
+        if entry := result.pop(index) + value if index in result else value:
             result[index] = entry
     return result
 

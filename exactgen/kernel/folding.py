@@ -4,17 +4,20 @@ Families are carried from one layer's pre-activations to the next. Their starts 
 `rest`, the pre-activations at the segment's first point, so a neuron that a family does not move costs nothing.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise, repeat
 from operator import itemgetter, mul
 from typing import NamedTuple
 
-from exactgen.kernel.families import Family, merged, moved
+from exactgen.kernel.families import Family, merged, moved, scaled
 from exactgen.kernel.limits import MAX_BITS, MAX_FAMILIES, MAX_VERTICES, spend, within
-from exactgen.kernel.numbers import ONE, ZERO, Q, bits
+from exactgen.kernel.numbers import ONE, ZERO, Q, bits, longest_bits
 from exactgen.kernel.objects.network import Layer, Network, Vector, relu
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.strands import Strand
+
+BATCH = 16
+Stage = tuple[Sequence[Q], Layer]  # the pre-activations at rest, and the layer after their ReLU
 
 
 class Rectified(NamedTuple):
@@ -25,12 +28,11 @@ class Rectified(NamedTuple):
 
 
 class Path(NamedTuple):
-    """A polyline with translates; rows that are absent stay at rest."""
+    """A polyline with translates: as `family` near t = 0, its direction changing by bends[i] at times[i]."""
 
-    mass: Q
+    family: Family
     times: list[Q]
-    rows: dict[int, list[Q]]
-    steps: list[tuple[Vector, int]]
+    bends: list[Vector]
 
 
 def _split(family: Family, neuron: int, low: Q, high: Q) -> list[Family]:
@@ -89,86 +91,106 @@ def _rectify(family: Family, rest: Sequence[Q]) -> Rectified | list[Family]:
 
 
 def _apply(rectified: Rectified, layer: Layer, longest: int) -> Path:
-    """Apply the affine layer, sweeping the knots in order and updating each row's slope."""
+    """Apply the affine layer. Knots at the same time become one bend."""
     (mass, start, direction, steps), knots = rectified
     columns = layer.columns
-    used = [*start, *direction, *(i for step, _ in steps for i in step), *map(itemgetter(1), knots)]
-    spend(3 * sum(len(columns.get(neuron, ())) for neuron in used), longest)
-    times = [ZERO]
-    changes: dict[int, Vector] = {row: {0: slope} for row, slope in layer.linear(direction).items()}
+    used = chain(start, direction, *(step for step, _ in steps), map(itemgetter(1), knots))
+    spend(3 * sum(map(len, map(columns.get, used, repeat(())))), longest)
+    times: list[Q] = []
+    bends: list[Vector] = []
     for time, neuron, change in sorted(knots, key=itemgetter(0)):
-        if time != times[-1]:
+        bend = {row: weight * change for row, _, weight in columns.get(neuron, ())}
+        if times and time == times[-1]:
+            bends[-1] = moved(bends[-1], 1, bend)
+        else:
             times.append(time)
-        piece = len(times) - 1
-        for row, _, weight in columns.get(neuron, ()):
-            bends = changes.get(row) or changes.setdefault(row, {})
-            bends[piece] = bends.get(piece, ZERO) + weight * change
-    times.append(ONE)
-    first = layer.linear(start)
-    size = len(times) * (len(first) + len(changes))
-    within(size, MAX_VERTICES, "vertices")
-    spend(3 * size, longest)
-    rows = {row: [value] * len(times) for row, value in first.items() if row not in changes}
-    durations = [end - begin for begin, end in pairwise(times)]
-    for row, bends in changes.items():
-        slopes = accumulate(bends.get(piece, ZERO) for piece in range(len(durations)))
-        rows[row] = list(accumulate(map(mul, slopes, durations), initial=first.get(row, ZERO)))
-    return Path(mass, times, rows, [(layer.linear(step), count) for step, count in steps])
+            bends.append(bend)
+    steps = [(image, count) for step, count in steps if (image := layer.linear(step))]
+    return Path(Family(mass, layer.linear(start), layer.linear(direction), steps), times, bends)
 
 
-def _paths(families: Sequence[Family], rest: Sequence[Q], layer: Layer, task: str) -> Iterator[Path]:
+def _paths(families: Sequence[Family], rest: Sequence[Q], layer: Layer) -> Iterator[Path]:
     """Each family through one ReLU and the layer after it."""
-    tried = vertices = 0
-    for whole in tracked(families, task):
+    tried = 0
+    for whole in families:
+        vectors = [whole.start, whole.direction, *(step for step, _ in whole.steps)]
+        longest = longest_bits([whole.mass, *chain.from_iterable(vector.values() for vector in vectors)])
+        within(longest, MAX_BITS, "bits in a neuron's value")
         pending = [whole]
         while pending:
-            family = pending.pop()
-            vectors = [family.start, family.direction, *(step for step, _ in family.steps)]
-            ends = [vector[pick(vector)] for vector in vectors if vector for pick in (min, max)]
-            longest = max(map(bits, [family.mass, *ends]))
-            within(longest, MAX_BITS, "bits in a neuron's value")
             within(tried := tried + 1, MAX_FAMILIES, "families of segments")
             spend(200 + 8 * sum(map(len, vectors)), longest)
-            outcome = _rectify(family, rest)
+            outcome = _rectify(pending.pop(), rest)
             if isinstance(outcome, list):
                 pending += outcome
-                continue
-            path = _apply(outcome, layer, longest + layer.bits)
-            within(vertices := vertices + len(path.times) * len(path.rows), MAX_VERTICES, "vertices")
-            yield path
+            else:
+                yield _apply(outcome, layer, longest + layer.bits)
 
 
 def _segments(path: Path) -> Iterator[Family]:
-    spend(100 * len(path.times))
-    points = (
-        {row: values[index] for row, values in path.rows.items() if values[index]} for index in range(len(path.times))
-    )
-    for (begin, end), (start, stop) in zip(pairwise(path.times), pairwise(points), strict=True):
-        yield Family(path.mass * (end - begin), start, moved(stop, -1, start), path.steps)
+    (mass, start, slope, steps), times, bends = path
+    if not times:
+        yield path.family
+        return
+    for (begin, end), bend in zip(pairwise([ZERO, *times, ONE]), [{}, *bends], strict=True):
+        spend(100 + 4 * (len(start) + len(slope) + len(bend)), bits(end))
+        slope = moved(slope, 1, bend)
+        direction = scaled(slope, end - begin)
+        yield Family(mass * (end - begin), start, direction, steps)
+        if end != 1:
+            start = moved(start, 1, direction)
 
 
 def _strand(path: Path, rest: Sequence[Q]) -> Strand:
-    spend((len(path.times) + len(path.steps)) * len(rest))
-    still = [ZERO] * len(path.times)
-    coordinates = [path.rows.get(row, still) for row in range(len(rest))]
-    return Strand(
-        path.mass,
-        path.times,
-        [[x + shift for x in values] if shift else values for values, shift in zip(coordinates, rest, strict=True)],
-        [(tuple(step.get(row, ZERO) for row in range(len(rest))), m) for step, m in path.steps if step],
-    )
+    (mass, start, direction, steps), times = path.family, [ZERO, *path.times, ONE]
+    spend(3 * (len(times) + len(steps)) * len(rest), longest_bits(times))
+    durations = [end - begin for begin, end in pairwise(times)]
+    coordinates = []
+    for row, resting in enumerate(rest):
+        slopes = accumulate(bend.get(row, ZERO) for bend in [direction, *path.bends])
+        coordinates.append(list(accumulate(map(mul, slopes, durations), initial=resting + start.get(row, ZERO))))
+    shifts = [(tuple(step.get(row, ZERO) for row in range(len(rest))), count) for step, count in steps]
+    return Strand(mass, times, coordinates, shifts)
+
+
+def _gathered(paths: Iterable[Path]) -> list[Family]:
+    """All segments, refused as soon as they are too many to hold."""
+    families, numbers = [], 0
+    for path in paths:
+        for family in _segments(path):
+            families.append(family)
+            within(len(families), MAX_FAMILIES, "families of segments")
+            within(numbers := numbers + len(family.start) + len(family.direction), MAX_VERTICES, "vertices")
+    return families
+
+
+def _pushed(paths: Iterable[Path], stages: Sequence[Stage], *, whole: bool) -> Iterator[Path]:
+    """Through the remaining layers. Many families that have not folded yet go in batches, to bound the memory."""
+    settled = 1  # the number of families when a merge last succeeded
+    for index in tracked(range(len(stages)), "Layers") if whole else range(len(stages)):
+        families = _gathered(paths)
+        if whole and len(families) > 2 * BATCH and not any(family.steps for family in families):
+            for first in tracked(range(0, len(families), BATCH), "Batches of segments"):
+                batch = [Path(family, [], []) for family in families[first : first + BATCH]]
+                yield from _pushed(batch, stages[index:], whole=False)
+            return
+        if len(families) > settled and len(fewer := merged(families)) < len(families):
+            families, settled = fewer, len(fewer)
+        paths = _paths(families, *stages[index])
+    yield from paths
 
 
 def trace(network: Network, start: Sequence[Q], end: Sequence[Q]) -> list[Strand]:
     """The law of the network's output when its input is uniform on the segment from `start` to `end`."""
     first, *later = network.layers
-    rest = first(start)
-    direction = first.linear(moved(dict(enumerate(end)), -1, dict(enumerate(start))))
-    paths = [Path(ONE, [ZERO, ONE], {row: [ZERO, slope] for row, slope in direction.items()}, [])]
-    for layer in tracked(later, "Pushing the noise through the layers"):
-        within(sum(len(path.times) - 1 for path in paths), MAX_FAMILIES, "families of segments")
-        families = merged(segment for path in paths for segment in _segments(path))
-        paths = list(_paths(families, rest, layer, "Families in this layer"))
+    rest, stages = first(start), []
+    for layer in later:
+        stages.append((rest, layer))
         rest = layer(relu(rest))
-    within(sum(len(path.times) for path in paths) * len(rest), MAX_VERTICES, "vertices")
-    return [_strand(path, rest) for path in paths]
+    direction = first.linear(moved(dict(enumerate(end)), -1, dict(enumerate(start))))
+    strands, numbers = [], 0
+    for path in _pushed([Path(Family(ONE, {}, direction, []), [], [])], stages, whole=True):
+        within(numbers := numbers + (len(path.times) + 2) * len(rest), MAX_VERTICES, "vertices")
+        strands.append(_strand(path, rest))
+        within(len(strands), MAX_FAMILIES, "families of segments")
+    return strands

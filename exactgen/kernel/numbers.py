@@ -1,8 +1,9 @@
 """Exact rationals, and enclosures of the numbers that are not rational."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import attrgetter
 
 from gmpy2 import is_square, isqrt, mpq
 
@@ -16,6 +17,12 @@ LONG = 1 << 16  # an exact sum longer than this many bits is rounded outward
 
 def bits(value: Q) -> int:
     return value.numerator.bit_length() + value.denominator.bit_length()
+
+
+def longest_bits(values: Sequence[Q]) -> int:
+    """At least `bits` of each value, and at most twice the largest."""
+    numerators, denominators = map(attrgetter("numerator"), values), map(attrgetter("denominator"), values)
+    return int(max(map(abs, numerators), default=0).bit_length() + max(denominators, default=0).bit_length())
 
 
 def to_fraction(value: Q) -> Fraction:

@@ -1,5 +1,6 @@
 """Finitely many atoms."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import lcm
@@ -8,12 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.errors import BadInput
+from exactgen.kernel.errors import BadInput, Malformed
 from exactgen.kernel.limits import MAX_BITS, MAX_CELLS, spend, within
 from exactgen.kernel.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object
 from exactgen.kernel.records import Json, Record, rationals, sequence
+from exactgen.kernel.sums import dot, floats_as_integers
+
+MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
+_PACKED = {"float64": "<f8", "int64": "<i8"}
 
 
 def over_one_denominator(numbers: Sequence[Q]) -> tuple[NDArray[Any], int]:
@@ -62,33 +67,61 @@ class Points(Law):
         """The points as integer numerators of shape (n, d), and one denominator."""
         if self.coordinates.dtype != np.float64:
             return self.coordinates, self.denominator
-        numerators, denominator = over_one_denominator(list(map(Q, self.coordinates.ravel().tolist())))
-        return numerators.reshape(self.coordinates.shape), denominator * self.denominator
+        numerators, denominator = floats_as_integers(self.coordinates)
+        return numerators, denominator * self.denominator
 
     def bounding_box(self) -> Box:
         ends = zip(self.coordinates.min(axis=0).tolist(), self.coordinates.max(axis=0).tolist(), strict=True)
         return tuple((Q(low) / self.denominator, Q(high) / self.denominator) for low, high in ends)
 
     def mean(self) -> list[Enclosure]:
-        numerators, denominator = self.integers
-        spend(2 * numerators.size, denominator.bit_length())
-        sums = self.weights.astype(object) @ numerators.astype(object)
-        return [Enclosure.exactly(Q(value, denominator * self.total)) for value in sums]
+        scale = self.denominator * self.total
+        return [Enclosure.exactly(dot(self.weights, column) / scale) for column in self.coordinates.T]
+
+    @property
+    def is_weighted(self) -> bool:
+        """Do the masses differ? They have no common factor, so equal ones are all 1."""
+        return self.total != len(self.weights) or not self.weights.all()
 
     def describe(self) -> str:
-        return f"a law on {len(self.coordinates)} point(s) in {self.dimension}-D"
+        return f"a law on {len(self.coordinates):,} point(s) in {self.dimension}-D"
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
-        rows = [[str(Q(x) / self.denominator) for x in row] for row in self.coordinates.tolist()]
-        record = {"kind": "points", "points": rows}
-        return (
-            record if self.weights.min() == self.weights.max() else record | {"weights": masses_to_json(self.weights)}
-        )
+        record: dict[str, Json] = {"kind": "points"}
+        if self.coordinates.size <= MAX_SPELLED_OUT:
+            record["points"] = [[str(Q(x) / self.denominator) for x in row] for row in self.coordinates.tolist()]
+        else:
+            record |= {"dimension": self.dimension, "denominator": str(Q(self.denominator))}
+            if self.coordinates.dtype == object:
+                record["numerators"] = [str(Q(x)) for x in self.coordinates.flat]
+            else:
+                name = self.coordinates.dtype.name
+                record[name] = b64encode(self.coordinates.astype(_PACKED[name]).tobytes()).decode()
+        return record | {"weights": masses_to_json(self.weights)} if self.is_weighted else record
+
+
+def _flat_coordinates(record: Record) -> NDArray[Any]:
+    for name, layout in _PACKED.items():
+        if name in record:
+            try:
+                return np.frombuffer(b64decode(record.text(name), validate=True), layout).astype(name)
+            except ValueError:
+                raise Malformed(f"{record.at(name)}: expected 8-byte numbers in base64") from None
+    numerators, denominator = over_one_denominator(record.rationals("numerators"))
+    if denominator != 1:
+        raise Malformed(f"{record.at('numerators')}: expected whole numbers")
+    return numerators
 
 
 def read(record: Record, known: Known) -> Points:
+    weights = read_masses(record, "weights") if "weights" in record else None
+    if "dimension" in record:
+        dimension, scale = record.integer("dimension", 1), record.rational("denominator")
+        flat = _flat_coordinates(record)
+        if scale.denominator != 1 or len(flat) % dimension or not len(flat):
+            raise Malformed(f"{record.place}: expected a whole denominator, and {dimension} number(s) for each point")
+        return Points(flat.reshape(-1, dimension), int(scale), weights)
     place, rows = record.at("points"), record.sequence("points")
     dimension = len(sequence(rows[0], place)) if rows else 0
     numerators, denominator = over_one_denominator([x for row in rows for x in rationals(row, place, dimension)])
-    weights = read_masses(record, "weights") if "weights" in record else None
     return Points(numerators.reshape(len(rows), dimension), denominator, weights)

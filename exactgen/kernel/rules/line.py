@@ -1,25 +1,33 @@
 """On a line, W1 is ∫|F − G|."""
 
-from exactgen.kernel.columns import histogram_columns
-from exactgen.kernel.errors import Rejected
+from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.lines import line_profile, near_profile
+from exactgen.kernel.numbers import PRECISION, ZERO, Q
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.objects.points import Points
 from exactgen.kernel.profiles import Profile, area, combined
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds
+from exactgen.kernel.samples import sample_distance, thinned
 
-
-def _profiles(law: Law, place: str) -> list[Profile]:
-    if law.dimension == 1 and isinstance(law, Histogram):
-        return [histogram_columns(law)[0].profile]
-    if law.dimension == 1 and isinstance(law, Pushforward):
-        runs = (run for strand in law.strands for part in strand.unfolded() for run in part.monotone_runs())
-        return [Profile(run.coordinates[0], run.times).scaled(run.mass) for run in runs]
-    raise Rejected(f"{place}: this rule does not apply to {law.describe()}")
+MAX_PRECISION = 1 << 13
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
-    negated = [profile.scaled(-1) for profile in _profiles(second, witness.place)]
-    distance = area(combined(_profiles(first, witness.place) + negated))
-    return Bounds(distance.lower, distance.upper)
+    precision = witness.integer("bits", 8, MAX_PRECISION) if "bits" in witness else PRECISION
+    spacing = witness.rational("spacing") if "spacing" in witness else None
+    if spacing is not None and spacing <= 0:
+        raise Malformed(f"{witness.at('spacing')}: expected a positive number")
+    if first.dimension != 1:
+        raise Rejected(f"{witness.place}: this rule is about laws on a line")
+    if isinstance(first, Points) and isinstance(second, Points):
+        return Bounds(exact := sample_distance(first, second), exact)
+
+    def profile(law: Law) -> tuple[Profile, Q]:
+        return (line_profile(law), ZERO) if spacing is None else near_profile(law, spacing)
+
+    spread, other = (second, first) if isinstance(first, Points) else (first, second)
+    one, moved = profile(spread)
+    two, more = (thinned(other, one), ZERO) if isinstance(other, Points) else profile(other)
+    distance = area(combined([one, two.scaled(-1)]), precision)
+    return Bounds(distance.lower - moved - more, distance.upper + moved + more)

@@ -1,0 +1,89 @@
+"""Point sets on a line, kept in arrays. Floats are sorted and compared, which is exact, and summed by `sums`."""
+
+from collections.abc import Sequence
+from math import gcd, lcm
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.limits import spend
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects.points import Points
+from exactgen.kernel.profiles import Profile
+from exactgen.kernel.sums import block_sums, length, times
+
+
+def on_one_scale(first: Points, second: Points) -> tuple[NDArray[Any], NDArray[Any], int]:
+    """Both sets of coordinates over one denominator: floats if both are, and integers otherwise."""
+    if first.coordinates.dtype == second.coordinates.dtype == np.float64 and first.denominator == second.denominator:
+        return first.coordinates, second.coordinates, first.denominator
+    (xs, p), (ys, q) = first.integers, second.integers
+    common = lcm(p, q)
+    return times(xs, common // p), times(ys, common // q), common
+
+
+def _sorted(values: NDArray[Any], law: Points) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The values in increasing order, and the law's weights in that order."""
+    if values.dtype == object:
+        size = length(values)
+        spend(10 * len(values), size)
+        order = np.argsort((values >> max(size - 62, 0)).astype(np.int64))  # leaves little for the slow sort
+        order = order[np.argsort(values[order], kind="stable")]
+    elif law.is_weighted:
+        order = np.argsort(values)
+    else:
+        return np.sort(values), law.weights
+    return values[order], law.weights[order]
+
+
+def sample_distance(first: Points, second: Points) -> Q:
+    """W1 = Σ |D_k|·(z_{k+1} − z_k) = Σ (|D_{k−1}| − |D_k|)·z_k, with z all the points in order and D = F − G."""
+    xs, ys, denominator = on_one_scale(first, second)
+    spend(len(xs) + len(ys))
+    (xs, up), (ys, down) = _sorted(xs[:, 0], first), _sorted(ys[:, 0], second)
+    common = gcd(first.total, second.total)
+    whole = first.total * second.total // common  # |D| ≤ whole
+    places = np.concatenate([xs, ys])
+    order = np.argsort(places, kind="stable")  # merges two runs in one pass
+    steps = np.concatenate([times(up, second.total // common), times(down, -first.total // common)])
+    heights = np.abs(np.cumsum(steps[order], dtype=np.int64 if whole < 1 << 62 else object))
+    return -block_sums(np.diff(heights, prepend=0), places[order], [0])[0] / (whole * denominator)
+
+
+def _blocks(places: NDArray[Any], denominator: int, levels: Sequence[Any], against: Profile) -> list[int]:
+    """Where each block starts. Over a block of several points, `against` stays above or below all their levels."""
+    total = int(levels[-1])
+
+    def height(index: int) -> Q:
+        return against.at(Q(places.item(index)) / denominator) * total
+
+    starts, end = [], len(places) - 1
+    waiting = [(0, end, height(0), height(end))]  # first, last, at most F at the first, at least F at the last
+    while waiting:
+        first, last, low, high = waiting.pop()
+        if first == last or low >= int(levels[last + 1]) or high <= int(levels[first]):
+            starts.append(first)
+        else:
+            middle = (first + last) // 2
+            between = height(middle)
+            waiting += [(middle + 1, last, between, high), (first, middle, low, between)]
+    return starts
+
+
+def thinned(law: Points, against: Profile) -> Profile:
+    """A law with fewer atoms, at the same W1 distance from the probability law `against`.
+
+    Gathering a block at its mean keeps ∫G over the block, and keeps G within the block's levels. So if F lies on
+    one side of all those levels there, ∫|F − G| does not change.
+    """
+    spend(len(law.weights))
+    places, weights = _sorted(law.coordinates[:, 0], law)
+    running = np.concatenate([np.zeros(1, dtype=weights.dtype), np.cumsum(weights)])
+    starts = _blocks(places, law.denominator, running, against)
+    levels, knots, heights = running[[*starts, -1]].tolist(), [], []
+    for moment, before, after in zip(block_sums(weights, places, starts), levels, levels[1:], strict=False):
+        if before < after:
+            knots += [moment / ((after - before) * law.denominator)] * 2
+            heights += [Q(before, law.total), Q(after, law.total)]
+    return Profile(knots, heights)

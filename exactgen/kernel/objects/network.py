@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
+from operator import itemgetter
 
-from exactgen.kernel.errors import BadInput, Malformed
+from exactgen.kernel.errors import BadInput, Malformed, Rejected
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
-from exactgen.kernel.numbers import ZERO, Q, bits
+from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits
 from exactgen.kernel.objects import Known, Object
 from exactgen.kernel.records import Json, Record, integer, rational, sequence
+from exactgen.kernel.squashing import FUNCTIONS
+from exactgen.kernel.squashing import Squash as Squash
 
 Entry = tuple[int, int, Q]  # row, column, value
 Vector = dict[int, Q]  # sparse: no stored zeros
@@ -41,10 +44,13 @@ class Layer:
             columns.setdefault(entry[1], []).append(entry)
         return columns
 
+    def numbers(self) -> Iterable[Q]:
+        return chain(self.bias, map(itemgetter(2), self.entries))
+
     @cached_property
     def bits(self) -> int:
         """The length of the longest number."""
-        return max(map(bits, chain(self.bias, (entry[2] for entry in self.entries))))
+        return max(map(bits, self.numbers()))
 
     def linear(self, vector: Vector) -> Vector:
         """A·x for a sparse x."""
@@ -71,10 +77,13 @@ def relu(values: Iterable[Q]) -> list[Q]:
 
 
 class Network(Object):
-    """Affine layers, with a ReLU after each but the last."""
+    """Affine layers, with a ReLU after each but the last, and after the last perhaps a tanh or sigmoid.
 
-    def __init__(self, layers: Iterable[Layer]) -> None:
-        self.layers = tuple(layers)
+    `root_bits` only tells the reader that these weights come from rounding irrational ones, to that many bits.
+    """
+
+    def __init__(self, layers: Iterable[Layer], squash: Squash | None = None, root_bits: int | None = None) -> None:
+        self.layers, self.squash, self.root_bits = tuple(layers), squash, root_bits
         if not self.layers:
             raise BadInput("a network needs at least one layer")
         within(len(self.layers), MAX_LAYERS, "layers")
@@ -84,6 +93,15 @@ class Network(Object):
                     f"layer {number} has {before.outputs} outputs, but layer {number + 1} has {after.inputs} inputs"
                 )
         self.inputs, self.outputs = self.layers[0].inputs, self.layers[-1].outputs
+        if squash and len(squash.scale) != self.outputs:
+            raise BadInput(
+                f"the network has {self.outputs} output(s), but its {squash.function} has {len(squash.scale)}"
+            )
+
+    @cached_property
+    def core(self) -> "Network":
+        """The piecewise-affine part: the layers without the final tanh or sigmoid."""
+        return Network(self.layers, None, self.root_bits) if self.squash else self
 
     @property
     def depth(self) -> int:
@@ -98,14 +116,26 @@ class Network(Object):
         return sum(len(layer.entries) + sum(map(bool, layer.bias)) for layer in self.layers)
 
     def evaluate(self, point: Sequence[Q]) -> list[Q]:
+        if self.squash:
+            raise Rejected(f"a network that ends in {self.squash.function} has no exact rational outputs")
         if len(point) != self.inputs:
             raise BadInput(f"the network takes {self.inputs} input(s), but the point has {len(point)}")
         for layer in self.layers[:-1]:
             point = relu(layer(point))
         return self.layers[-1](point)
 
+    def enclose(self, point: Sequence[Q]) -> list[Enclosure]:
+        """The outputs of any network; exact unless it ends in tanh or sigmoid."""
+        values = enumerate(self.core.evaluate(point))
+        return [self.squash.image(axis, y) if self.squash else Enclosure.exactly(y) for axis, y in values]
+
     def describe(self) -> str:
-        return f"a ReLU network from {self.inputs} input(s) to {self.outputs} output(s) in {self.depth} layers"
+        words = f"a ReLU network from {self.inputs} input(s) to {self.outputs} output(s) in {self.depth} layers"
+        if self.squash:
+            words += f", ending in {self.squash.function}"
+        if self.root_bits:
+            words += f" (as stored here, with the square roots of batch normalisation rounded to {self.root_bits} bits)"
+        return words
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         layers = [
@@ -116,7 +146,13 @@ class Network(Object):
             }
             for layer in self.layers
         ]
-        return {"kind": "network", "layers": layers}
+        record: dict[str, Json] = {"kind": "network", "layers": layers}
+        if self.squash:
+            scale, shift = list(map(str, self.squash.scale)), list(map(str, self.squash.shift))
+            record["squash"] = {"function": self.squash.function, "scale": scale, "shift": shift}
+        if self.root_bits:
+            record["root_bits"] = self.root_bits
+        return record
 
 
 def _read_layer(record: Record) -> Layer:
@@ -132,5 +168,13 @@ def _read_layer(record: Record) -> Layer:
         return Layer(inputs, entries, record.rationals("bias", outputs))
 
 
+def _read_squash(record: Record) -> Squash:
+    with record:
+        function = record.choice("function", FUNCTIONS)
+        return Squash(function, tuple(record.rationals("scale")), tuple(record.rationals("shift")))
+
+
 def read(record: Record, known: Known) -> Network:
-    return Network(map(_read_layer, record.records("layers")))
+    squash = _read_squash(record.record("squash")) if "squash" in record else None
+    root_bits = record.integer("root_bits", 1, MAX_BITS) if "root_bits" in record else None
+    return Network(map(_read_layer, record.records("layers")), squash, root_bits)

@@ -3,52 +3,111 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
+from math import prod
+from statistics import median_low
 
-from exactgen.kernel.errors import BadInput
+from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.folding import trace
-from exactgen.kernel.numbers import Enclosure, Q, total
+from exactgen.kernel.limits import spend
+from exactgen.kernel.noise import Noise, Normal, described, extent, noise_to_json, read_noise
+from exactgen.kernel.numbers import ONE, Enclosure, Q, bits, total
 from exactgen.kernel.objects import Box, Known, Law, Object, expect, named
 from exactgen.kernel.objects.network import Network
-from exactgen.kernel.records import Json, Record, rationals
+from exactgen.kernel.records import Json, Record
+from exactgen.kernel.regions import Region
 from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.strands import Strand
 
+MAX_FREE_INPUTS = 2
+
+
+def is_dense(network: Network) -> bool:
+    """Is it wide, with full layers, as training leaves them? Such a network is split; any other may fold."""
+    layers = network.layers
+    is_full = all(8 * len(layer.entries) >= layer.inputs * layer.outputs for layer in layers)
+    square = [min(layer.inputs, layer.outputs) for layer in layers[1:-1]]
+    return is_full and bool(square) and median_low(square) >= 16
+
 
 class Pushforward(Law):
-    """Input i is uniform on latent[i] = (low, high); equal ends hold it fixed."""
+    """Input i is fed latent[i]. At most two inputs are free, that is, not held fixed."""
 
-    def __init__(self, network: Network, latent: Sequence[tuple[Q, Q]]) -> None:
+    def __init__(self, network: Network, latent: Sequence[Noise]) -> None:
         self.network, self.latent = network, tuple(latent)
         if len(self.latent) != network.inputs:
             raise BadInput(f"the network takes {network.inputs} input(s), but the noise has {len(latent)}")
-        if any(low > high for low, high in self.latent):
-            raise BadInput("each range of the noise must run from low to high")
-        if sum(low < high for low, high in self.latent) > 1:
-            raise BadInput("at most one input may be free")
+        self.box: Box = tuple(map(extent, self.latent))  # all of uniform noise, and nearly all of normal noise
+        self.free = tuple(index for index, (low, high) in enumerate(self.box) if low < high)
+        if len(self.free) > MAX_FREE_INPUTS:
+            example = ",".join(["0:1"] * 2 + ["0"] * min(network.inputs - 2, 8)) + ",..." * (network.inputs > 10)
+            raise BadInput(
+                f"{len(self.free)} inputs are free, and an exact law allows two: "
+                f"hold the others fixed, as in --latent={example}"
+            )
 
     @property
     def dimension(self) -> int:
         return self.network.outputs
 
-    @cached_property
-    def strands(self) -> Sequence[Strand]:
-        """The law as a mixture. Together the strands form one connected curve."""
-        starts, ends = zip(*self.latent, strict=True)
-        return trace(self.network, starts, ends)
+    @property
+    def has_normal_noise(self) -> bool:
+        return any(isinstance(noise, Normal) for noise in self.latent)
 
     @property
     def is_piecewise_affine(self) -> bool:
         """Is the law a finite mixture of simplices?"""
-        return True
+        return self.network.squash is None and not self.has_normal_noise
 
     @property
     def is_curve(self) -> bool:
         """Is it, moreover, the image of a single interval?"""
-        return True
+        return self.is_piecewise_affine and len(self.free) <= 1
+
+    @cached_property
+    def core(self) -> "Pushforward":
+        """The law before the final tanh or sigmoid."""
+        return Pushforward(self.network.core, self.latent) if self.network.squash else self
+
+    @property
+    def volume(self) -> Q:
+        """Of the free inputs' box."""
+        return prod((high - low for low, high in self.box if low < high), start=ONE)
+
+    @cached_property
+    def regions(self) -> Sequence[Region]:
+        """The linear regions, which tile the free inputs' box; in order, if that is an interval."""
+        if self.network.squash:
+            raise Rejected(f"a network that ends in {self.network.squash.function} has no linear regions")
+        if not self.free:
+            return [Region(((),), ((),) * self.dimension, tuple(self.network.evaluate([low for low, _ in self.box])))]
+        from exactgen.kernel.splitting import split
+
+        regions = split(self.network, self.box)
+        return sorted(regions, key=lambda region: region.corners[0]) if len(self.free) == 1 else regions
+
+    @cached_property
+    def strands(self) -> Sequence[Strand]:
+        """The law as a mixture. Together the strands form one connected curve."""
+        if not self.is_curve:
+            raise Rejected("this needs a curve: at most one free input, uniform noise, and no tanh or sigmoid")
+        if not (self.free and is_dense(self.network)):
+            starts, ends = zip(*self.box, strict=True)
+            return trace(self.network, starts, ends)
+        start, length = self.box[self.free[0]][0], self.volume
+        ends_ = [(self.regions[0], 0), *((region, 1) for region in self.regions)]
+        times = [(region.corners[end][0] - start) / length for region, end in ends_]
+        return [
+            Strand(ONE, times, list(map(list, zip(*(region.images[end] for region, end in ends_), strict=True))), [])
+        ]
 
     @cached_property
     def simplices(self) -> Sequence[Simplex]:
         """The law as a mixture of its pieces, listed one by one."""
+        if not self.is_piecewise_affine:
+            raise Rejected("this needs a piecewise-affine law: uniform noise, and no tanh or sigmoid")
+        if not self.is_curve:
+            whole = self.volume
+            return [simplex for region in self.regions for simplex in region.simplices(whole)]
         return [
             Simplex(part.mass * (end - start), ends)
             for strand in self.strands
@@ -59,24 +118,39 @@ class Pushforward(Law):
         ]
 
     def bounding_box(self) -> Box:
-        spans = ([strand.span(axis) for strand in self.strands] for axis in range(self.dimension))
-        return tuple((min(low for low, _ in span), max(high for _, high in span)) for span in spans)
+        axes = range(self.dimension)
+        if squash := self.network.squash:
+            if self.has_normal_noise:
+                return tuple(
+                    (centre - abs(radius), centre + abs(radius)) for centre, radius, _ in map(squash.as_tanh, axes)
+                )
+            images = ([squash.image(axis, end) for end in ends] for axis, ends in enumerate(self.core.bounding_box()))
+            return tuple((min(a.lower, b.lower), max(a.upper, b.upper)) for a, b in images)
+        if self.has_normal_noise:
+            raise Rejected("this needs a bounded law, and normal noise has no bounds")
+        if self.is_curve:
+            spans = ([strand.span(axis) for strand in self.strands] for axis in axes)
+            return tuple((min(low for low, _ in span), max(high for _, high in span)) for span in spans)
+        spend(8 * len(self.regions) * self.dimension)
+        values = zip(*(image for region in self.regions for image in region.images), strict=True)
+        return tuple((min(column), max(column)) for column in values)
 
     def mean(self) -> list[Enclosure]:
         axes = range(self.dimension)
-        return [total(strand.mass * strand.mean(axis) for strand in self.strands) for axis in axes]
+        if self.is_curve:
+            return [total(strand.mass * strand.mean(axis) for strand in self.strands) for axis in axes]
+        spend(8 * len(self.simplices) * self.dimension, bits(self.simplices[0].mass))
+        return [total(m * sum(v[axis] for v in vs) / len(vs) for m, vs in self.simplices) for axis in axes]
 
     def describe(self) -> str:
-        noise = ", ".join(f"U[{low}, {high}]" if low < high else str(low) for low, high in self.latent)
-        return f"the law of the output at input {noise} of {self.network.describe()}"
+        return f"the law of the output at input {', '.join(map(described, self.latent))} of {self.network.describe()}"
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
-        latent = [[str(low), str(high)] for low, high in self.latent]
+        latent = list(map(noise_to_json, self.latent))
         return {"kind": "pushforward", "network": name_of(self.network), "latent": latent}
 
 
 def read(record: Record, known: Known) -> Pushforward:
     place = record.at("network")
     network = expect(named(record.raw("network"), known, place), Network, place)
-    ranges = [rationals(entry, record.at("latent"), 2) for entry in record.sequence("latent")]
-    return Pushforward(network, [(low, high) for low, high in ranges])
+    return Pushforward(network, [read_noise(entry, record.at("latent")) for entry in record.sequence("latent")])

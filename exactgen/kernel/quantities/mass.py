@@ -1,0 +1,28 @@
+"""The mass that a law gives to a closed box. An end may be null, for no limit; equal ends ask for an atom."""
+
+from collections.abc import Sequence
+
+from exactgen.kernel.boxes import box_mass
+from exactgen.kernel.errors import Malformed
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects import Object, expect_law
+from exactgen.kernel.quantities import Measured, exactly_these, no_witness
+from exactgen.kernel.records import Json, Record, rational, sequence
+
+
+def _side(entry: Json, place: str) -> tuple[Q | None, Q | None]:
+    low, high = (None if end is None else rational(end, place) for end in sequence(entry, place, 2))
+    if low is not None and high is not None and low > high:
+        raise Malformed(f"{place}: each side of a box must run from low to high")
+    return low, high
+
+
+def side_in_words(low: Q | None, high: Q | None) -> str:
+    return ("(−∞" if low is None else f"[{low}") + (", ∞)" if high is None else f", {high}]")
+
+
+def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:
+    no_witness(claim, witnesses)
+    law = expect_law(exactly_these(about, 1, claim)[0], claim.at("of"))
+    box = [_side(entry, claim.at("box")) for entry in claim.sequence("box", law.dimension)]
+    return Measured(box_mass(law, box), f"the mass of {'×'.join(side_in_words(*side) for side in box)} under {{0}}")

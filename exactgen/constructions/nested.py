@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from exactgen.constructions.builder import Builder, Form, quantile, summed
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Network
+from exactgen.statements.builder import Builder, Form, quantile, summed
 
 
 def nested(target: Histogram, s: int) -> Network:

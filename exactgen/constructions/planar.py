@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from exactgen.constructions.builder import Broken, Builder, Form, quantile, summed
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Network
+from exactgen.statements.builder import Broken, Builder, Form, quantile, summed
 
 
 def _marginal(target: Histogram) -> Broken:

@@ -1,10 +1,10 @@
 """The snake map of the paper's section 5, repaired: the curve visits the cells row by row, turning at the ends."""
 
-from exactgen.constructions.builder import Broken, Builder
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects.histogram import Histogram, equal_edges
 from exactgen.kernel.objects.network import Network
+from exactgen.statements.builder import Broken, Builder
 
 
 def _last_column(row: int, columns: int) -> int:

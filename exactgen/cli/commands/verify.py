@@ -1,11 +1,17 @@
 """Check certificates, in files or folders, with the trusted code alone."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from exactgen.cli.output import add_json, emit, note, quantity, say
-from exactgen.kernel.errors import BadInput, ExactgenError
+from exactgen.kernel.errors import BadInput
 from exactgen.kernel.progress import tracked
+
+if TYPE_CHECKING:
+    from exactgen.verifying import FileResult
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,27 +28,41 @@ def _files(path: Path) -> list[Path]:
     return found
 
 
-def run(args: Namespace) -> int:
-    from exactgen.verifying import verify
+def _as_json(result: FileResult) -> dict[str, object]:
+    from exactgen.cli.verdicts import judgement_json
 
-    status = 0
-    results: list[dict[str, object]] = []
-    for file in tracked([file for path in args.paths for file in _files(Path(path))], "Verifying"):
-        try:
-            checked = verify(file)
-        except ExactgenError as error:
-            status = max(status, error.status)
-            results.append({"path": str(file), "valid": False, "reason": str(error)})
-            note(f"exactgen: {file} is not valid: {error}")
-            continue
-        claims = [
-            {"quantity": c.quantity, "of": c.about, **c.options, **quantity(c.bounds), "text": str(c)}
-            for c in checked.claims
-        ]
-        results.append({"path": str(file), "valid": True, "claims": claims})
-        if not args.json:
-            say(f"{file}: valid", *(f"  {claim}" for claim in checked.claims))
-            say(*(f"  where '{name}' is {found.describe()}" for name, found in checked.objects.items()))
+    if result.status:
+        return {"path": result.path, "valid": False, "reason": result.reason}
+    claims = [
+        {"quantity": c.quantity, "of": c.about, **c.options, **quantity(c.bounds), "text": str(c)}
+        for c in result.claims
+    ]
+    statement = {"statement": judgement_json(result.judgement)} if result.judgement else {}
+    return {"path": result.path, "valid": True, **statement, "claims": claims}
+
+
+def _show(result: FileResult) -> None:
+    from exactgen.cli.verdicts import judgement_lines
+    from exactgen.statements import find
+
+    say(f"{result.path}: valid")
+    if result.judgement and (statement := find(result.judgement.id)):
+        say(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
+    say(*(f"  {claim}" for claim in result.claims))
+    say(*(f"  where '{name}' is {description}" for name, description in result.objects))
+
+
+def run(args: Namespace) -> int:
+    from exactgen.verifying import verify_file
+
+    files = [str(file) for path in args.paths for file in _files(Path(path))]
+    results = []
+    for result in map(verify_file, tracked(files, "Verifying")):
+        results.append(result)
+        if result.status:
+            note(f"exactgen: {result.path} is not valid: {result.reason}")
+        elif not args.json:
+            _show(result)
     if args.json:
-        emit({"results": results})
-    return status
+        emit({"results": list(map(_as_json, results))})
+    return max(result.status for result in results)

@@ -106,3 +106,11 @@ def quantile(masses: Sequence[int] | Sequence[Q], edges: Sequence[Q]) -> Broken:
     """The map of Theorem 3.3, which turns uniform noise into the histogram with these positive masses."""
     running: list[Q] = list(accumulate(masses, lambda below, mass: below + mass, initial=ZERO))
     return Broken([below / running[-1] for below in running], edges)
+
+
+def interpolant(knots: Sequence[Q], *tracks: Sequence[Q]) -> Network:
+    """The depth-2 network whose output j is tracks[j][i] at knots[i]: constant before them, and linear after."""
+    net = Builder()
+    ramps = net.ramps(net.inputs[0], knots[:-1])
+    net.next_layer()
+    return net.finish([Broken(knots, track).on(ramps) + track[0] for track in tracks])

@@ -1,0 +1,1 @@
+"""Instances and witnesses for the paper of Chen, Liao, Zha and Zhao."""

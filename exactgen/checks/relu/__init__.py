@@ -1,0 +1,1 @@
+"""Instances and witnesses for the paper of Perekrestenko, Müller and Bölcskei."""

@@ -1,0 +1,132 @@
+"""Check the papers' statements, all of them by default.
+
+Name statements to see each hypothesis and conclusion; `relu` or `gan` stands for a whole paper.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from exactgen.cli.output import add_json, emit, note, say
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.progress import tracked
+
+if TYPE_CHECKING:
+    from exactgen.checking import Outcome
+    from exactgen.statements.definition import Statement
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="such as relu/thm-4.4")
+    parser.add_argument("--list", action="store_true", help="list the statements and their parameters; check nothing")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="check your own instance: --set s=7 --set target=hist:FILE",
+    )
+    parser.add_argument("-o", "--output", metavar="DIR", help="write one certificate per statement into this folder")
+    add_json(parser)
+
+
+def _settings(assignments: Sequence[str]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for assignment in assignments:
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise BadInput(f"--set takes NAME=VALUE, as in --set s=7, not {assignment}")
+        if name in settings:
+            raise BadInput(f"--set gives {name} twice")
+        settings[name] = value
+    return settings
+
+
+def _list(statements: dict[str, Statement], args: Namespace, in_full: bool) -> None:
+    from exactgen.checks.settings import kind_in_words
+    from exactgen.cli.verdicts import errata_lines, statement_lines
+
+    rows = []
+    for identifier, statement in statements.items():
+        kinds = {name: kind_in_words(kind) for name, kind in {**statement.parameters, **statement.exhibits}.items()}
+        words = {"title": statement.title, "says": statement.says, "formula": statement.formula}
+        rows.append({"id": identifier, "verdict": statement.verdict, **words, "parameters": kinds})
+        if args.json:
+            continue
+        names = f" ({', '.join(kinds)})" if kinds and not in_full else ""
+        say(f"{identifier:{max(map(len, statements))}}  {statement.verdict:13}  {statement.title}{names}")
+        if in_full:
+            say(*statement_lines(identifier, statement), *(f"  --set {name}: {kind}" for name, kind in kinds.items()))
+            say(*errata_lines(statement))
+    if args.json:
+        emit({"results": rows})
+
+
+def _show(outcome: Outcome, statement: Statement, in_full: bool, width: int) -> None:
+    from exactgen.cli.verdicts import errata_lines, judgement_lines, statement_lines
+
+    if not in_full:
+        say(f"{outcome.id:{width}}  {outcome.verdict:13}  {statement.title}: {outcome.reason or statement.formula}")
+    elif outcome.judgement:
+        say(*judgement_lines(outcome.judgement, statement))
+    else:
+        say(f"{outcome.id}: {outcome.verdict}", *statement_lines(outcome.id, statement), f"  {outcome.reason}")
+        say(*errata_lines(statement))
+
+
+def _as_json(outcome: Outcome) -> dict[str, object]:
+    from exactgen.cli.verdicts import judgement_json
+
+    details = judgement_json(outcome.judgement) if outcome.judgement else {"reason": outcome.reason}
+    return {"id": outcome.id, "verdict": outcome.verdict, "recorded": outcome.recorded} | details
+
+
+def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
+    from exactgen.formats.files import Location, json_bytes, write_files
+
+    files: dict[Location, bytes] = {
+        folder / f"{outcome.id.replace('/', '-')}.json": json_bytes(outcome.certificate)
+        for outcome in outcomes
+        if outcome.certificate
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot make the folder {folder}: {error.strerror}") from None
+    write_files(files)
+    note(f"Wrote {len(files)} certificate(s) to {folder}")
+
+
+def run(args: Namespace) -> int:
+    from exactgen.checking import check_statement, selected
+
+    settings, statements = _settings(args.set), selected(args.ids)
+    in_full = set(statements) == set(args.ids)
+    if args.list:
+        if settings or args.output:
+            raise BadInput("--list checks nothing, so it cannot go with --set or -o")
+        _list(statements, args, in_full)
+        return 0
+    if settings and not in_full:
+        raise BadInput("--set needs the ID of a statement, as in `exactgen check relu/thm-4.4 --set s=7`")
+    if args.output and Path(args.output).exists() and not Path(args.output).is_dir():
+        raise BadInput(f"cannot write into {args.output}: it is not a folder")
+    outcomes = []
+    for identifier in tracked(list(statements), "Checking"):
+        outcomes.append(outcome := check_statement(identifier, settings))
+        if not args.json:
+            _show(outcome, statements[identifier], in_full, max(map(len, statements)))
+        if outcome.status:
+            note(f"exactgen: {identifier} is {outcome.verdict}, but the catalogue records it as {outcome.recorded}")
+    if args.output:
+        _write(outcomes, Path(args.output))
+    if args.json:
+        emit({"results": list(map(_as_json, outcomes))})
+    elif not in_full:
+        counts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(o.verdict for o in outcomes).items())
+        say("", f"{counts}. `exactgen check ID` shows a statement's clauses and errata.")
+    return min((outcome.status for outcome in outcomes if outcome.status), default=0)

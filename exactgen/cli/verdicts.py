@@ -1,0 +1,70 @@
+"""A judgement in words and in JSON, as `check` and `verify` show it."""
+
+from collections.abc import Iterator
+
+from exactgen.cli.output import quantity
+from exactgen.kernel.decimals import in_words
+from exactgen.statements import PAPERS
+from exactgen.statements.cases import Clause
+from exactgen.statements.definition import Statement
+from exactgen.statements.judging import Judgement
+from exactgen.statements.reals import Real
+
+_MEANINGS = {
+    "proved": "for every value of its variables",
+    "certified": "on the instances below, which is not a proof",
+    "refuted": "by a counterexample below",
+    "undecided": "as a conclusion below is not established",
+}
+_MARKS = {True: "holds", False: "FAILS", None: "too close to tell"}
+
+
+def _side(real: Real) -> str:
+    words = in_words(real)
+    return words.removeprefix("exactly ").partition(" =")[0].partition(",")[0] if "known" not in words else words
+
+
+def _clause(clause: Clause) -> str:
+    line = f"{clause.role} {_MARKS[clause.holds]}: {clause.name}"
+    if clause.left is None or clause.right is None:
+        return line
+    return f"{line}   [{_side(clause.left)} {clause.relation} {_side(clause.right)}]"
+
+
+def statement_lines(identifier: str, statement: Statement) -> list[str]:
+    paper = PAPERS[identifier.partition("/")[0]]
+    return [f"  {paper.authors}, {statement.title}: {statement.says}", f"    {statement.formula}"]
+
+
+def judgement_lines(judgement: Judgement, statement: Statement) -> Iterator[str]:
+    yield f"{judgement.id}: {judgement.verdict}, {_MEANINGS[judgement.verdict]}"
+    yield from statement_lines(judgement.id, statement)
+    for instance in judgement.instances:
+        if instance.values:
+            values = "; ".join(f"{name} = {value}" for name, value in instance.values.items())
+            yield f"  {'Counterexample' if instance.is_counterexample else 'Instance'}: {values}"
+        yield from (f"    {_clause(clause)}" for clause in instance.clauses)
+    if statement.verdict == "refuted" and judgement.verdict != "refuted":
+        yield "  The statement is false in general: see the erratum."
+    yield from errata_lines(statement)
+
+
+def errata_lines(statement: Statement) -> Iterator[str]:
+    for erratum in statement.errata:
+        yield f"  Erratum ({erratum.evidence}): {erratum.printed} {erratum.problem}"
+        yield f"    Repair: {erratum.repair}"
+
+
+def _clause_json(clause: Clause) -> dict[str, object]:
+    fields: dict[str, object] = {"role": clause.role, "name": clause.name, "holds": clause.holds}
+    if clause.left is None or clause.right is None:
+        return fields
+    return fields | {"left": quantity(clause.left), "relation": clause.relation, "right": quantity(clause.right)}
+
+
+def judgement_json(judgement: Judgement) -> dict[str, object]:
+    instances = [
+        {"values": instance.values, "clauses": list(map(_clause_json, instance.clauses))}
+        for instance in judgement.instances
+    ]
+    return {"id": judgement.id, "verdict": judgement.verdict, "instances": instances}

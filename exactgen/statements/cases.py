@@ -1,0 +1,105 @@
+"""One instance of a statement: its wording asks for claims, and states hypotheses and conclusions about them."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from exactgen.kernel.errors import BadInput, Undecided
+from exactgen.kernel.numbers import Enclosure, Q
+from exactgen.kernel.objects import Object, Wanted
+from exactgen.kernel.records import Json
+from exactgen.statements.reals import Comparison, Real
+
+
+class BrokenHypothesis(BadInput):
+    """The statement says nothing about this instance."""
+
+
+class Need(NamedTuple):
+    """A claim that a wording asks for."""
+
+    quantity: str
+    about: tuple[Object, ...]
+    options: Mapping[str, Json]
+
+
+class Clause(NamedTuple):
+    role: str  # "hypothesis" or "conclusion"
+    name: str
+    holds: bool | None
+    left: Real | None = None  # None for a plain fact about the parameters
+    relation: str = ""
+    right: Real | None = None
+
+
+class Identities:
+    """Numbers objects by their content, so that one from a file matches one that a wording builds."""
+
+    def __init__(self) -> None:
+        self._contents: dict[str, str] = {}
+        self._seen: dict[int, tuple[Object, str]] = {}  # holding the object keeps its id from being reused
+
+    def of(self, found: Object) -> str:
+        if id(found) not in self._seen:
+            content = json.dumps(found.to_json(self.of), sort_keys=True)
+            self._seen[id(found)] = found, self._contents.setdefault(content, str(len(self._contents)))
+        return self._seen[id(found)][1]
+
+    def of_need(self, need: Need) -> str:
+        return json.dumps([need.quantity, list(map(self.of, need.about)), need.options], sort_keys=True)
+
+
+def _written(option: Any) -> Json:
+    if isinstance(option, list | tuple):
+        return list(map(_written, option))
+    return str(option) if isinstance(option, Q) else option
+
+
+class Case(ABC):
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        self.values = dict(parameters)  # and the exhibits, once they are drawn
+        self.names: dict[str, Object] = {}
+        self.clauses: list[Clause] = []
+        self.is_counterexample = False
+        self._has_exhibit = False
+
+    @abstractmethod
+    def enclose(self, need: Need) -> Enclosure:
+        """Bounds that the kernel has checked."""
+
+    @abstractmethod
+    def supply(self, name: str) -> Any:
+        """The value of an exhibit."""
+
+    def measure(self, quantity: str, *about: Object, **options: Any) -> Real:
+        return Real.of(self.enclose(Need(quantity, about, {key: _written(value) for key, value in options.items()})))
+
+    def named(self, name: str, found: Wanted) -> Wanted:
+        """Suggest a name for an object that the wording builds."""
+        self.names[name] = found
+        return found
+
+    def exhibit(self, name: str) -> Any:
+        """'There exists ...'. A conclusion that fails from here on shows only that the exhibit was a poor one."""
+        self._has_exhibit = True
+        self.values[name] = self.supply(name)
+        return self.values[name]
+
+    def _state(self, role: str, name: str, fact: Comparison | bool) -> bool | None:
+        if isinstance(fact, Comparison):
+            self.clauses.append(Clause(role, name, fact.holds, fact.left, fact.relation, fact.right))
+        else:
+            self.clauses.append(Clause(role, name, bool(fact)))
+        return self.clauses[-1].holds
+
+    def assume(self, name: str, fact: Comparison | bool) -> None:
+        holds = self._state("hypothesis", name, fact)
+        if holds is None:
+            raise Undecided(f"the bounds are too wide to settle the hypothesis '{name}'")
+        if not holds:
+            raise BrokenHypothesis(f"the instance breaks the hypothesis '{name}'")
+
+    def conclude(self, name: str, fact: Comparison | bool) -> None:
+        if self._state("conclusion", name, fact) is False and not self._has_exhibit:
+            self.is_counterexample = True

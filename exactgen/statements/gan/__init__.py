@@ -1,0 +1,1 @@
+"""Chen, Liao, Zha and Zhao: Statistical Guarantees of Generative Adversarial Networks."""

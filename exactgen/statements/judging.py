@@ -1,0 +1,113 @@
+"""The verdict on a statement, derived from its wording and from kernel-checked claims alone."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from exactgen.kernel.certificate import Checked
+from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected, Undecided
+from exactgen.kernel.limits import spend, within, work_budget
+from exactgen.kernel.numbers import Enclosure
+from exactgen.kernel.objects import Object
+from exactgen.kernel.records import Record, shown
+from exactgen.statements import find
+from exactgen.statements.cases import Case, Clause, Identities, Need
+from exactgen.statements.definition import Statement, Verdict, read_value
+
+MAX_INSTANCES = 64
+
+
+class Instance(NamedTuple):
+    values: dict[str, str]  # the parameters and exhibits, in words
+    clauses: list[Clause]
+    is_counterexample: bool
+
+    def clause(self, name: str) -> Clause:
+        return {clause.name: clause for clause in self.clauses}[name]
+
+
+class Judgement(NamedTuple):
+    id: str
+    verdict: Verdict
+    instances: list[Instance]
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_in_words, value))})"
+    return value.describe() if isinstance(value, Object) else str(value)
+
+
+def judge(identifier: str, statement: Statement, cases: Sequence[Case]) -> Judgement:
+    if statement.wording is None:
+        raise Rejected(f"no certificate decides {identifier}: {statement.reason}")
+    if not cases:
+        raise Rejected(f"the certificate holds no instance of {identifier}")
+    for case in cases:
+        statement.wording(case, **case.values)
+    verdict: Verdict = "undecided"
+    if any(case.is_counterexample for case in cases):
+        verdict = "refuted"
+    elif all(clause.holds for case in cases for clause in case.clauses):
+        verdict = "proved" if statement.verdict == "proved" and not statement.parameters else "certified"
+    instances = [
+        Instance({name: _in_words(value) for name, value in case.values.items()}, case.clauses, case.is_counterexample)
+        for case in cases
+    ]
+    return Judgement(identifier, verdict, instances)
+
+
+class _Claims:
+    """A certificate's claims, found by what they are about."""
+
+    def __init__(self, checked: Checked) -> None:
+        self.objects, self._identities = checked.objects, Identities()
+        self._bounds = {}
+        for claim in checked.claims:
+            about = tuple(checked.objects[name] for name in claim.about)
+            self._bounds[self._identities.of_need(Need(claim.quantity, about, claim.options))] = claim.bounds
+
+    def bounds(self, need: Need) -> Enclosure:
+        spend(1000)
+        if (key := self._identities.of_need(need)) not in self._bounds:
+            options = "".join(f", {name} {value}" for name, value in need.options.items())
+            about = " and ".join(found.describe() for found in need.about)
+            raise Rejected(f"the statement needs a claim that is missing: {need.quantity}{options}, of {about}")
+        return self._bounds[key]
+
+
+class _WrittenCase(Case):
+    def __init__(self, statement: Statement, record: Record, claims: _Claims) -> None:
+        with record:
+            kinds = {**statement.parameters, **statement.exhibits}.items()
+            read = {name: read_value(kind, record.raw(name), claims.objects, record.at(name)) for name, kind in kinds}
+        super().__init__({name: read[name] for name in statement.parameters})
+        self._read: Mapping[str, Any] = read
+        self._claims = claims
+
+    def enclose(self, need: Need) -> Enclosure:
+        return self._claims.bounds(need)
+
+    def supply(self, name: str) -> Any:
+        return self._read[name]
+
+
+def judge_certificate(checked: Checked) -> Judgement:
+    """The verdict that the certificate's claims give its statement. Raises `Rejected` if they give none."""
+    with Record(checked.statement, "certificate.statement") as record:
+        identifier, instances = record.text("id"), record.records("instances")
+    if (statement := find(identifier)) is None:
+        raise Malformed(f"certificate.statement: unknown statement {shown(identifier)}")
+    within(len(instances), MAX_INSTANCES, "instances")
+    with work_budget():
+        claims = _Claims(checked)
+        cases = [_WrittenCase(statement, instance, claims) for instance in instances]
+        try:
+            judgement = judge(identifier, statement, cases)
+        except LimitExceeded:
+            raise
+        except (BadInput, Undecided) as error:
+            raise Rejected(f"{identifier}: {error}") from None
+    if judgement.verdict == "undecided":
+        name = next(clause.name for case in cases for clause in case.clauses if not clause.holds)
+        raise Rejected(f"{identifier}: the claims do not establish the conclusion '{name}'")
+    return judgement

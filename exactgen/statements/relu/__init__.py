@@ -1,0 +1,1 @@
+"""Perekrestenko, Müller and Bölcskei: Constructive Universal High-Dimensional Distribution Generation."""

@@ -1,19 +1,26 @@
 """The main job: from a target to a network, its exact law, and a certificate of their distance."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any, cast
+
+import numpy as np
 
 from exactgen.api.objects import Network, Source, public
 from exactgen.constructions.plans import Generator, generator_for
 from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
+from exactgen.formats.files import Location, write_files
 from exactgen.formats.latent import as_law
+from exactgen.formats.networks.rounding import Rounded
+from exactgen.formats.networks.saving import Collapse, Saved, float_type, prepare
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Law
+from exactgen.kernel.objects import network as kernel_network
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.search.generators import generator_evidence
-from exactgen.search.w1 import w1_evidence
+from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Certified:
     generator: Generator | None  # None for the user's own network
     w1: Enclosure
     draft: Draft
+    saved: Saved | None
+    saved_w1: Enclosure  # of the network as the saved file holds it
 
 
 def accuracy(eps: Any) -> Q | None:
@@ -51,6 +60,26 @@ def build(
     return cast(Network, public(generator.network))
 
 
+def _largest_order(generator: Generator, construction: str | None, dtype: str) -> int:
+    """An order at which the same construction still runs in `dtype`, found by bisection; 0 if none was found."""
+
+    def collapses(s: int) -> bool:
+        return bool(Rounded(generator_for(generator.histogram, s, None, None, construction).network, dtype).collapse)
+
+    return bisect_left(range(1, min(generator.s, np.finfo(dtype).nmant + 1)), True, key=collapses)
+
+
+def _prepared(
+    network: kernel_network.Network, generator: Generator | None, name: str | None, path: Location, dtype: str | None
+) -> Saved:
+    try:
+        return prepare(network, path, dtype)
+    except Collapse as error:
+        if generator and network.outputs > 1 and (s := _largest_order(generator, name, error.dtype)):
+            raise Collapse(f"{error}; in {error.dtype}, --s {s} would work", error.dtype) from None
+        raise
+
+
 def run_certify(
     target: Source,
     *,
@@ -60,24 +89,37 @@ def run_certify(
     construction: str | None = None,
     network: Source | None = None,
     latent: Any = None,
+    activation: str | None = None,
+    gap: Any = DEFAULT_GAP,
+    save_network: Location | None = None,
+    dtype: str | None = None,
 ) -> Certified:
-    goal = as_law(sources.load(target))
+    """Nothing is written: the contents of `save_network` are part of the result."""
+    if save_network is not None:
+        float_type(save_network, dtype)
+    elif dtype is not None:
+        raise BadInput("dtype is the float type of the saved network: give the file to save it to")
+    goal, wanted = as_law(sources.load(target, activation)), values.positive(gap, "gap")
     if network is None:
         if latent is not None:
             raise BadInput("latent describes the noise of your own network: give the network too")
         generator = generator_for(goal, s, accuracy(eps), n, construction)
-        law = Pushforward(generator.network, [(Q(0), Q(1))])
-        evidence = generator_evidence(law, generator, goal)
+        exact = generator.network
     else:
         if (s, n, construction) != (None, None, None):
             raise BadInput("s, n and construction choose a network to build, so they cannot go with your own")
-        generator, law = None, cast(Pushforward, as_law(sources.load_network(network), latent))
-        evidence = w1_evidence(law, goal)
-    draft = Draft(network=law.network, law=law, target=goal)
-    w1 = draft.record("w1", [law, goal], evidence.enclosure, evidence.witnesses, ground="l2")
-    for size in ("depth", "connectivity", "width"):
-        draft.claim(size, [law.network])
-    return Certified(goal, law, generator, w1, draft)
+        generator, exact = None, sources.load_network(network, activation)
+    saved = None if save_network is None else _prepared(exact, generator, construction, save_network, dtype)
+    networks = {"": exact} | ({f"saved-{saved.dtype}-": saved.network} if saved and saved.network is not exact else {})
+    laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
+    objects = {f"{prefix}network": law.network for prefix, law in laws.items()}
+    draft, bounds = Draft(**objects, **{f"{prefix}law": law for prefix, law in laws.items()}, target=goal), []
+    for law in laws.values():
+        evidence = generator_evidence(law, generator, goal) if generator else w1_evidence(law, goal, "l2", wanted)
+        bounds.append(draft.record("w1", [law, goal], evidence.enclosure, evidence.witnesses, ground="l2"))
+        for size in ("depth", "connectivity", "width"):
+            draft.claim(size, [law.network])
+    return Certified(goal, laws[""], generator, bounds[0], draft, saved, bounds[-1])
 
 
 def certify(
@@ -89,11 +131,20 @@ def certify(
     construction: str | None = None,
     network: Source | None = None,
     latent: Any = None,
+    gap: Any = DEFAULT_GAP,
+    save_network: Location | None = None,
+    dtype: str | None = None,
 ) -> Certificate:
     """Build a generator as `build` does, or take `network`, and certify its size and its W1 distance to `target`.
+
+    `gap` is the (upper − lower)/upper to aim for with your own network. `save_network` also writes the network;
+    if rounding it to `dtype` changes it, the certificate makes the same claims about the saved one too.
 
     >>> certify("uniform:2", s=10).bounds("w1")[1]
     Fraction(1, 3072)
     """
-    found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, latent=latent)
+    options = {"latent": latent, "gap": gap, "save_network": save_network, "dtype": dtype}
+    found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, **options)
+    if save_network is not None and found.saved:
+        write_files({save_network: found.saved.data})
     return found.draft.certificate()

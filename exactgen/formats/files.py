@@ -1,5 +1,6 @@
 """Reading within the size limit, and writing so that a failure leaves the earlier files as they were."""
 
+import io
 import json
 import os
 import secrets
@@ -20,13 +21,16 @@ def read_bytes(path: Location) -> bytes:
             data = file.read(size or MAX_FILE_BYTES + 1)  # a pipe reports no size
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise BadInput(f"cannot read {path}: {error}") from None
     within(len(data), MAX_FILE_BYTES, f"bytes in {path}")
     return data
 
 
 def read_text(path: Location) -> str:
+    """With every kind of line end as a newline."""
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text: save it again as UTF-8") from None
 

@@ -6,11 +6,15 @@ from collections.abc import Callable
 from exactgen.formats import values
 from exactgen.formats.files import Location, json_bytes, read_text
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import MAX_BITS
+from exactgen.kernel.noise import read_noise
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Layer, Network
 from exactgen.kernel.objects.points import Points
+from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Json, Record, integer, sequence, unique_keys
+from exactgen.kernel.squashing import FUNCTIONS, Squash
 
 
 def _layer(record: Record) -> Layer:
@@ -25,8 +29,19 @@ def _layer(record: Record) -> Layer:
         return Layer(inputs, entries, values.vector(record.sequence("bias", outputs), record.at("bias")))
 
 
+def _squash(record: Record, outputs: int) -> Squash:
+    with record:
+        scale, shift = (
+            tuple(values.vector(record.sequence(key, outputs) if key in record else [usual] * outputs, record.at(key)))
+            for key, usual in (("scale", 1), ("shift", 0))
+        )
+        return Squash(record.choice("function", FUNCTIONS), scale, shift)
+
+
 def _network(record: Record) -> Network:
-    return Network(map(_layer, record.records("layers")))
+    layers = list(map(_layer, record.records("layers")))
+    squash = _squash(record.record("squash"), layers[-1].outputs) if layers and "squash" in record else None
+    return Network(layers, squash, record.integer("root_bits", 1, MAX_BITS) if "root_bits" in record else None)
 
 
 def _histogram(record: Record) -> Histogram:
@@ -39,7 +54,22 @@ def _points(record: Record) -> Points:
     return Points(*values.coordinates(record.raw("points")), weights)
 
 
-READERS: dict[str, Callable[[Record], Object]] = {"network": _network, "histogram": _histogram, "points": _points}
+def _pushforward(record: Record) -> Pushforward:
+    """The file that `push` writes. Its pieces are for other readers; the law is always computed again."""
+    if "pieces" in record:
+        record.raw("pieces")
+    with record.record("network") as inner:
+        inner.choice("kind", ["network"])
+        network = _network(inner)
+    return Pushforward(network, [read_noise(entry, record.at("latent")) for entry in record.sequence("latent")])
+
+
+READERS: dict[str, Callable[[Record], Object]] = {
+    "network": _network,
+    "histogram": _histogram,
+    "points": _points,
+    "pushforward": _pushforward,
+}
 
 
 def read_json(path: Location) -> Object:
@@ -49,6 +79,8 @@ def read_json(path: Location) -> Object:
         raise BadInput(f"{path} is not valid JSON: {error}") from None
     if isinstance(data, dict) and "claims" in data:
         raise BadInput(f"{path} is a certificate, not a law or a network: give it to `exactgen verify`")
+    if not isinstance(data, dict) or "kind" not in data:
+        raise BadInput(f'{path} must be an object with a "kind": {", ".join(READERS)}')
     with Record(data, str(path)) as record:
         return READERS[record.choice("kind", READERS)](record)
 

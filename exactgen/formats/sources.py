@@ -1,6 +1,7 @@
 """From a SOURCE to the law or network that it names."""
 
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 
 from exactgen.formats import values
 from exactgen.formats.json_objects import read_json
-from exactgen.formats.tables import read_table
+from exactgen.formats.networks.archives import read_npz, read_safetensors
+from exactgen.formats.networks.nnet import read_nnet
+from exactgen.formats.tables import read_masses, read_points
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_DIMENSION
 from exactgen.kernel.objects import Object
@@ -20,7 +23,17 @@ from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.points import Points
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm")
-TABLES = (".csv", ".tsv", ".txt", ".npy")
+TABLES = (".csv", ".tsv", ".txt", ".dat", ".npy")
+_TORCH = 'in PyTorch, load it and call torch.onnx.export(model, (torch.zeros(1, inputs),), "model.onnx")'
+_KERAS = 'in Keras, load it and call model.export("model.onnx", format="onnx")'
+_SKLEARN = "load it yourself and export it to ONNX, with skl2onnx.to_onnx or torch.onnx.export"
+_SHEET = "save the sheet as CSV, and give it as hist:FILE, grid:FILE or samples:FILE"
+UNREAD = {
+    **dict.fromkeys((".pt", ".pth", ".ckpt"), f"is a pickle, which can run code: {_TORCH}"),
+    **dict.fromkeys((".pkl", ".pickle", ".joblib"), f"is a pickle, which can run code: {_SKLEARN}"),
+    **dict.fromkeys((".h5", ".hdf5", ".keras"), f"is not read directly: {_KERAS}"),
+    **dict.fromkeys((".xls", ".xlsx", ".ods"), f"is not read directly: {_SHEET}"),
+}
 
 
 def _masses(path: str) -> NDArray[Any]:
@@ -28,9 +41,9 @@ def _masses(path: str) -> NDArray[Any]:
     if Path(path).suffix.lower() in IMAGES:
         from exactgen.formats.images import read_image
 
-        return read_image(path)
-    table = read_table(path)
-    return values.masses(table.ravel() if table.ndim == 2 and 1 in table.shape else table)
+        return values.masses(read_image(path))
+    table = read_masses(path)
+    return table.ravel() if table.ndim == 2 and 1 in table.shape else table
 
 
 def _histogram(path: str) -> Histogram:
@@ -42,7 +55,9 @@ def _grid(path: str) -> Grid:
 
 
 def _samples(path: str) -> Points:
-    return Points(*values.coordinates(read_table(path)))
+    if Path(path).suffix.lower() in IMAGES:
+        raise BadInput(f"an image holds masses, not samples: use {path} or grid:{path}")
+    return Points(*read_points(path))
 
 
 def _density(formula: str) -> Object:
@@ -64,21 +79,43 @@ PREFIXES: dict[str, Callable[[str], Object]] = {
     "density": _density,
     "uniform": _uniform,
 }
-SUFFIXES: dict[str, Callable[[str], Object]] = {".json": read_json} | dict.fromkeys(IMAGES, _histogram)
 
 
-def load(source: Object | str | os.PathLike[str]) -> Object:
+def _onnx(path: str, _: str | None) -> Network:
+    from exactgen.formats.networks.onnx_graphs import read_onnx
+
+    return read_onnx(path)
+
+
+SUFFIXES: dict[str, Callable[[str, str | None], Object]] = {
+    ".json": lambda path, _: read_json(path),
+    ".onnx": _onnx,
+    ".nnet": lambda path, _: read_nnet(path),
+    ".safetensors": read_safetensors,
+    ".npz": read_npz,
+    **dict.fromkeys(IMAGES, lambda path, _: _histogram(path)),
+}
+
+
+def load(source: Object | str | os.PathLike[str], activation: str | None = None) -> Object:
+    """`activation` serves files that hold only weights; every other source ignores it."""
     if isinstance(source, Object):
         return source
+    if "torch" in sys.modules and isinstance(source, sys.modules["torch"].nn.Module):
+        from exactgen.formats.networks.torch_modules import from_module
+
+        return from_module(source)
     if not isinstance(source, str | os.PathLike):
         raise BadInput(f"expected a law, a network or the name of one, not a {type(source).__name__}")
     name = os.fspath(source)
     prefix, colon, remainder = name.partition(":")
+    suffix = Path(name).suffix.lower()
+    if suffix in UNREAD:
+        raise BadInput(f"{name} {UNREAD[suffix]}")
     if colon and prefix.lower() in PREFIXES:
         return PREFIXES[prefix.lower()](os.path.expanduser(remainder))
-    suffix = Path(name).suffix.lower()
     if suffix in SUFFIXES:
-        return SUFFIXES[suffix](name)
+        return SUFFIXES[suffix](name, activation)
     if suffix in TABLES and not (colon and not os.path.exists(name)):
         raise BadInput(
             f"say what the table holds: hist:{name} (cell masses), grid:{name} (masses at the cell centres) "
@@ -88,7 +125,7 @@ def load(source: Object | str | os.PathLike[str]) -> Object:
     raise BadInput(f"cannot tell what {name} is: a source starts with {prefixes} or ends in {suffixes}")
 
 
-def load_network(source: Object | str | os.PathLike[str]) -> Network:
-    if not isinstance(found := load(source), Network):
+def load_network(source: Object | str | os.PathLike[str], activation: str | None = None) -> Network:
+    if not isinstance(found := load(source, activation), Network):
         raise BadInput(f"expected a network, found {found.describe()}")
     return found

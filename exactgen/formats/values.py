@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from math import isfinite, lcm
+from math import isfinite
 from numbers import Integral, Rational
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.formats.bulk import Scaled, check_bits, from_decimals, from_floats
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.limits import MAX_BITS, MAX_DIGITS, within
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.limits import MAX_DIGITS, within
+from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects.network import Layer
 from exactgen.kernel.objects.points import over_one_denominator
 from exactgen.kernel.records import shown
 
 MAX_EXPONENT = 10_000
+_ROWS = (list, tuple, np.ndarray)
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]{1,12}))?").fullmatch
 
 
@@ -61,25 +63,38 @@ def whole(value: Any, what: str, least: int = 1) -> int:
     return int(value)
 
 
+def _at(index: int, table: NDArray[Any]) -> str:
+    return f" (at index [{', '.join(map(str, np.unravel_index(index, table.shape)))}])" if table.ndim else ""
+
+
 def array(data: Any, what: str) -> NDArray[Any]:
     """NumPy arrays as they are; anything else as an array of its own objects, so that no number is rounded."""
+    if isinstance(data, np.ndarray) and np.any(getattr(data, "mask", False)):
+        raise BadInput(f"{what} has masked entries: fill them or drop them")
     try:
         result = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
     except (ValueError, TypeError, RuntimeError) as error:
         raise BadInput(f"{what} is not a table of numbers: {error}") from None
-    if result.dtype == object and any(isinstance(entry, list | tuple | np.ndarray) for entry in result.flat):
-        raise BadInput(f"the rows of {what} differ in length")
+    if result.dtype == object and any(issubclass(kind, _ROWS) for kind in set(map(type, result.flat))):
+        lengths = [len(row) if isinstance(row, _ROWS) and np.iterable(row) else None for row in result.flat]
+        odd = next((index for index, length in enumerate(lengths) if length != lengths[0]), 0)
+        raise BadInput(f"the rows of {what} differ in length{_at(odd, result)}")
     return result
 
 
+def _is_float(table: NDArray[Any]) -> bool:
+    return table.dtype.kind == "f" and table.dtype.itemsize <= 8
+
+
 def _flat(table: NDArray[Any], what: str) -> list[Q]:
+    if table.dtype.kind in "iu" or (_is_float(table) and np.isfinite(table).all()):
+        return list(map(Q, table.ravel().tolist()))
     numbers = []
     for index, entry in enumerate(table.ravel().tolist()):
         try:
             numbers.append(exact(entry, what))
         except BadInput as error:
-            place = ", ".join(map(str, np.unravel_index(index, table.shape)))
-            raise type(error)(f"{error} (at index [{place}])" if place else str(error)) from None
+            raise type(error)(f"{error}{_at(index, table)}") from None
     return numbers
 
 
@@ -90,26 +105,47 @@ def vector(data: Any, what: str) -> list[Q]:
     return _flat(table, what)
 
 
+def rationals(table: NDArray[Any], what: str) -> NDArray[Any]:
+    if not (_is_float(table) and np.isfinite(table).all()):
+        return np.fromiter(_flat(table, what), dtype=object).reshape(table.shape)
+    result = np.full(table.shape, ZERO, dtype=object)  # a sparse layer saved densely is mostly zeros
+    result[table != 0] = np.fromiter(_flat(table[table != 0], what), dtype=object)
+    return result
+
+
+def common_denominator(numbers: list[Q]) -> Scaled:
+    longest = max((number.denominator.bit_length() for number in numbers), default=0)
+    check_bits(len(numbers), longest)
+    return over_one_denominator(numbers)
+
+
+def _scaled(table: NDArray[Any], what: str) -> Scaled:
+    found = None
+    if table.dtype.kind in "iu" and table.size and max(-int(table.min()), int(table.max())) < 1 << 62:
+        found = table.astype(np.int64), 1
+    elif _is_float(table) and table.size and np.isfinite(table).all():
+        found = from_floats(table)
+    elif table.dtype == object and (kinds := set(map(type, table.flat))) == {str}:
+        found = from_decimals(table.ravel().tolist())
+    elif table.dtype == object and kinds == {float}:
+        return _scaled(table.astype(np.float64), what)
+    numerators, denominator = found or common_denominator(_flat(table, what))
+    return numerators.reshape(table.shape), denominator
+
+
 def masses(data: Any) -> NDArray[Any]:
     """Integers in the same proportions as the data."""
     table = array(data, "the masses")
-    if table.dtype.kind in "iub":
+    if table.dtype.kind in "iub" or (table.dtype == object and set(map(type, table.flat)) == {int}):
         return table.astype(np.uint8) if table.dtype.kind == "b" else table
-    numbers, scale = _flat(table, "the masses"), 1
-    for denominator in {number.denominator for number in numbers}:
-        scale = lcm(scale, int(denominator))
-        within(scale.bit_length() * len(numbers), 16 * MAX_BITS + 4096 * len(numbers), "bits in the masses")
-    return np.array([int(number * scale) for number in numbers], dtype=object).reshape(table.shape)
+    return _scaled(table, "the masses")[0]
 
 
-def coordinates(data: Any) -> tuple[NDArray[Any], int]:
+def coordinates(data: Any) -> Scaled:
     """Points of shape (n,) or (n, d), as the array and the denominator that the kernel's Points take."""
     table = array(data, "the points")
     table = table[:, None] if table.ndim == 1 else table
-    if table.dtype.kind == "f" and table.dtype.itemsize <= 8:
-        return table.astype(np.float64, copy=False), 1
-    numerators, denominator = over_one_denominator(_flat(table, "the points"))
-    return numerators.reshape(table.shape), denominator
+    return (table.astype(np.float64, copy=False), 1) if _is_float(table) else _scaled(table, "the points")
 
 
 def edges(data: Any) -> list[list[Q]]:
@@ -129,8 +165,9 @@ def dense_layer(weight: Any, bias: Any, name: str) -> Layer:
     offsets = [Q(0)] * outputs if bias is None else vector(bias, f"the bias of {name}")
     if len(offsets) != outputs:
         raise BadInput(f"{name} has {outputs} rows of weights but {len(offsets)} biases")
-    numbers = enumerate(_flat(table, f"the weight of {name}"))
-    return Layer(inputs, [(index // inputs, index % inputs, value) for index, value in numbers], offsets)
+    numbers = rationals(table, f"the weight of {name}")
+    rows, columns = np.nonzero(table if _is_float(table) else numbers)
+    return Layer(inputs, zip(rows.tolist(), columns.tolist(), numbers[rows, columns], strict=True), offsets)
 
 
 def layers(pairs: Any) -> list[Layer]:

@@ -1,8 +1,16 @@
 """Build a generator for a target, or take yours, and certify its W1 distance and its size."""
 
-from argparse import ArgumentParser, Namespace
+from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from exactgen.cli.activation import add_activation, add_dtype
 from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
+
+if TYPE_CHECKING:
+    from exactgen.formats.networks.saving import Saved
+    from exactgen.kernel.numbers import Enclosure
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,36 +25,60 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--network", metavar="FILE", help="certify this network instead of building one")
     add_latent(parser)
-    parser.add_argument("--save-network", metavar="FILE", help="also write the network")
+    add_activation(parser)
+    parser.add_argument(
+        "--gap",
+        metavar="G",
+        default="1/100",
+        help="with --network, the (upper − lower)/upper to aim for (default 1/100)",
+    )
+    parser.add_argument(
+        "--save-network", metavar="FILE", help="also write the network: .json (exact), .onnx, .safetensors or .npz"
+    )
+    add_dtype(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
     add_json(parser)
+
+
+def _saved_line(saved: Saved, w1: Enclosure, is_changed: bool) -> str:
+    from exactgen.kernel.decimals import in_words
+
+    if not is_changed:
+        return "Saved:     the file holds exactly this network"
+    return f"Saved:     with the file's weights, rounded to {saved.dtype}, W1 is {in_words(w1)}"
 
 
 def run(args: Namespace) -> int:
     from exactgen.api.certifying import accuracy, run_certify
     from exactgen.cli.summaries import certified_lines
     from exactgen.formats.files import check_writable, json_bytes, write_files
-    from exactgen.formats.json_objects import network_bytes
 
     check_writable(args.output, args.save_network)
-    options = {name: getattr(args, name) for name in ("s", "eps", "n", "construction", "network", "latent")}
-    found = run_certify(args.target, **options)
-    network, eps = found.law.network, accuracy(args.eps)
+    names = ("s", "eps", "n", "construction", "network", "latent", "activation", "gap", "save_network", "dtype")
+    eps = accuracy(args.eps)
+    found = run_certify(args.target, **{name: getattr(args, name) for name in names})
+    network = found.law.network
     if found.generator and args.s is None and eps is None and found.target.dimension > 1:
         note(f"Neither --s nor --eps was given: using s = {found.generator.s}, for a sweep error of at most 1e-6.")
-    files = {}
+    result: dict[str, object] = {"w1": quantity(found.w1)}
+    result |= {"depth": network.depth, "connectivity": network.connectivity, "width": network.width}
+    files, lines = {}, certified_lines(found)
     if args.output:
         files[args.output] = json_bytes(found.draft.certificate())
-    if args.save_network:
-        files[args.save_network] = network_bytes(network)
+    if saved := found.saved:
+        files[args.save_network] = saved.data
+        lines.append(_saved_line(saved, found.saved_w1, saved.network is not network))
+        result["saved"] = {"dtype": saved.dtype, "exact": saved.network is network, "w1": quantity(found.saved_w1)}
     write_files(files)
     if args.json:
-        sizes = {"depth": network.depth, "connectivity": network.connectivity, "width": network.width}
-        emit({"w1": quantity(found.w1), **sizes})
+        emit(result)
     else:
-        say(*certified_lines(found), *(f"Wrote {name}" for name in files))
+        say(*lines, *(f"Wrote {name}" for name in files))
     if eps is not None and found.w1.upper > eps:
         hint = "; more cells (--n) would help" if args.n else ""
         note(f"exactgen: the bounds are true, but the upper one is above --eps {args.eps}{hint}")
+        return 3
+    if eps is not None and found.saved_w1.upper > eps:
+        note(f"exactgen: the bounds are true, but rounding takes the saved network's above --eps {args.eps}")
         return 3
     return 0

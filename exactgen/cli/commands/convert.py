@@ -1,0 +1,31 @@
+"""Change a network's format."""
+
+from argparse import ArgumentParser, Namespace
+
+from exactgen.cli.activation import add_activation, add_dtype
+from exactgen.cli.output import add_json, emit, say
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="IN", help="a .json, .onnx, .nnet, .safetensors or .npz network")
+    parser.add_argument("output", metavar="OUT", help="a .json (exact), .onnx, .safetensors or .npz file")
+    add_activation(parser)
+    add_dtype(parser)
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    from exactgen.formats import sources
+    from exactgen.formats.files import check_writable
+    from exactgen.formats.networks.saving import float_type, save
+
+    check_writable(args.output)
+    dtype = float_type(args.output, args.dtype)
+    network = sources.load_network(args.source, args.activation)
+    is_exact = save(network, args.output, args.dtype) is network
+    if args.json:
+        emit({"path": args.output, "dtype": dtype, "exact": is_exact})
+    else:
+        change = "No weight changed." if is_exact else f"Rounding to {dtype} changed it: certify the new file itself."
+        say(f"Wrote {args.output}: {network.describe()}. {change}")
+    return 0

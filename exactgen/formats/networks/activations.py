@@ -1,0 +1,39 @@
+"""The activations of a file that holds only weights: `relu`, `leaky_relu:0.2`, `relu,tanh`."""
+
+from collections.abc import Callable
+from functools import partial
+
+from exactgen.formats import values
+from exactgen.formats.networks.circuit import Circuit, Value
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.numbers import ONE, ZERO, Q
+from exactgen.kernel.records import shown
+
+Activation = Callable[[Circuit, Value], Value]
+HIDDEN: dict[str, Activation] = {
+    "relu": Circuit.relu,
+    "relu6": partial(Circuit.clip, low=ZERO, high=Q(6)),
+    "hardtanh": partial(Circuit.clip, low=-ONE, high=ONE),
+    "abs": partial(Circuit.leaky, slope=-ONE),
+    "linear": lambda _, x: x,
+}
+FINAL = HIDDEN | {name: partial(Circuit.squash, function=name) for name in ("tanh", "sigmoid")}
+
+
+def _activation(text: str, allowed: dict[str, Activation]) -> Activation:
+    name, _, slope = text.partition(":")
+    if name == "leaky_relu":
+        if not slope:
+            raise BadInput("give the slope, as in leaky_relu:0.2: its default differs between frameworks")
+        return partial(Circuit.leaky, slope=values.exact(slope, "the slope of leaky_relu"))
+    if text in FINAL.keys() - allowed.keys():
+        raise BadInput(f"{text} is supported only after the last layer: name the hidden activation first, relu,{text}")
+    if text not in allowed:
+        raise BadInput(f"unknown activation {shown(text)}: choose from leaky_relu:SLOPE, {', '.join(allowed)}")
+    return allowed[text]
+
+
+def read_activations(text: str) -> tuple[Activation, Activation]:
+    """What follows each hidden layer, and what follows the last."""
+    hidden, _, final = text.lower().replace(" ", "").partition(",")
+    return _activation(hidden, HIDDEN), _activation(final or "linear", FINAL)

@@ -1,0 +1,221 @@
+"""Lowering a piecewise-affine computation exactly to layers with a ReLU between each two.
+
+A tensor is an object array of rationals and of affine forms in the neurons made so far, so NumPy does the
+broadcasting and the reshaping.
+"""
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, spend, within
+from exactgen.kernel.numbers import HALF, ONE, ZERO, Q, bits
+from exactgen.kernel.objects.network import Entry, Layer, Network, Squash
+
+MAX_TENSOR = 1 << 24  # numbers in one tensor, and weights in one dense layer
+STEP = 8  # the work of updating one term of a form, in the kernel's steps
+
+Tensor = NDArray[Any]
+
+
+class Form:
+    """constant + Σ terms[k]·(neuron k), computed after `level` layers of ReLUs."""
+
+    __slots__ = ("constant", "level", "terms")
+
+    def __init__(self, terms: dict[int, Q], constant: Q, level: int) -> None:
+        self.terms, self.constant, self.level = terms, constant, level
+
+    def __add__(self, other: "Value") -> "Form":
+        return combination([ONE, ONE], [self, as_form(other)])
+
+    def __sub__(self, other: "Value") -> "Form":
+        return combination([ONE, -ONE], [self, as_form(other)])
+
+    def __rsub__(self, other: Q) -> "Form":
+        return -self + other
+
+    def __neg__(self) -> "Form":
+        return self * -ONE
+
+    def __mul__(self, other: "Value") -> "Form":
+        if isinstance(other, Form):
+            raise BadInput("it multiplies two values that depend on the input, which is not piecewise affine")
+        return combination([other], [self])
+
+    def __rtruediv__(self, other: Q) -> "Form":
+        raise BadInput("it divides by a value that depends on the input, which is not piecewise affine")
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+Value = Form | Q
+
+
+def as_form(value: Value) -> Form:
+    return value if isinstance(value, Form) else Form({}, value, 0)
+
+
+def combination(weights: Sequence[Q], forms: Sequence[Form]) -> Form:
+    spend(STEP * (4 + len(forms) + sum([len(form.terms) for form in forms])))
+    terms: dict[int, Q] = {}
+    constant = ZERO
+    for weight, form in zip(weights, forms, strict=True):
+        if weight:
+            if form.constant:
+                constant += weight * form.constant
+            for neuron, factor in form.terms.items():
+                terms[neuron] = terms[neuron] + weight * factor if neuron in terms else weight * factor
+    return Form(terms, constant, max([form.level for form in forms], default=0))
+
+
+def is_constant(tensor: Tensor) -> bool:
+    return tensor.dtype != object or Form not in map(type, tensor.flat)
+
+
+def check_size(shape: Sequence[int]) -> None:
+    within(prod(max(1, abs(size)) for size in shape), MAX_TENSOR, "numbers in a tensor")
+
+
+def check_length(tensor: Tensor) -> None:
+    """A chain of products can double the length of its numbers at each step."""
+    if tensor.dtype == object:
+        forms = list(map(as_form, tensor.flat))
+        longest = max([bits(x) for form in forms for x in (form.constant, *form.terms.values())], default=0)
+        within(longest, MAX_BITS // 16, "bits in a weight")
+
+
+def elementwise(function: Callable[..., Value], *tensors: Tensor) -> Tensor:
+    shape = np.broadcast_shapes(*(tensor.shape for tensor in tensors))
+    check_size(shape)
+    spend(STEP * prod(shape))
+    return np.asarray(np.frompyfunc(function, len(tensors), 1)(*tensors), dtype=object)
+
+
+def matmul(left: Tensor, right: Tensor) -> Tensor:
+    """As numpy.matmul, but linear in the number of terms where one side depends on the input."""
+    if min(left.ndim, right.ndim) == 0 or left.shape[-1] != right.shape[-min(2, right.ndim)]:
+        raise BadInput(f"it multiplies tensors of shapes {left.shape} and {right.shape}, which do not fit")
+    rows = left[None] if left.ndim == 1 else left
+    columns = right[None] if right.ndim == 1 else right.swapaxes(-1, -2)
+    shape = np.broadcast_shapes(rows[..., None, :].shape, columns[..., None, :, :].shape)
+    check_size(shape[:-1])
+    spend(STEP * prod(shape))
+    weights, forms = rows[..., None, :], columns[..., None, :, :]
+    if not is_constant(left):
+        weights, forms = forms, weights
+    if not is_constant(weights):
+        raise BadInput("it multiplies two values that depend on the input, which is not piecewise affine")
+    is_fixed = is_constant(forms)
+    forms = elementwise(as_form, forms)
+    level = max((form.level for form in forms.flat), default=0)
+    weights, forms = np.broadcast_arrays(weights, forms)
+    result = np.empty(shape[:-1], dtype=object)
+    for index in np.ndindex(result.shape):
+        used = np.flatnonzero(weights[index])
+        total = combination(weights[index][used].tolist(), forms[index][used].tolist())
+        total.level = level  # a neuron without weights stays in its layer
+        result[index] = total.constant if is_fixed else total
+    return result.squeeze((-2,) * (left.ndim == 1) + (-1,) * (right.ndim == 1))
+
+
+class Circuit:
+    """Neuron k is an input for k < `inputs`; each later one applies a function to an affine form."""
+
+    def __init__(self, inputs: int) -> None:
+        check_size([inputs])
+        spend(STEP * inputs)
+        self.inputs = np.array([Form({k: ONE}, ZERO, 0) for k in range(inputs)], dtype=object)
+        self._count = inputs
+        self._relus: dict[int, Form] = {}
+        self._squashes: dict[int, tuple[str, Form]] = {}
+
+    def _neuron(self, argument: Form, level: int) -> Form:
+        if self._squashes and (inner := argument.terms.keys() & self._squashes.keys()):
+            function = self._squashes[min(inner)][0]
+            raise BadInput(f"{function} is in the middle of the network; it is supported only as the last activation")
+        within(level, MAX_LAYERS, "layers")
+        self._count += 1
+        return Form({self._count - 1: ONE}, ZERO, level)
+
+    def relu(self, x: Value) -> Value:
+        if not isinstance(x, Form):
+            return max(x, ZERO)
+        neuron = self._neuron(x, x.level + 1)
+        self._relus[self._count - 1] = x
+        return neuron
+
+    def leaky(self, x: Value, slope: Q) -> Value:
+        return self.relu(x) + self.relu(-x) * -slope if slope else self.relu(x)
+
+    def maximum(self, x: Value, y: Value) -> Value:
+        x, y = (x, y) if isinstance(x, Form) else (y, x)
+        return self.relu(as_form(x) - y) + y if isinstance(x, Form) else max(x, y)
+
+    def minimum(self, x: Value, y: Value) -> Value:
+        return -self.maximum(-x, -y)
+
+    def clip(self, x: Value, low: Q, high: Q) -> Value:
+        """min(max(x, low), high), in one layer."""
+        low = min(low, high)
+        return self.relu(x - low) - self.relu(x - high) + low
+
+    def squash(self, x: Value, function: str) -> Form:
+        argument = as_form(x)
+        neuron = self._neuron(argument, argument.level)
+        self._squashes[self._count - 1] = function, argument
+        return neuron
+
+    def _peel(self, outputs: list[Form]) -> tuple[list[Form], Squash | None]:
+        """Split off a final shift + scale·function(·) from every output."""
+        used = sorted({self._squashes[k][0] for form in outputs for k in form.terms.keys() & self._squashes.keys()})
+        if not used:
+            return outputs, None
+        arguments, scales, shifts = [], [], []
+        for form in outputs:
+            terms = [(k, factor) for k, factor in form.terms.items() if factor]
+            if len(used) > 1 or len(terms) > 1 or (terms and terms[0][0] not in self._squashes):
+                raise BadInput(
+                    f"{' and '.join(used)} is supported only as the last activation, the same on every output, "
+                    "with at most a scale and a shift of each output after it"
+                )
+            arguments.append(self._squashes[terms[0][0]][1] if terms else as_form(ZERO))
+            scales.append(terms[0][1] if terms else ONE)
+            shifts.append(form.constant - (HALF if used == ["sigmoid"] and not terms else ZERO))
+        return arguments, Squash(used[0], tuple(scales), tuple(shifts))
+
+    def network(self, result: Tensor, root_bits: int | None = None) -> Network:
+        """A neuron that later layers use is handed on: a ReLU as it is, and an input x as relu(x) and relu(−x)."""
+        outputs, squash = self._peel(list(map(as_form, result.flat)))
+        depth = max((form.level for form in outputs), default=0)
+        made: list[dict[int, Form]] = [{} for _ in range(depth)]
+        for neuron, argument in self._relus.items():
+            if argument.level < depth:
+                made[argument.level][neuron] = argument
+        layers, rows = [], outputs
+        for neurons in reversed(made):
+            columns = {neuron: [(column, ONE)] for column, neuron in enumerate(neurons)}
+            earlier = list(neurons.values())
+            for neuron in sorted(set().union(*(form.terms for form in rows)) - neurons.keys()):
+                signs = [ONE] if neuron in self._relus else [ONE, -ONE]
+                columns[neuron] = [(len(earlier) + offset, sign) for offset, sign in enumerate(signs)]
+                earlier += [Form({neuron: sign}, ZERO, 0) for sign in signs]
+            layers.append(_layer(rows, columns, len(earlier)))
+            rows = earlier
+        layers.append(_layer(rows, {k: [(k, ONE)] for k in range(len(self.inputs))}, len(self.inputs)))
+        return Network(reversed(layers), squash, root_bits)
+
+
+def _layer(rows: list[Form], columns: dict[int, list[tuple[int, Q]]], width: int) -> Layer:
+    spend(STEP * sum(4 + len(form.terms) for form in rows))
+    entries: list[Entry] = [
+        (row, column, factor if sign is ONE else -factor)
+        for row, form in enumerate(rows)
+        for neuron, factor in form.terms.items()
+        for column, sign in columns[neuron]
+    ]
+    return Layer(width, entries, [form.constant for form in rows])

@@ -1,0 +1,95 @@
+"""A network with its weights rounded to floats, and whether floats can run it."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.formats import values
+from exactgen.formats.networks.circuit import MAX_TENSOR
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects.network import Layer, Network, Squash
+
+MAX_DENSE_WEIGHTS = 1 << 26  # of all layers together
+PROBES = 16
+NOISE = 1 / 16  # the share of an output's spread at which its mean float error counts as a collapse
+
+Floats = NDArray[np.floating[Any]]
+
+
+def _floats(numbers: Any, dtype: str) -> Floats:
+    huge = Q(2) ** 1023
+    with np.errstate(over="ignore"):
+        return np.array([float(x) if abs(x) < huge else np.inf for x in numbers]).astype(dtype)
+
+
+def _dense(layer: Layer, dtype: str) -> tuple[Floats, Floats]:
+    weight = np.zeros((layer.outputs, layer.inputs), dtype)
+    rows, columns, numbers = ([entry[part] for entry in layer.entries] for part in range(3))
+    weight[np.array(rows, dtype=int), np.array(columns, dtype=int)] = _floats(numbers, dtype)
+    return weight, _floats(layer.bias, dtype)
+
+
+def _distinct_neurons(layer: Layer) -> int:
+    rows: list[list[tuple[int, Q]]] = [[] for _ in layer.bias]
+    for row, column, value in layer.entries:
+        rows[row].append((column, value))
+    return len(set(zip(map(tuple, rows), layer.bias, strict=True)))
+
+
+@dataclass
+class Rounded:
+    original: Network
+    dtype: str
+
+    def __post_init__(self) -> None:
+        sizes = [layer.inputs * layer.outputs for layer in self.original.layers]
+        if max(sizes) > MAX_TENSOR or sum(sizes) > MAX_DENSE_WEIGHTS:
+            raise LimitExceeded(
+                f"written densely, the network has {sum(sizes):,} weights, {max(sizes):,} of them in one layer; the "
+                f"limits are {MAX_DENSE_WEIGHTS:,} and {MAX_TENSOR:,}: save it as .json, which is sparse"
+            )
+        self.layers = [_dense(layer, self.dtype) for layer in self.original.layers]
+        squash = self.original.squash
+        self.after_last = [_floats(part, self.dtype) for part in (squash.scale, squash.shift)] if squash else []
+
+    @cached_property
+    def network(self) -> Network:
+        """Exactly what a file of these floats holds."""
+        layers = [values.dense_layer(weight, bias, "a rounded layer") for weight, bias in self.layers]
+        if not (squash := self.original.squash):
+            return Network(layers)
+        scale, shift = (tuple(values.vector(part, "the output's scaling")) for part in self.after_last)
+        return Network(layers, Squash(squash.function, scale, shift))
+
+    @cached_property
+    def is_exact(self) -> bool:
+        pairs = zip(self.original.layers, self.network.layers, strict=True)
+        is_same = all((a.entries, a.bias) == (b.entries, b.bias) for a, b in pairs)
+        return is_same and self.original.squash == self.network.squash
+
+    def _drowns_in_noise(self) -> bool:
+        """Compare floats with exact arithmetic at points of the unit cube that have more digits than any float."""
+        draw, core = random.Random(0), self.original.core
+        points = [[Q(draw.randrange(3**80), 3**80) for _ in range(core.inputs)] for _ in range(PROBES)]
+        exact = np.array([_floats(core.evaluate(point), "float64") for point in points])
+        x = np.array([_floats(point, self.dtype) for point in points])
+        with np.errstate(all="ignore"):
+            for number, (weight, bias) in enumerate(self.layers):
+                x = (np.maximum(x, 0) if number else x) @ weight.T + bias
+            spread, error = np.ptp(exact, axis=0), np.abs(x - exact).mean(axis=0)
+            return not (np.isfinite(error).all() and (error <= NOISE * spread)[spread > 0].all())
+
+    @cached_property
+    def collapse(self) -> str | None:
+        """Why a file of these floats would not behave like the network, if it would not."""
+        if not all(np.isfinite(part).all() for parts in (*self.layers, self.after_last) for part in parts):
+            return "a weight is beyond its range"
+        for number, pair in enumerate(zip(self.original.layers[:-1], self.network.layers, strict=False), 1):
+            if _distinct_neurons(pair[1]) < _distinct_neurons(pair[0]):
+                return f"two knots of layer {number} coincide after rounding"
+        return "rounding errors grow until they swamp the output" if self._drowns_in_noise() else None

@@ -1,0 +1,127 @@
+"""Writing a network: exactly as JSON, or in floats as ONNX, safetensors or npz."""
+
+import io
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from exactgen.formats.arrays import npy_bytes
+from exactgen.formats.files import Location, write_files
+from exactgen.formats.json_objects import network_bytes
+from exactgen.formats.networks.archives import ACTIVATION
+from exactgen.formats.networks.rounding import Floats, Rounded
+from exactgen.formats.networks.state_dicts import AFTER_LAST
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.objects.network import Network
+
+DTYPES = ("float32", "float64")
+
+
+class Collapse(BadInput):
+    """A network cannot run in the float type that was asked for."""
+
+    def __init__(self, message: str, dtype: str = "") -> None:
+        super().__init__(message)
+        self.dtype = dtype
+
+
+@dataclass(frozen=True)
+class Saved:
+    data: bytes
+    network: Network  # as the file holds it: the very object that was given, unless rounding changed it
+    dtype: str | None
+
+
+def _arrays(rounded: Rounded) -> dict[str, Floats]:
+    """Named as in a torch.nn.Sequential whose odd members are the ReLUs."""
+    arrays = dict(zip(AFTER_LAST, rounded.after_last, strict=False))
+    for number, (weight, bias) in enumerate(rounded.layers):
+        arrays |= {f"{2 * number}.weight": weight, f"{2 * number}.bias": bias}
+    return arrays
+
+
+def _activation(rounded: Rounded) -> str:
+    return f"relu,{squash.function}" if (squash := rounded.original.squash) else "relu"
+
+
+def _safetensors(rounded: Rounded) -> bytes:
+    return safetensors.numpy.save(_arrays(rounded), {ACTIVATION: _activation(rounded)})
+
+
+def _npz(rounded: Rounded) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, array in {**_arrays(rounded), ACTIVATION: np.array(_activation(rounded))}.items():
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), npy_bytes(array), zipfile.ZIP_DEFLATED)  # undated
+    return buffer.getvalue()
+
+
+def _onnx(rounded: Rounded) -> bytes:
+    from onnx import helper, numpy_helper
+
+    network, steps = rounded.original, list[tuple[str, list[str]]]()
+    for number in range(network.depth):
+        steps += [("Relu", [])] * (number > 0) + [("Gemm", [f"{2 * number}.weight", f"{2 * number}.bias"])]
+    if network.squash:
+        steps += [(network.squash.function.title(), []), ("Mul", [AFTER_LAST[0]]), ("Add", [AFTER_LAST[1]])]
+    names = ["input", *(f"step{number}" for number in range(1, len(steps))), "output"]
+    nodes = [
+        helper.make_node(operator, [names[number], *weights], [names[number + 1]])
+        for number, (operator, weights) in enumerate(steps)
+    ]
+    for node in nodes:
+        if node.op_type == "Gemm":
+            node.attribute.append(helper.make_attribute("transB", 1))
+    kind = helper.np_dtype_to_tensor_dtype(np.dtype(rounded.dtype))
+    graph = helper.make_graph(
+        nodes,
+        "network",
+        [helper.make_tensor_value_info("input", kind, ["batch", network.inputs])],
+        [helper.make_tensor_value_info("output", kind, ["batch", network.outputs])],
+        [numpy_helper.from_array(array, name) for name, array in _arrays(rounded).items()],
+    )
+    model = helper.make_model(
+        graph, ir_version=7, opset_imports=[helper.make_opsetid("", 14)], producer_name="exactgen"
+    )
+    return bytes(model.SerializeToString())
+
+
+WRITERS: dict[str, Callable[[Rounded], bytes]] = {".onnx": _onnx, ".safetensors": _safetensors, ".npz": _npz}
+
+
+def float_type(path: Location, dtype: str | None) -> str | None:
+    """The type of the weights in such a file; None for exact ones."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".json", *WRITERS):
+        raise BadInput(f"cannot write a network to {path}: use the ending .json, {', '.join(WRITERS)}")
+    if dtype not in (None, *DTYPES):
+        raise BadInput(f"dtype must be {' or '.join(map(repr, DTYPES))}")
+    if suffix == ".json" and dtype:
+        raise BadInput(f"a .json network is exact: dtype is for {', '.join(WRITERS)}")
+    return None if suffix == ".json" else dtype or "float64"
+
+
+def prepare(network: Network, path: Location, dtype: str | None) -> Saved:
+    """The contents of the file, without writing it."""
+    if (dtype := float_type(path, dtype)) is None:
+        return Saved(network_bytes(network), network, None)
+    rounded = Rounded(network, dtype)
+    if rounded.collapse:
+        wider = "--dtype float64, or " if dtype == "float32" and not Rounded(network, "float64").collapse else ""
+        raise Collapse(
+            f"in {dtype} this network would collapse ({rounded.collapse}), so nothing was written: "
+            f"use {wider}a .json file, which is exact",
+            dtype,
+        )
+    return Saved(WRITERS[Path(path).suffix.lower()](rounded), network if rounded.is_exact else rounded.network, dtype)
+
+
+def save(network: Network, path: Location, dtype: str | None = None) -> Network:
+    """Write the file, and return the network as the file holds it."""
+    saved = prepare(network, path, dtype)
+    write_files({path: saved.data})
+    return saved.network

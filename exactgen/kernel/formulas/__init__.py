@@ -1,0 +1,1 @@
+"""What the kernel does with formulas: read, differentiate, expand, enclose, integrate."""

@@ -1,0 +1,17 @@
+"""The greatest value of a formula on a box, on all of which it is defined."""
+
+from collections.abc import Sequence
+
+from exactgen.kernel.formulas.extrema import maximum
+from exactgen.kernel.formulas.regions import box_in_words, effort_of, read_box
+from exactgen.kernel.objects import Object
+from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.quantities import Measured, only
+from exactgen.kernel.records import Record
+
+
+def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:
+    formula = only(about, Formula, claim)
+    box = read_box(claim.record("box"), formula)
+    found = maximum(formula, box, effort_of(claim, witnesses))
+    return Measured(found, f"the maximum of {{0}} over {box_in_words(box)}")

@@ -1,0 +1,37 @@
+"""A density against a histogram on the unit cube: flatten each cell, then move the surplus mass across the cube.
+
+Two densities with the same formula, or the same polynomial up to scale, are at distance 0.
+"""
+
+import numpy as np
+
+from exactgen.kernel.errors import Rejected
+from exactgen.kernel.limits import spend
+from exactgen.kernel.norms import norm
+from exactgen.kernel.numbers import ONE, ZERO, Q, round_up, total
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.density import Density
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules import Bounds, either_order
+
+
+def are_equal(first: Density, second: Density) -> bool:
+    """Is it shown that the two are one law?"""
+    if first.coefficients is not None and second.coefficients is not None:
+        return np.array_equal(first.coefficients, second.coefficients)
+    return (first.formula, first.names) == (second.formula, second.names)
+
+
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
+    if isinstance(first, Density) and isinstance(second, Density):
+        if not are_equal(first, second):
+            raise Rejected(f"{witness.place}: the two densities are not shown to be equal")
+        return Bounds(ZERO, ZERO)
+    density, histogram = either_order(first, second, Density, Histogram, witness)
+    cells = density.cells(histogram.edges, witness.rational("tolerance"))
+    spend(20 * histogram.weights.size, histogram.total.bit_length())
+    masses = (Q(weight, histogram.total) for weight in histogram.weights.ravel().tolist())
+    bounds = zip(masses, cells.lower.flat, cells.upper.flat, strict=True)
+    surplus = total(max(upper - mass, mass - lower) for mass, lower, upper in bounds).upper / 2
+    return Bounds(ZERO, round_up(cells.flattening + surplus * norm([ONE] * density.dimension, ground).upper))

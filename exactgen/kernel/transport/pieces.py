@@ -1,0 +1,164 @@
+"""A law cut into small boxes or simplices, and a point set, rounded down to one lattice.
+
+A piece's law is an average of laws on its corners, with equal shares overall. So the mean of a convex function
+over a piece is at most its mean over the corners, and that of a concave function at least.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+
+import numpy as np
+
+from exactgen.kernel.errors import Rejected
+from exactgen.kernel.limits import spend, within
+from exactgen.kernel.numbers import Q, bits
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.points import Points
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.simplices import Simplex
+from exactgen.kernel.transport.cones import Cones, near_least
+from exactgen.kernel.transport.lengths import Integers, lengths, safe_bits
+
+MAX_CORNERS = 1 << 25  # coordinates of the corners of all the pieces
+MAX_ROUNDS = 1000  # of halving; each moves a corner by under one fine unit
+WHOLE = 1 << 60  # the units of mass in a law
+_FINE = 20  # corners are kept to this many bits below the lattice
+_SLOPE = 28  # bits in the slope of a tangent plane
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Piece i has at least masses[i] / WHOLE of the law. Its true corners are under 2 units from corners[i]."""
+
+    fine: Integers  # indexed by piece, corner and axis
+    masses: Integers
+    are_boxes: bool
+
+    @property
+    def corners(self) -> Integers:
+        return self.fine >> _FINE
+
+    def halved(self, chosen: Integers) -> "Pieces":
+        """Each chosen piece is cut across its longest edge. One half takes its place, and the other goes last."""
+        if (np.diff(chosen) <= 0).any():
+            raise Rejected("the pieces to halve must be listed in increasing order")
+        size = self.fine.size + len(chosen) * self.fine[0].size
+        within(size, MAX_CORNERS, "coordinates in the corners of pieces")
+        spend(size // 4)
+        one, other, rows = self.fine[chosen], self.fine[chosen], np.arange(len(chosen))
+        if self.are_boxes:
+            axis = (one[:, -1] - one[:, 0]).argmax(axis=1)
+            ends = one[rows, :, axis]
+            middle = (ends[:, :1] + ends[:, -1:]) >> 1
+            one[rows, :, axis], other[rows, :, axis] = np.minimum(ends, middle), np.maximum(ends, middle)
+        else:
+            edges = np.array(list(combinations(range(one.shape[1]), 2)))
+            sides = (one >> _FINE)[:, edges[:, 0]] - (one >> _FINE)[:, edges[:, 1]]
+            start, end = edges[(sides * sides).sum(axis=2).argmax(axis=1)].T
+            one[rows, end] = other[rows, start] = (one[rows, start] + one[rows, end]) >> 1
+        fine, masses = np.concatenate([self.fine, other]), np.concatenate([self.masses, self.masses[chosen] >> 1])
+        fine[chosen], masses[chosen] = one, self.masses[chosen] >> 1
+        return replace(self, fine=fine, masses=masses)
+
+    def mean_distances(self, chosen: Integers, points: Integers, ground: str) -> Integers:
+        """Upper bounds on the mean distance from piece chosen[k] to points[k]."""
+        spend(len(chosen) * self.fine[0].size // 4)
+        corners = self.corners.transpose(1, 0, 2)
+        sums = sum(lengths((corner[chosen] - points).T, ground, round_up=True) for corner in corners)
+        return np.asarray(-(-sums // len(corners)))
+
+    def mean_potentials(self, cones: Cones) -> Integers:
+        """Lower bounds on the mean of φ over each piece.
+
+        Each cone that can be the lowest somewhere on a piece lies above its tangent plane at the piece's centre,
+        and the least of those planes is concave.
+        """
+        corners = self.corners
+        centres = corners.sum(axis=1) // corners.shape[1]
+        offsets = (corners - centres[:, None]).transpose(2, 1, 0)
+        radii = lengths(offsets, cones.ground, round_up=True).max(axis=0)
+        means = np.zeros(len(corners), dtype=np.int64)
+        for block, table in cones.tables(centres):
+            rows, near, starts = near_least(table, 2 * radii[block] + 1)
+            spend(len(rows) * corners[0].size // 16)
+            rays = centres[block].T.take(rows, axis=1) - cones.apexes.take(near, axis=0).T
+            slopes = _slopes(rays, cones.ground)
+            at_centre = (slopes * rays).sum(axis=0)
+            at_centre = (at_centre >> _SLOPE) + cones.heights[near]
+            for offset in offsets[:, :, block].transpose(1, 0, 2):
+                rise = (slopes * offset.take(rows, axis=1)).sum(axis=0) >> _SLOPE
+                means[block] += np.minimum.reduceat(at_centre + rise, starts)
+        return np.asarray(means // corners.shape[1])
+
+
+def _slopes(rays: Integers, ground: str) -> Integers:
+    """For each column, a vector of dual norm at most 2^_SLOPE along which the norm grows about fastest."""
+    if ground == "l2":
+        sizes = (np.abs(rays) << _SLOPE) // np.maximum(lengths(rays, ground, round_up=True), 1)
+    elif ground == "l1":
+        sizes = 1 << _SLOPE
+    else:
+        sizes = (np.arange(len(rays))[:, None] == np.abs(rays).argmax(axis=0)).astype(np.int64) << _SLOPE
+    return np.asarray(np.sign(rays) * sizes)
+
+
+def rounded_masses(weights: Integers, total: int) -> Integers:
+    spend(2 * len(weights), total.bit_length())
+    return np.asarray(weights.astype(object) * WHOLE // total, dtype=np.int64)
+
+
+def _with_equal_corners(simplices: Sequence[Simplex]) -> list[Simplex]:
+    """Among triangles, the segment ab is half (a, a, b) and half (a, b, b). A point repeats itself."""
+    count = max(2, *(len(vertices) for _, vertices in simplices))
+    within(count, 3, "vertices in a simplex")
+    result = []
+    for mass, vertices in simplices:
+        if 1 < len(vertices) < count:
+            result += [Simplex(mass / 2, (vertices[0], middle, vertices[1])) for middle in vertices]
+        else:
+            result.append(Simplex(mass, vertices * (count // len(vertices))))
+    return result
+
+
+def _boxes(law: Histogram, edges: Sequence[Integers]) -> Pieces:
+    cells = np.nonzero(law.weights)
+    size = len(cells[0]) * law.dimension << law.dimension
+    within(size, MAX_CORNERS, "coordinates in the corners of pieces")
+    spend(size // 4)
+    ends = np.array(list(product((0, 1), repeat=law.dimension))).T
+    axes = [cuts[cell[:, None] + end] for cuts, cell, end in zip(edges, cells, ends, strict=True)]
+    return Pieces(np.stack(axes, axis=2), rounded_masses(law.weights[cells], law.total), are_boxes=True)
+
+
+class Lattice:
+    """Both laws, with coordinates from 0 to `span` in steps of `unit`."""
+
+    def __init__(self, law: Law, atoms: Points) -> None:
+        if not isinstance(law, Histogram | Pushforward):
+            raise Rejected("only a histogram or a network's law can be cut into pieces")
+        simplices = _with_equal_corners(law.simplices) if isinstance(law, Pushforward) else []
+        vertices = [vertex for simplex in simplices for vertex in simplex.vertices]
+        within(len(vertices) * law.dimension, MAX_CORNERS, "coordinates in the corners of pieces")
+        axes = law.edges if isinstance(law, Histogram) else list(zip(*vertices, strict=True))
+        sides = [
+            (min(low, *axis), max(high, *axis)) for axis, (low, high) in zip(axes, atoms.bounding_box(), strict=True)
+        ]
+        self._origin, width = [low for low, _ in sides], max(high - low for low, high in sides)
+        self.span = (1 << safe_bits(law.dimension, "l2")) - 1
+        self.unit = (width or Q(1)) / self.span
+        numerators, denominator = atoms.integers
+        columns = [[Q(x, denominator) for x in column] for column in numerators.T.tolist()]
+        self.points = np.stack([self._fine(column, axis) for axis, column in enumerate(columns)], axis=1) >> _FINE
+        rounded = [self._fine(values, axis) for axis, values in enumerate(axes)]
+        if isinstance(law, Histogram):
+            self.pieces = _boxes(law, rounded)
+        else:
+            masses = np.array([int(mass * WHOLE // 1) for mass, _ in simplices], dtype=np.int64)
+            self.pieces = Pieces(np.stack(rounded, axis=1).reshape(len(masses), -1, law.dimension), masses, False)
+
+    def _fine(self, values: Sequence[Q], axis: int) -> Integers:
+        low, unit = self._origin[axis], self.unit / (1 << _FINE)
+        spend(4 * len(values), max(map(bits, values)) + bits(low) + bits(unit))
+        return np.array([int((value - low) // unit) for value in values], dtype=np.int64)

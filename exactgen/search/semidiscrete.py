@@ -1,0 +1,100 @@
+"""W1 between a point set and a histogram or a network's law, by halving the pieces that keep the bounds apart."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from exactgen.drafting import Witness
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.points import Points
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.transport.lengths import Integers, lengths
+from exactgen.kernel.transport.pieces import MAX_CORNERS, WHOLE, Lattice, Pieces, rounded_masses
+from exactgen.kernel.transport.shipments import Shipments
+from exactgen.search.evidence import Evidence
+from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
+from exactgen.search.transport.solving import proposals
+from exactgen.search.transport.trees import written
+
+MAX_PIECES = 1 << 19  # made by halving
+MAX_PAIRS = 1 << 31  # of such a piece and a point
+_FOLDED = 1 << 14  # a curve with more copies of its strands than this is first compared as a histogram
+
+
+def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+    law, atoms = (first, second) if isinstance(second, Points) else (second, first)
+    if not isinstance(atoms, Points):
+        raise TypeError("one of the laws must be a point set")
+    evidence = Evidence(first, second, ground)
+    evidence.add({"rule": "moments"})
+    if isinstance(law, Pushforward) and law.is_curve and not evidence.meets(gap):
+        with suppress(LimitExceeded):
+            _through_histogram(evidence, law, atoms, gap)
+    if not evidence.meets(gap):
+        with suppress(LimitExceeded):
+            _refine(evidence, Lattice(law, atoms), atoms, gap)
+    return evidence
+
+
+def _through_histogram(evidence: Evidence, curve: Pushforward, atoms: Points, gap: Q) -> None:
+    copies = sum(np.prod([count for _, count in strand.steps], dtype=object) for strand in curve.strands)
+    if copies <= _FOLDED or not (middle := guess_histogram(curve)):
+        return
+    ground, near = evidence.ground, strip_evidence(curve, middle, guess_strips(curve, middle), evidence.ground)
+    if evidence.first is curve:
+        evidence.add_via(near, semidiscrete_evidence(middle, atoms, ground, gap / 2))
+    else:
+        evidence.add_via(semidiscrete_evidence(atoms, middle, ground, gap / 2), near)
+
+
+def _transport(
+    evidence: Evidence, pieces: Pieces, points: Integers, demands: Integers, rounds: list[Witness], gap: Q
+) -> Integers:
+    """Offer plans between the pieces' centres and the points. Returns how far each piece travels, on average."""
+    count, centres = len(pieces.masses), pieces.corners.sum(axis=1) // pieces.fine.shape[1]
+    masses = np.concatenate([pieces.masses, -demands])
+    masses[pieces.masses.argmax()] -= masses.sum()
+    nodes = np.flatnonzero(masses)
+    places, masses = np.concatenate([centres, points])[nodes], masses[nodes]
+    for proposal in proposals(places, masses, evidence.ground, gap):
+        tails, heads, sizes = proposal.shipments(masses)
+        forward = masses[tails] > 0
+        plan = Shipments(nodes[tails[forward]], nodes[heads[forward]] - count, sizes[forward])
+        plan = Shipments(*(part[plan.heads >= 0] for part in plan))
+        apexes, heights = proposal.cones(places, masses, evidence.ground)
+        evidence.add({"rule": "pieces", "rounds": list(rounds)} | written(plan, nodes[apexes] - count, heights))
+        if evidence.meets(gap):
+            break
+    moved = plan.masses.astype(float) * lengths((centres[plan.tails] - points[plan.heads]).T, evidence.ground)
+    return np.asarray(np.bincount(plan.tails, moved, count) / np.maximum(pieces.masses, 1))
+
+
+def _losses(pieces: Pieces, travel: Integers) -> Integers:
+    """About what each piece adds to the gap: second order in its radius, once it is small beside its journey."""
+    corners = pieces.corners
+    squares = corners.var(axis=1).sum(axis=1)
+    return np.asarray(pieces.masses / WHOLE * squares / (travel + np.sqrt(squares) + 1))
+
+
+def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None:
+    pieces, points, demands = lattice.pieces, lattice.points, rounded_masses(atoms.weights, atoms.total)
+    most = min(MAX_PIECES, MAX_PAIRS // min(len(points), 1 << 13), MAX_CORNERS // (2 * pieces.fine[0].size))
+    rounds: list[Witness] = []
+    travel, share, size = np.zeros(len(pieces.masses)), 0.0, min(most, max(64, min(len(points), 2048)))
+    floor = 6 * atoms.dimension * lattice.unit  # what the lattice alone leaves between the bounds
+    while True:
+        losses = _losses(pieces, travel)
+        goal = share * losses.sum()
+        while len(losses) < size and losses.sum() > goal:
+            chosen = np.flatnonzero(losses >= min(losses.max(), losses.mean()))
+            chosen = np.sort(chosen[np.argsort(-losses[chosen], kind="stable")[: max(size - len(losses), 1)]])
+            rounds.append({"halve": chosen})
+            pieces, travel = pieces.halved(chosen), np.append(travel, travel[chosen])
+            losses = _losses(pieces, travel)
+        travel = _transport(evidence, pieces, points, demands, rounds, gap)
+        lower, upper = evidence.enclosure.lower, evidence.enclosure.upper
+        if evidence.meets(gap) or len(travel) >= most or upper - lower < 2 * floor or not losses.any():
+            return
+        share, size = 0.8 * float(gap * upper / (upper - lower)), min(most, 8 * len(travel))

@@ -1,0 +1,1 @@
+"""Optimal transport between weighted points: a network simplex, run from coarse to fine."""

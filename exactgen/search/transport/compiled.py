@@ -1,0 +1,85 @@
+"""The loops that Numba compiles. Points are float64 that hold whole numbers, and norms go by their order."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from exactgen.kernel.transport.lengths import Integers
+from exactgen.search.transport import simplex
+
+Floats = NDArray[Any]
+ORDERS = {"l1": 1, "l2": 2, "linf": 0}
+_BLOCK = 32
+
+
+def _lengths(points: Floats, tails: Integers, heads: Integers, order: int) -> Integers:
+    result = np.empty(len(tails), np.int64)
+    for arc in range(len(tails)):
+        size = 0.0
+        for axis in range(points.shape[1]):
+            side = abs(points[tails[arc], axis] - points[heads[arc], axis])
+            size = size + side * side if order == 2 else size + side if order == 1 else max(size, side)
+        result[arc] = np.sqrt(size) if order == 2 else size
+    return result
+
+
+def _lowest_cones(points: Floats, apexes: Floats, heights: Floats, order: int, keep: int) -> tuple[Floats, Integers]:
+    """At each point, the `keep` lowest of the cones height + ‖x − apex‖: the least value, and their indices.
+
+    Neighbours in both lists should be near in space: a block of apexes is skipped when its box is too far.
+    """
+    dimension, blocks = points.shape[1], -(-len(apexes) // _BLOCK)
+    tiles, floors = np.empty((blocks, dimension, _BLOCK)), np.full((blocks, _BLOCK), 1e300)
+    for index in range(blocks * _BLOCK):
+        tiles[index // _BLOCK, :, index % _BLOCK] = apexes[min(index, len(apexes) - 1)]
+    floors.reshape(-1)[: len(heights)] = heights
+    lows, highs, bases = np.empty((dimension, blocks)), np.empty((dimension, blocks)), np.empty(blocks)
+    for block in range(blocks):
+        bases[block] = floors[block].min()
+        for axis in range(dimension):
+            lows[axis, block], highs[axis, block] = tiles[block, axis].min(), tiles[block, axis].max()
+
+    least, chosen = np.empty(len(points)), np.zeros((len(points), keep), np.int64)
+    best, sizes, reach = np.empty(keep), np.empty(_BLOCK), np.empty(blocks)
+    block = 0
+    for row in range(len(points)):
+        best[:], reach[:] = 1e299, 0.0
+        for axis in range(dimension):
+            x = points[row, axis]
+            for box in range(blocks):
+                side = max(lows[axis, box] - x, x - highs[axis, box], 0.0)
+                size = reach[box]
+                reach[box] = size + side * side if order == 2 else size + side if order == 1 else max(size, side)
+        for box in range(blocks):
+            reach[box] = bases[box] + (np.sqrt(reach[box]) if order == 2 else reach[box])
+        for _ in range(blocks):
+            bar = best[keep - 1]
+            if reach[block] < bar:
+                sizes[:] = 0.0
+                for axis in range(dimension):
+                    x = points[row, axis]
+                    for slot in range(len(sizes)):
+                        side, size = abs(x - tiles[block, axis, slot]), sizes[slot]
+                        sizes[slot] = (
+                            size + side * side if order == 2 else size + side if order == 1 else max(size, side)
+                        )
+                hits = 0
+                for slot in range(len(sizes)):
+                    sizes[slot] = floors[block, slot] + (np.sqrt(sizes[slot]) if order == 2 else sizes[slot])
+                    hits += sizes[slot] < bar
+                for slot in range(_BLOCK if hits else 0):
+                    if sizes[slot] < best[keep - 1]:
+                        place = keep - 1
+                        while place and best[place - 1] > sizes[slot]:
+                            best[place], chosen[row, place] = best[place - 1], chosen[row, place - 1]
+                            place -= 1
+                        best[place], chosen[row, place] = sizes[slot], block * _BLOCK + slot
+            block = block + 1 if block + 1 < blocks else 0
+        least[row], block = best[0], chosen[row, 0] // _BLOCK
+    return least, chosen
+
+
+_compile = njit(cache=True, nogil=True, error_model="numpy")
+hang, pivot, lengths, lowest_cones = map(_compile, (simplex.hang, simplex.pivot, _lengths, _lowest_cones))

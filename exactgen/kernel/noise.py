@@ -6,8 +6,8 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.records import Json, Record, rationals
 
-REACH = 12  # linear regions are found within this many deviations of a normal input's mean
-BEYOND_ROOT = Q(1, 10**16)  # its square exceeds the chance that either of two normal inputs falls further out
+REACH = 16  # linear regions are found within this many deviations of a normal input's mean
+BEYOND_ROOT = Q(1, 10**28)  # its square exceeds the chance that either of two normal inputs falls further out
 
 
 @dataclass(frozen=True)

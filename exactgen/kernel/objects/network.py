@@ -15,6 +15,12 @@ from exactgen.kernel.squashing import Squash as Squash
 
 Entry = tuple[int, int, Q]  # row, column, value
 Vector = dict[int, Q]  # sparse: no stored zeros
+ROUNDINGS = {
+    "batchnorm": "each BatchNorm factor 1/√(variance + ε) rounded to a rational",
+    "float32": "its weights rounded to float32",
+    "float64": "its weights rounded to float64",
+}
+SIGNIFICANT_BITS = {"float32": 24, "float64": 53}
 
 
 class Layer:
@@ -76,14 +82,19 @@ def relu(values: Iterable[Q]) -> list[Q]:
     return [value if value > 0 else ZERO for value in values]
 
 
+def _is_float(value: Q, significant_bits: int) -> bool:
+    top, bottom = abs(value.numerator), value.denominator
+    return bottom & (bottom - 1) == 0 and top <= (top & -top) << significant_bits
+
+
 class Network(Object):
     """Affine layers, with a ReLU after each but the last, and after the last perhaps a tanh or sigmoid.
 
-    `root_bits` only tells the reader that these weights come from rounding irrational ones, to that many bits.
+    Claims are about the weights as they stand; `rounded` only tells the reader that they are not the original ones.
     """
 
-    def __init__(self, layers: Iterable[Layer], squash: Squash | None = None, root_bits: int | None = None) -> None:
-        self.layers, self.squash, self.root_bits = tuple(layers), squash, root_bits
+    def __init__(self, layers: Iterable[Layer], squash: Squash | None = None, rounded: str | None = None) -> None:
+        self.layers, self.squash, self.rounded = tuple(layers), squash, rounded
         if not self.layers:
             raise BadInput("a network needs at least one layer")
         within(len(self.layers), MAX_LAYERS, "layers")
@@ -97,11 +108,15 @@ class Network(Object):
             raise BadInput(
                 f"the network has {self.outputs} output(s), but its {squash.function} has {len(squash.scale)}"
             )
+        if rounded in SIGNIFICANT_BITS and not all(
+            _is_float(value, SIGNIFICANT_BITS[rounded]) for layer in self.layers for value in layer.numbers()
+        ):
+            raise BadInput(f"the network is marked as rounded to {rounded}, but has a weight that is not")
 
     @cached_property
     def core(self) -> "Network":
         """The piecewise-affine part: the layers without the final tanh or sigmoid."""
-        return Network(self.layers, None, self.root_bits) if self.squash else self
+        return Network(self.layers, None, self.rounded) if self.squash else self
 
     @property
     def depth(self) -> int:
@@ -133,8 +148,8 @@ class Network(Object):
         words = f"a ReLU network from {self.inputs} input(s) to {self.outputs} output(s) in {self.depth} layers"
         if self.squash:
             words += f", ending in {self.squash.function}"
-        if self.root_bits:
-            words += f" (as stored here, with the square roots of batch normalisation rounded to {self.root_bits} bits)"
+        if self.rounded:
+            words += f", with {ROUNDINGS[self.rounded]}"
         return words
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
@@ -150,8 +165,8 @@ class Network(Object):
         if self.squash:
             scale, shift = list(map(str, self.squash.scale)), list(map(str, self.squash.shift))
             record["squash"] = {"function": self.squash.function, "scale": scale, "shift": shift}
-        if self.root_bits:
-            record["root_bits"] = self.root_bits
+        if self.rounded:
+            record["rounded"] = self.rounded
         return record
 
 
@@ -176,5 +191,5 @@ def _read_squash(record: Record) -> Squash:
 
 def read(record: Record, known: Known) -> Network:
     squash = _read_squash(record.record("squash")) if "squash" in record else None
-    root_bits = record.integer("root_bits", 1, MAX_BITS) if "root_bits" in record else None
-    return Network(map(_read_layer, record.records("layers")), squash, root_bits)
+    rounded = record.choice("rounded", ROUNDINGS) if "rounded" in record else None
+    return Network(map(_read_layer, record.records("layers")), squash, rounded)

@@ -10,7 +10,7 @@ from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.folding import trace
 from exactgen.kernel.limits import spend
 from exactgen.kernel.noise import Noise, Normal, described, extent, noise_to_json, read_noise
-from exactgen.kernel.numbers import ONE, Enclosure, Q, bits, total
+from exactgen.kernel.numbers import ONE, Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object, expect, named
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.records import Json, Record
@@ -100,6 +100,11 @@ class Pushforward(Law):
             Strand(ONE, times, list(map(list, zip(*(region.images[end] for region, end in ends_), strict=True))), [])
         ]
 
+    @property
+    def is_folded(self) -> bool:
+        """Is it a curve that is held as translates, which may be too many to list?"""
+        return self.is_curve and any(strand.steps for strand in self.strands)
+
     @cached_property
     def simplices(self) -> Sequence[Simplex]:
         """The law as a mixture of its pieces, listed one by one."""
@@ -135,12 +140,14 @@ class Pushforward(Law):
         values = zip(*(image for region in self.regions for image in region.images), strict=True)
         return tuple((min(column), max(column)) for column in values)
 
+    @cached_property
+    def _means(self) -> Sequence[Enclosure]:
+        from exactgen.kernel.averages import means
+
+        return means(self)
+
     def mean(self) -> list[Enclosure]:
-        axes = range(self.dimension)
-        if self.is_curve:
-            return [total(strand.mass * strand.mean(axis) for strand in self.strands) for axis in axes]
-        spend(8 * len(self.simplices) * self.dimension, bits(self.simplices[0].mass))
-        return [total(m * sum(v[axis] for v in vs) / len(vs) for m, vs in self.simplices) for axis in axes]
+        return list(self._means)
 
     def describe(self) -> str:
         return f"the law of the output at input {', '.join(map(described, self.latent))} of {self.network.describe()}"

@@ -1,0 +1,75 @@
+"""W1 for a network with normal noise or a final tanh: choosing how fine a stand-in the gap needs."""
+
+from math import isqrt
+
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.limits import work_budget
+from exactgen.kernel.numbers import ZERO, Enclosure, Q
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.polylines import MAX_PIECES
+from exactgen.kernel.rules import tightest
+from exactgen.kernel.rules.via import triangle
+from exactgen.kernel.standins import stand_in, with_uniform_noise, without_squash
+from exactgen.search.evidence import Evidence
+from exactgen.search.w1 import w1_evidence
+
+COARSE = 6
+ROUGH_GAP = Q(1, 4)
+MOST_IN_A_PLANE = 96  # pieces; with two free inputs the regions grow with their square
+ROUNDS = 3
+
+
+def _pieces_for(law: Pushforward, ground: str, allowance: Q) -> tuple[int, int]:
+    """The pieces for the noise and for the squash. Each error falls with the square of its number."""
+    errors = [replace(law, COARSE).distance(ground) for replace in (with_uniform_noise, without_squash)]
+    most = MOST_IN_A_PLANE if len(law.free) == 2 else MAX_PIECES
+    share = allowance / max(sum(map(bool, errors)), 1)
+    noise, squash = (isqrt(int(error * (COARSE + 1) ** 2 / share)) + 1 if share else most for error in errors)
+    return min(max(noise, 2), most), min(max(squash, 2), most)
+
+
+class _StandInEvidence(Evidence):
+    def attempt(self, smooth: dict[int, Pushforward], pieces: dict[int, tuple[int, int]], gap: Q) -> None:
+        """Replace the smooth laws, compare the results, and keep the witness."""
+        with work_budget():
+            nears = {side: stand_in(law, *pieces[side]) for side, law in smooth.items()}
+        first, second = (
+            nears[side].law if side in nears else law for side, law in enumerate([self.first, self.second])
+        )
+        inner = w1_evidence(first, second, self.ground, gap)
+        found, witnesses = inner.enclosure, inner.witnesses
+        for side, near in nears.items():
+            noise, squash = pieces[side]
+            witnesses = [{"rule": "stand-in", "side": side, "noise": noise, "squash": squash, "then": witnesses}]
+            bounds = triangle(Enclosure(ZERO, near.distance(self.ground)), found)
+            found = tightest([bounds])
+        self._found.append((witnesses[0], bounds))
+
+
+def smooth_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+    """A coarse stand-in shows the size of the distance; a third of the gap then goes to a finer one."""
+    evidence = _StandInEvidence(first, second, ground)
+    smooth = {
+        side: law
+        for side, law in enumerate([first, second])
+        if isinstance(law, Pushforward) and not law.is_piecewise_affine
+    }
+    pieces = dict.fromkeys(smooth, (COARSE, COARSE))
+    evidence.attempt(smooth, pieces, max(gap, ROUGH_GAP))
+    for number in range(ROUNDS):
+        if evidence.meets(gap):
+            break
+        size = (evidence.enclosure.lower + evidence.enclosure.upper) / 2
+        allowance = gap * size / (6 * len(smooth))  # an error widens both ends
+        finer = {side: _pieces_for(law, ground, allowance) for side, law in smooth.items()}
+        if number and all(
+            4 * new <= 5 * old for side in smooth for new, old in zip(finer[side], pieces[side], strict=True)
+        ):
+            break
+        pieces = finer
+        try:
+            evidence.attempt(smooth, pieces, gap * 3 / 5)
+        except LimitExceeded:
+            break
+    return evidence

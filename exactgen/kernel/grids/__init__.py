@@ -1,0 +1,1 @@
+"""Laws on rectangular grids, in fixed-point integers whose every rounding is charged."""

@@ -1,0 +1,30 @@
+"""W1 between two histograms, from above by a flux and from below by a potential."""
+
+from contextlib import suppress
+
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.grids.difference import difference
+from exactgen.kernel.grids.edges import MAX_GRID_DIMENSION
+from exactgen.kernel.numbers import ZERO, Q
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.search.evidence import Evidence
+from exactgen.search.grids.refinement import proposed
+
+_FEW_CELLS = 1 << 10  # the `columns` rule is quick up to here
+
+
+def histogram_evidence(first: Histogram, second: Histogram, ground: str, gap: Q, slack: Q = ZERO) -> Evidence:
+    """`slack` is a width that the caller will add to the bounds; it counts towards the gap."""
+    evidence = Evidence(first, second, ground)
+    evidence.add({"rule": "moments"})
+    is_small = first.weights.size + second.weights.size <= _FEW_CELLS
+    if is_small:
+        evidence.add({"rule": "columns"})
+    if not evidence.meets(gap) and first.dimension <= MAX_GRID_DIMENSION:
+        with suppress(LimitExceeded):
+            for witness in proposed(difference(first, second), ground, gap, slack).witnesses:
+                evidence.add(witness)
+    if not is_small and not evidence.meets(max(gap, Q(1, 2))):
+        with suppress(LimitExceeded):
+            evidence.add({"rule": "columns"})
+    return evidence

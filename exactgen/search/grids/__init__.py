@@ -1,0 +1,1 @@
+"""Float solvers that propose a flux and a potential on a rectangular grid."""

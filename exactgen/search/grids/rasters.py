@@ -1,0 +1,89 @@
+"""Drawing piecewise-affine laws on finer and finer rasters, until the move costs little beside their distance."""
+
+from collections.abc import Sequence
+from math import floor, prod
+from typing import NamedTuple
+
+from exactgen.drafting import Witness
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.grids.difference import difference
+from exactgen.kernel.grids.lattice import MAX_SIDE
+from exactgen.kernel.grids.raster import rasterised
+from exactgen.kernel.limits import MAX_CELLS
+from exactgen.kernel.numbers import ZERO, Q
+from exactgen.kernel.objects import Box, Law, expect
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.search.grids.refinement import proposed
+
+_FIRST_BITS = 14  # the first raster has about 2^14 cells
+_LAST_BITS = 40  # and no cell is shorter than 2^-40 of the whole
+
+
+class _Drawing(NamedTuple):
+    histogram: Histogram
+    moved: Q
+    side: Q  # of a cell
+
+
+def _frame(box: Box, side: Q) -> tuple[Box, list[int]]:
+    """Whole cells around a box, aligned so that round numbers are edges; a flat axis gets one thin cell."""
+    frame, shape = [], []
+    for low, high in box:
+        step = side / 16 if high - low < side / 16 else side
+        first, last = floor(low / step), max(-floor(-high / step), floor(low / step) + 1)
+        frame.append((first * step, last * step))
+        shape.append(last - first)
+    return tuple(frame), shape
+
+
+def _fits(box: Box, side: Q) -> bool:
+    shape = _frame(box, side)[1]
+    return max(shape) <= MAX_SIDE and prod(shape) <= MAX_CELLS
+
+
+def _drawn(law: Pushforward, box: Box, side: Q, ground: str) -> _Drawing:
+    return _Drawing(*rasterised(law.simplices, *_frame(box, side), ground), side)
+
+
+def _redrawn(law: Pushforward, box: Box, drawing: _Drawing, wanted: Q, ground: str) -> _Drawing:
+    """Halve the cells until the move is as cheap as wanted. It falls like the side, or at best like its square."""
+    while drawing.moved > wanted:
+        halvings = max(1, int(drawing.moved // max(wanted, drawing.moved / 2**24)).bit_length() // 2)
+        sides = (drawing.side / 2**count for count in range(halvings, 0, -1))
+        if (side := next((side for side in sides if _fits(box, side)), None)) is None:
+            break
+        try:
+            drawing = _drawn(law, box, side, ground)
+        except LimitExceeded:
+            break
+    return drawing
+
+
+def _wrapped(drawings: Sequence[_Drawing], witnesses: list[Witness]) -> Witness:
+    for histogram, _, _ in reversed(drawings):
+        box = [list(map(str, ends)) for ends in histogram.bounding_box()]
+        witnesses = [{"rule": "raster", "box": box, "cells": list(histogram.shape), "rest": witnesses}]
+    return witnesses[0]
+
+
+def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Witness:
+    """For two networks' laws, or one and a histogram; the two must not be one and the same point."""
+    laws = [(law, law.bounding_box()) for law in (first, second) if isinstance(law, Pushforward)]
+    given = [expect(law, Histogram, "a law") for law in (first, second) if not isinstance(law, Pushforward)]
+    sides = zip(*(box for _, box in laws), *(law.bounding_box() for law in given), strict=True)
+    extent = max(max(a[1], b[1]) - min(a[0], b[0]) for a, b in sides)
+    side = Q(2) ** (extent.numerator.bit_length() - extent.denominator.bit_length() - _FIRST_BITS // first.dimension)
+    drawings = [_drawn(law, box, side, ground) for law, box in laws]
+    while True:
+        a, b = *(drawing.histogram for drawing in drawings), *given
+        moved = sum((drawing.moved for drawing in drawings), ZERO)
+        proposal = proposed(difference(a, b), ground, gap, slack + 2 * moved)
+        upper = proposal.upper + moved
+        if upper - (proposal.lower - moved) + slack <= gap * upper:
+            return _wrapped(drawings, proposal.witnesses)
+        wanted = max(gap * max(proposal.upper, moved), slack, extent / 2**_LAST_BITS) / (4 * len(laws))
+        finer = [_redrawn(*law, drawing, wanted, ground) for law, drawing in zip(laws, drawings, strict=True)]
+        if all(new is old for new, old in zip(finer, drawings, strict=True)):
+            return _wrapped(drawings, proposal.witnesses)
+        drawings = finer

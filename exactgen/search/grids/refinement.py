@@ -1,0 +1,123 @@
+"""Solving for a flux and a potential on finer and finer grids, until they are close enough."""
+
+from math import ceil, log2, prod
+from typing import NamedTuple
+
+import numpy as np
+
+from exactgen.drafting import Witness
+from exactgen.kernel.grids.difference import Difference
+from exactgen.kernel.grids.edges import Edges, shape_of
+from exactgen.kernel.grids.projection import cell_masses, node_masses
+from exactgen.kernel.numbers import ZERO, Q
+from exactgen.kernel.progress import tracked
+from exactgen.kernel.rules.flux import MAX_FLUX
+from exactgen.kernel.rules.potential import MAX_POTENTIAL
+from exactgen.search.grids.layout import grid_for
+from exactgen.search.grids.mesh import Mesh
+from exactgen.search.grids.splitting import FluxSolver, PotentialSolver
+
+MAX_SOLVER_CELLS = 1_300_000
+MAX_SOLVER_NUMBERS = 1 << 25  # one for each axis at each corner of each cell
+_FIRST_CELLS = 1024
+_STEPS, _ROUNDS, _STIFFENING = 12, 9, 3.0
+_MARGIN = 0.98  # of the gap; the rest is left for rounding
+
+
+class Proposal(NamedTuple):
+    """Witnesses, and the bounds that floats expect from them."""
+
+    witnesses: list[Witness]
+    lower: Q
+    upper: Q
+
+
+class _Level:
+    """One grid. Costs are floats, in units of `self.unit`."""
+
+    def __init__(self, difference: Difference, edges: Edges, ground: str, coarser: "_Level | None") -> None:
+        self.mesh, self._exponent = Mesh(edges), difference.exponent
+        masses, evening, _ = cell_masses(difference, edges)
+        nodes = node_masses(difference, edges)[0]
+        self._size = max(int(np.abs(masses).sum()), int(np.abs(nodes).sum()), 1)
+        self.unit = self._size * self.mesh.length / 2**difference.exponent
+        self.evening = float(evening / (self._size * self.mesh.length))
+        self.flux = FluxSolver(self.mesh, masses / self._size, ground)
+        self.potential = PotentialSolver(self.mesh, nodes / self._size, ground)
+        self._speed = max(self.flux.cost(), self.evening, 1e-20) / float(self.mesh.volumes.sum())
+        self._stiffness = self._speed
+        if coarser:
+            holders = (..., *np.ix_(*coarser.mesh.cells_of(self.mesh)))
+            self.potential.state = coarser._start[holders].astype(self.mesh.dtype, order="C")
+        self.flux.advance(_STEPS, self._speed)
+        self.potential.advance(_STEPS if coarser else 2 * _STEPS, self._speed)
+        self._start = self.potential.state.astype(np.float32)
+        self.upper = self.flux.cost() + self.evening
+        self._is_settled = False
+        self._assess()
+
+    def _assess(self) -> None:
+        self.hoped = self.potential.integral()  # what the lower bound becomes once no slope is too steep
+        self.lower = self.hoped / max(self.potential.steepest(), 1e-20)
+
+    def polish(self, tolerance: float) -> None:
+        """One more round, with the slopes held more firmly; the flux rests once it gains less than `tolerance`."""
+        if not self._is_settled:
+            self.flux.advance(_STEPS, self._speed)
+            before, self.upper = self.upper, self.flux.cost() + self.evening
+            self._is_settled = before - self.upper < tolerance
+        self.potential.restiffen(_STIFFENING)
+        self._stiffness *= _STIFFENING
+        self.potential.advance(_STEPS, self._stiffness)
+        self._assess()
+
+    def proposal(self) -> Proposal:
+        edges = [list(map(str, cuts)) for cuts in self.mesh.edges]
+        crossings = np.concatenate([values.ravel() for values in self.flux.crossings()]) * self._size
+        sizes = np.abs(crossings)
+        typical = self._speed * self._size * float(self.mesh.volumes.mean()) / max(map(np.max, self.mesh.widths))
+        shift = max(0, ceil(log2(max(sizes.max(initial=1) / (MAX_FLUX - 1), typical / 2**19))))
+        values = self.potential.values.astype(float)
+        steps = min(MAX_POTENTIAL / max(np.abs(values).max(), 1e-20), 2**17 / min(map(np.min, self.mesh.widths)))
+        shift = min(shift, self._exponent)
+        flux, potential = np.rint(crossings / 2.0**shift).astype(np.int64), np.rint(values * steps).astype(np.int64)
+        witnesses = [
+            {"rule": "flux", "edges": edges, "exponent": self._exponent - shift, "flux": flux},
+            {"rule": "potential", "edges": edges, "potential": potential.ravel()},
+        ]
+        return Proposal(witnesses, Q(self.lower) * self.unit, Q(self.upper) * self.unit)
+
+
+def _fits(edges: Edges) -> bool:
+    cells, d = prod(shape_of(edges)), len(edges)
+    return cells <= MAX_SOLVER_CELLS and cells * d << d <= MAX_SOLVER_NUMBERS and max(map(len, edges)) <= 2049
+
+
+def _finer(difference: Difference, resolution: int, factor: int) -> int | None:
+    """The resolution times the factor, or as near to that as fits; None if no worthwhile step does."""
+    steps = (resolution * quarters // 4 for quarters in (16, 8, 6, 5) if quarters <= 4 * factor)
+    return next((step for step in steps if _fits(grid_for(difference, step))), None)
+
+
+def proposed(difference: Difference, ground: str, gap: Q, slack: Q) -> Proposal:
+    """Aim at (upper − lower + slack) ≤ gap·upper; if the slack forbids that, at a width well below the slack."""
+    if not difference.terms:
+        return Proposal([{"rule": "flux"}], ZERO, ZERO)
+    resolution, level = 1 << int(log2(_FIRST_CELLS) / len(difference.box)), None
+    while True:
+        level = _Level(difference, grid_for(difference, resolution), ground, level)
+        room = float(min(slack / level.unit, Q(10**9)))
+        finer = _finer(difference, resolution, 2)
+        for _ in tracked(range(_ROUNDS), "flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"):
+            allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3)
+            if level.upper - level.lower <= allowed:
+                return level.proposal()
+            width = level.upper - level.hoped
+            if width > allowed and level.hoped - level.lower < width / 8:
+                break
+            if finer and width > 1.25 * allowed:
+                break
+            level.polish(max(width, allowed) / 20)
+        if finer is None:
+            return level.proposal()
+        resolution = _finer(difference, resolution, 4 if level.upper - level.hoped > 3.5 * allowed else 2) or finer

@@ -1,0 +1,75 @@
+"""W1 between a piecewise-affine network's law and a histogram or another such law, in two dimensions or more."""
+
+from contextlib import suppress
+
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.grids.edges import MAX_GRID_DIMENSION, widths
+from exactgen.kernel.numbers import ZERO, Q
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.search.evidence import Evidence
+from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
+
+MAX_LISTED = 1 << 17  # segments of a folded curve that are drawn one by one
+
+
+def _is_listed(law: Law) -> bool:
+    strands = law.strands if isinstance(law, Pushforward) and law.is_curve else []
+    return sum((strand.copies - 1) * len(strand.times) for strand in strands) <= MAX_LISTED
+
+
+def _strips(curve: Pushforward, target: Histogram, ground: str, is_first: bool) -> tuple[Evidence, bool]:
+    """The bounds from strips; and whether they show that the curve sweeps across this very histogram."""
+    strips = guess_strips(curve, target)
+    evidence = strip_evidence(curve, target, strips, ground)
+    if not is_first:  # these witnesses take their laws in either order
+        evidence.first, evidence.second = target, curve
+    strip = sum((max(widths(cuts)) for cuts in target.edges[:-1]), ZERO) / min(strips)
+    return evidence, min(strips) > 1 and 2 * evidence.enclosure.upper <= strip
+
+
+def _raster_width(law: Law) -> Q:
+    """About the narrowest that the finest raster and grid make the bounds for a curve in this law's box."""
+    return max(high - low for low, high in law.bounding_box()) / 2 ** (18 // law.dimension)
+
+
+def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
+    """Go through the histogram that a folded curve was built for."""
+    laws, ground = [evidence.first, evidence.second], evidence.ground
+    for index, curve in enumerate(laws):
+        if isinstance(curve, Pushforward) and curve.is_curve and (middle := guess_histogram(curve)):
+            near = _strips(curve, middle, ground, is_first=index == 0)[0]
+            laws[index] = middle
+            far = _evidence(laws[0], laws[1], ground, gap, 2 * near.enclosure.upper)
+            evidence.add_via(*((near, far) if index == 0 else (far, near)))
+            return
+
+
+def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidence:
+    if isinstance(first, Histogram) and isinstance(second, Histogram):
+        from exactgen.search.flux import histogram_evidence
+
+        return histogram_evidence(first, second, ground, gap, slack)
+    evidence = Evidence(first, second, ground)
+    law, other = (first, second) if isinstance(first, Pushforward) else (second, first)
+    if isinstance(law, Pushforward) and law.is_curve and isinstance(other, Histogram):
+        with suppress(LimitExceeded):
+            evidence, is_own = _strips(law, other, ground, is_first=law is first)
+            if evidence.meets(gap) or (is_own and gap * evidence.enclosure.upper < _raster_width(other)):
+                return evidence
+    evidence.add({"rule": "moments"})
+    if not evidence.meets(gap):
+        with suppress(LimitExceeded):
+            _add_matched_histogram(evidence, gap)
+    is_listed = _is_listed(first) and _is_listed(second)
+    if is_listed and first.dimension <= MAX_GRID_DIMENSION and not evidence.meets(gap):
+        from exactgen.search.grids.rasters import raster_witness
+
+        with suppress(LimitExceeded):
+            evidence.add(raster_witness(first, second, ground, gap, slack))
+    return evidence
+
+
+def mixed_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+    return _evidence(first, second, ground, gap, ZERO)

@@ -18,9 +18,12 @@ from exactgen.kernel.objects.network import Network
 
 CONSTRUCTIONS = {"lean": lean, "paper": paper, "thm-4.3": one_column, "thm-5.1": nested, "snake": snake}
 DEFAULT_EPS = Q(1, 10**6)
+DEFAULT_DENSITY_EPS = Q(1, 1000)  # ten times this from three dimensions up
 MAX_ORDER = 10_000
 MAX_GENERATOR_CELLS = 1 << 21
 _EMPTY_SHARE = Q(1, 1024)  # of the error, spent on crossing empty cells
+_GRID_SHARE = Q(15, 16)  # of the error, at most spent on replacing a density by a histogram
+_CHEAP_CELLS = 1 << 10
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Generator:
     s: int
     histogram: Histogram  # what the network is built for, before its empty cells are filled
     strips: list[int]  # sweeps per cell: one number for all, or one each
+    default_eps: Q | None = None  # the accuracy that was aimed at because the user gave none
 
 
 def _error_at_order_zero(histogram: Histogram) -> Q:
@@ -61,23 +65,55 @@ def _single_column(histogram: Histogram) -> Histogram:
     return column
 
 
+def _check_size(shape: tuple[int, ...]) -> tuple[int, ...]:
+    if prod(shape) > MAX_GENERATOR_CELLS:
+        raise LimitExceeded(f"a generator has at most {MAX_GENERATOR_CELLS:,} cells: choose fewer per side with --n")
+    within(prod(shape[:-1]) << len(shape), MAX_FAMILIES, "families of segments (choose fewer cells per side with --n)")
+    return shape
+
+
+def _density_plan(target: Law, eps: Q | None, n: int | None) -> tuple[Histogram, Q, Q | None]:
+    """The histogram for a density, the error left for the sweeps, and the accuracy if it is our own choice."""
+    from exactgen.constructions.binning import binned, binned_within
+    from exactgen.kernel.objects.density import MAX_DENSITY_CELLS, Density
+
+    if not isinstance(target, Density):
+        raise BadInput(f"cannot build a generator for {target.describe()}: give a histogram, an image or a density")
+    d = target.dimension
+    if n is not None:
+        histogram, _, error = binned(target, _check_size((whole(n, "n"),) * d))
+        if eps is None or eps <= error:
+            return histogram, error / 4 or DEFAULT_EPS, None
+        return histogram, eps - error, None
+    goal = eps or (DEFAULT_DENSITY_EPS if d <= 2 else DEFAULT_DENSITY_EPS * 10)
+    # While cells are cheap, leave most of the error to the sweeps, so that the lower bound is not zero.
+    histogram, _, error = binned_within(target, goal / 4, _CHEAP_CELLS)
+    if error > goal * _GRID_SHARE:
+        if (error / goal) ** d * histogram.weights.size**2 > 2 * MAX_DENSITY_CELLS**2:
+            raise LimitExceeded(f"that accuracy needs more than {MAX_DENSITY_CELLS:,} cells: choose a larger --eps")
+        histogram, _, error = binned_within(target, goal * _GRID_SHARE, MAX_DENSITY_CELLS)
+    _check_size(histogram.shape)
+    return histogram, goal - error if error < goal else error / 4, None if eps else goal
+
+
 def generator_for(target: Law, s: int | None, eps: Q | None, n: int | None, construction: str | None) -> Generator:
     if s is not None and eps is not None:
         raise BadInput("give s or eps, not both")
-    if not isinstance(target, Histogram):
-        raise BadInput(f"cannot build a generator for {target.describe()}")
     d, name = target.dimension, _construction(construction, target.dimension)
-    shape = target.shape if n is None else (whole(n, "n"),) * d
-    if prod(shape) > MAX_GENERATOR_CELLS:
-        raise LimitExceeded(f"a generator has at most {MAX_GENERATOR_CELLS:,} cells: choose fewer per side with --n")
-    within(prod(shape[:-1]) << d, MAX_FAMILIES, "families of segments (choose fewer cells per side with --n)")
-    histogram = target if n is None else on_equal_cells(target, shape)
+    if s is not None:
+        within(whole(s, "s"), MAX_ORDER, "folds (s)")
+    if isinstance(target, Histogram):
+        shape = _check_size(target.shape if n is None else (whole(n, "n"),) * d)
+        histogram = target if n is None else on_equal_cells(target, shape)
+        sweep_error, default_eps = eps or DEFAULT_EPS, DEFAULT_EPS if s is None and eps is None and d > 1 else None
+    else:
+        histogram, sweep_error, default_eps = _density_plan(target, eps, n)
     if name == "thm-4.3":
         histogram = _single_column(histogram)
-    order = _order(histogram, eps or DEFAULT_EPS) if s is None else whole(s, "s")
+    order = _order(histogram, sweep_error) if s is None else whole(s, "s")
     within(order, MAX_ORDER, "folds (s)")
     extent = sum((high - low for low, high in histogram.bounding_box()), ZERO)
     share = _EMPTY_SHARE * _error_at_order_zero(histogram) / (extent * 2**order)
     network = CONSTRUCTIONS[name](filled(histogram, share), order)
     strips = snake_strips(histogram, order) if name == "snake" else [2**order]
-    return Generator(network, "thm-3.3" if d == 1 else name, order, histogram, strips)
+    return Generator(network, "thm-3.3" if d == 1 else name, order, histogram, strips, default_eps)

@@ -1,6 +1,7 @@
 """Formulas expanded exactly, as quotients of polynomials. Sizes are bounded before each product is formed."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import comb, prod
 from typing import Any
 
@@ -176,8 +177,12 @@ def shift_matrix(size: int, start: Q, step: Q) -> Table:
     return np.array(rows, dtype=object)
 
 
+@cache
+def _unit_bernstein(size: int) -> Table:
+    return np.array([[Q(comb(i, j), comb(size - 1, j)) for j in range(size)] for i in range(size)], dtype=object)
+
+
 def bernstein_matrix(size: int, low: Q, high: Q) -> Table:
     """From the coefficients of p to those in the Bernstein basis of [low, high], which is positive and sums to 1."""
     spend(size**3, size * (bits(low) + bits(high)))
-    rows = [[Q(comb(i, j), comb(size - 1, j)) for j in range(size)] for i in range(size)]
-    return np.array(rows, dtype=object) @ shift_matrix(size, low, high - low)
+    return _unit_bernstein(size) @ shift_matrix(size, low, high - low)

@@ -51,15 +51,11 @@ class Density(Law):
         self.cube = dict.fromkeys(self.names, (ZERO, ONE))
         try:
             self.function = formula.fold(self._guarded)
-            self._is_non_negative = self._refuse_negative(
-                self.function, "a density cannot be negative, but this one is"
-            )
-            is_positive_somewhere = (
-                lowest(-self.function, self.cube, _SIGN_SEARCH._replace(tolerance=ZERO), ZERO).enclosure.upper < 0
-            )
+            self._is_non_negative = self._refuse_negative(self.function, "the density is negative")
+            highest = -lowest(-self.function, self.cube, _SIGN_SEARCH._replace(tolerance=ZERO), ZERO).enclosure.upper
         except Rejected as error:
             raise BadInput(str(error)) from None
-        if not is_positive_somewhere:  # one point will do: a formula is continuous where it is defined
+        if not highest > 0:  # one point will do: a formula is continuous where it is defined
             raise BadInput("the density was not found to be positive anywhere")
 
     def _refuse_negative(self, formula: Formula, complaint: str) -> bool:

@@ -1,11 +1,5 @@
-"""A density against a histogram on the unit cube: flatten each cell, then move the surplus mass across the cube.
+"""A density against a histogram on the unit cube: flatten each cell, then move the surplus mass across the cube."""
 
-Two densities with the same formula, or the same polynomial up to scale, are at distance 0.
-"""
-
-import numpy as np
-
-from exactgen.kernel.errors import Rejected
 from exactgen.kernel.limits import spend
 from exactgen.kernel.norms import norm
 from exactgen.kernel.numbers import ONE, ZERO, Q, round_up, total
@@ -16,18 +10,7 @@ from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
 
 
-def are_equal(first: Density, second: Density) -> bool:
-    """Is it shown that the two are one law?"""
-    if first.coefficients is not None and second.coefficients is not None:
-        return np.array_equal(first.coefficients, second.coefficients)
-    return (first.formula, first.names) == (second.formula, second.names)
-
-
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
-    if isinstance(first, Density) and isinstance(second, Density):
-        if not are_equal(first, second):
-            raise Rejected(f"{witness.place}: the two densities are not shown to be equal")
-        return Bounds(ZERO, ZERO)
     density, histogram = either_order(first, second, Density, Histogram, witness)
     cells = density.cells(histogram.edges, witness.rational("tolerance"))
     spend(20 * histogram.weights.size, histogram.total.bit_length())

@@ -1,0 +1,105 @@
+"""W1 from a density formula to any law: through a histogram of it, on cells that shrink until the gap is met."""
+
+from functools import lru_cache
+from math import isqrt
+
+from exactgen.constructions.binning import binned
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.lines import is_listable, linear_slope
+from exactgen.kernel.numbers import ZERO, Q
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.density import Density
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.rules.bernstein import MAX_HALVINGS
+from exactgen.search.evidence import Evidence
+from exactgen.search.line import line_evidence
+from exactgen.search.w1 import w1_evidence
+
+MOST_CELLS = {1: 1 << 18, 2: 1 << 16}  # by dimension
+MOST_CELLS_BEYOND = 1 << 15
+_FIRST_CELLS = 64
+_ROUGH_GAP = Q(1, 8)
+_LINE_CELLS = 1 << 10  # past this many, a polynomial on a line is integrated directly
+
+
+@lru_cache(maxsize=64)
+def histogram_near(density: Density, n: int, ground: str = "l2") -> Evidence:
+    """Evidence from the density to its histogram with n cells per side."""
+    histogram, witness, _ = binned(density, (n,) * density.dimension)
+    evidence = Evidence(density, histogram, ground)
+    evidence.add(witness)
+    return evidence
+
+
+def _sides(first: Law, second: Law) -> list[int]:
+    """Doubling numbers of cells per side, chosen to nest with a histogram's own."""
+    d, side = first.dimension, 1
+    for law in (first, second):
+        if isinstance(law, Histogram) and law.is_standard and len(set(law.shape)) == 1:
+            odd = law.shape[0] // (law.shape[0] & -law.shape[0])
+            side = odd if odd**d <= 16 * _FIRST_CELLS else 1
+    sides = [side << k for k in range(20) if (side << k) ** d <= MOST_CELLS.get(d, MOST_CELLS_BEYOND)]
+    return [side for side in sides if side**d >= _FIRST_CELLS]
+
+
+def _through(first: Law, second: Law, ground: str, side: int, gap: Q) -> Evidence:
+    """Evidence with each density replaced by its histogram."""
+    evidence = Evidence(first, second, ground)
+    if isinstance(first, Density):
+        near = histogram_near(first, side, ground)
+        evidence.add_via(near, _through(near.second, second, ground, side, gap))
+    elif isinstance(second, Density):
+        near = histogram_near(second, side, ground)
+        evidence.add_via(w1_evidence(first, near.second, ground, gap), near)
+    else:
+        return w1_evidence(first, second, ground, gap)
+    return evidence
+
+
+def _width(evidence: Evidence) -> Q:
+    return evidence.enclosure.upper - evidence.enclosure.lower
+
+
+def _polynomial_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+    """Each halving gains two bits near a simple crossing."""
+    evidence = Evidence(first, second, ground)
+    halvings = int(1 / gap).bit_length() // 2 + 4 if gap else 100
+    while True:
+        evidence.add({"rule": "bernstein", "halvings": min(halvings, MAX_HALVINGS)})
+        if evidence.meets(gap) or halvings >= MAX_HALVINGS or not gap:
+            return evidence
+        halvings *= 2
+
+
+def density_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+    densities = [law for law in (first, second) if isinstance(law, Density)]
+    if all(linear_slope(law) is not None for law in densities):
+        return line_evidence(first, second, ground, gap)
+    is_polynomial = first.dimension == 1 and all(law.coefficients is not None for law in densities)
+    is_direct = is_polynomial and is_listable(first) and is_listable(second)
+    if is_direct and len(densities) == 2:
+        return _polynomial_evidence(first, second, ground, gap)
+    sides, best, is_rough = _sides(first, second), None, first.dimension > 1 and gap < _ROUGH_GAP
+    while sides:
+        side = sides[0]
+        if is_direct and side > _LINE_CELLS:
+            return _polynomial_evidence(first, second, ground, gap)
+        try:
+            error = sum((histogram_near(law, side, ground).enclosure.upper for law in densities), ZERO)
+            room = gap - 2 * error / best.enclosure.upper if best else gap / 2
+            found = _through(first, second, ground, side, _ROUGH_GAP if is_rough else max(room * Q(9, 10), gap / 2))
+        except LimitExceeded:
+            if best is None:
+                raise
+            break
+        best = found if best is None or _width(found) < _width(best) else best
+        if best.meets(gap) or (not is_rough and 16 * error < _width(found)):
+            break  # or the histogram is not what holds the gap open
+        # The two bounds each lose the error, which is of order 1/side²; leave half the gap for the rest.
+        allowed = gap * (best.enclosure.lower + best.enclosure.upper) / 8
+        wanted = isqrt(int(side * side * error / allowed)) if allowed else sides[-1]
+        later = sides if is_rough else sides[1:]
+        sides, is_rough = [n for n in later if n >= wanted] or later[-1:], False
+    if best is None:
+        raise LimitExceeded("a density in this many dimensions has too many cells")
+    return best

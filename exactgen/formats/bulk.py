@@ -1,4 +1,4 @@
-"""Many floats or decimals at once, exactly, as integers over their least common denominator."""
+"""Many decimals at once, exactly, as integers over their least common denominator."""
 
 import re
 from math import gcd
@@ -19,28 +19,20 @@ def check_bits(count: int, bits: int) -> None:
     within(count * bits, MAX_TABLE_BITS, "bits in a table, once its numbers share a denominator")
 
 
-def _from_powers(mantissas: NDArray[Any], base: int, exponents: NDArray[Any]) -> Scaled:
-    """The numbers mantissa·base^exponent."""
+def _from_powers(mantissas: NDArray[Any], exponents: NDArray[Any]) -> Scaled:
+    """The numbers mantissa·10^exponent."""
     exponents = np.where(mantissas == 0, 0, exponents)
     least = min(0, int(exponents.min()))
     shifts = exponents - least
-    largest = base ** int(shifts.max())
+    largest = 10 ** int(shifts.max())
     check_bits(len(mantissas), largest.bit_length())
     kind = np.int64 if largest * max(1, int(mantissas.max()), -int(mantissas.min())) < 1 << 62 else object
-    powers = np.array([base**shift for shift in range(shifts.max() + 1)], dtype=kind)
-    numerators = mantissas.astype(kind, copy=False) * powers[shifts]
-    if (common := gcd(base**-least, *numerators.tolist())) > 1 and numerators.any():
+    powers = np.array([10**shift for shift in range(shifts.max() + 1)], dtype=kind)
+    numerators = mantissas.astype(kind) * powers[shifts]
+    if (common := gcd(10**-least, *numerators.tolist())) > 1 and numerators.any():
         numerators //= common
     is_small = max(numerators.max(), -numerators.min()) < 1 << 62
-    return numerators.astype(np.int64 if is_small else object, copy=False), base**-least // common
-
-
-def from_floats(table: NDArray[Any]) -> Scaled:
-    """Finite floats of at most 64 bits."""
-    fractions, exponents = np.frexp(table.astype(np.float64).ravel())
-    mantissas = np.ldexp(fractions, 53).astype(np.int64)
-    zeros = np.maximum(np.frexp(mantissas & -mantissas)[1] - 1, 0)
-    return _from_powers(mantissas >> zeros, 2, exponents + zeros - 53)
+    return numerators.astype(np.int64 if is_small else object, copy=False), 10**-least // common
 
 
 def from_decimals(cells: list[str]) -> Scaled | None:
@@ -58,4 +50,4 @@ def from_decimals(cells: list[str]) -> Scaled | None:
     exponents[with_mark] = integers[written]
     ends[with_mark] = marks
     exponents[with_point] -= ends[with_point] - points - 1
-    return _from_powers(np.delete(integers, written), 10, exponents)
+    return _from_powers(np.delete(integers, written), exponents)

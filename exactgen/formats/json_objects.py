@@ -6,11 +6,10 @@ from collections.abc import Callable
 from exactgen.formats import values
 from exactgen.formats.files import Location, json_bytes, read_text
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.limits import MAX_BITS
 from exactgen.kernel.noise import read_noise
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Layer, Network
+from exactgen.kernel.objects.network import ROUNDINGS, Layer, Network
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Json, Record, integer, sequence, unique_keys
@@ -41,7 +40,7 @@ def _squash(record: Record, outputs: int) -> Squash:
 def _network(record: Record) -> Network:
     layers = list(map(_layer, record.records("layers")))
     squash = _squash(record.record("squash"), layers[-1].outputs) if layers and "squash" in record else None
-    return Network(layers, squash, record.integer("root_bits", 1, MAX_BITS) if "root_bits" in record else None)
+    return Network(layers, squash, record.choice("rounded", ROUNDINGS) if "rounded" in record else None)
 
 
 def _histogram(record: Record) -> Histogram:

@@ -25,6 +25,7 @@ class Sheet:
     cells: list[str]
     lines: list[int]
     columns: range
+    header: list[str]
 
     def place(self, index: int) -> str:
         row, column = divmod(index, len(self.columns))
@@ -33,14 +34,22 @@ class Sheet:
     def column(self, index: int) -> list[str]:
         return self.cells[index :: len(self.columns)]
 
-    def drop_column(self) -> None:
+    def drop_first_column(self) -> None:
         del self.cells[:: len(self.columns)]
         self.columns = self.columns[1:]
+
+    def drop_last_column(self) -> None:
+        del self.cells[len(self.columns) - 1 :: len(self.columns)]
+        self.columns = self.columns[:-1]
 
 
 def _is_text(cell: str) -> bool:
     """A name, rather than a number, a mistyped number or a missing one."""
     return cell == "#" or (bool(_WORD(cell)) and not _MISSING(cell))
+
+
+def _is_remark(cell: str) -> bool:
+    return _is_text(cell) and not any(map(str.isdigit, cell))
 
 
 def _counts(cells: list[str]) -> bool:
@@ -72,19 +81,22 @@ def _is_heading(row: list[str], width: int) -> bool:
     return _is_text(filled[0]) and (len(row) != width or any(map(_is_text, filled[1:])))
 
 
-def _drop_labels(sheet: Sheet, header: list[str], width: int) -> None:
-    """Empty columns on the left, then one column of row names or row numbers."""
+def _drop_labels(sheet: Sheet) -> None:
+    """Columns of words on the right, empty columns on the left, then one column of row names or row numbers."""
+    header, width = sheet.header, len(sheet.columns)
+    while len(sheet.columns) > 1 and all(map(_is_remark, sheet.column(len(sheet.columns) - 1))):
+        sheet.drop_last_column()
     while len(sheet.columns) > 1 and not any(sheet.column(0)):
-        sheet.drop_column()
+        sheet.drop_first_column()
     if len(sheet.columns) == 1:
         return
     first, start = sheet.column(0), sheet.columns[0]
     if all(map(_is_text, first)):
         if first[-1].lower() in ("total", "sum"):
             raise BadInput(f"{sheet.path}, line {sheet.lines[-1]}: remove this row of totals")
-        sheet.drop_column()
+        sheet.drop_first_column()
     elif len(header) == width and header[start].lower() in INDEX_NAMES:
-        sheet.drop_column()
+        sheet.drop_first_column()
     elif len(header) == width - 1 and len(first) > 2 and _counts(first):
         raise BadInput(
             f"{sheet.path}: the first column counts the rows and has no name, so it may be an index or data; "
@@ -122,6 +134,8 @@ def read_sheet(path: Location) -> Sheet:
     lines = lines[top:]
     body = [rows[line - 1] for line in lines]
     width = len(_trimmed(body[0]))
+    if separator != " " and width < len(header) <= len(body[0]):
+        raise BadInput(f"{path}, line {lines[0]}, column {width + 1}: the cell is empty")
     if set(map(len, body)) != {width}:
         body = [tuple(_trimmed(row)) for row in body]
         for line, row in zip(lines, body, strict=True):
@@ -130,8 +144,8 @@ def read_sheet(path: Location) -> Sheet:
                     f"{path}, line {line}, column {min(len(row), width) + 1}: the rows differ in length; "
                     f"this one has {len(row)} cell(s), and line {lines[0]} has {width}"
                 )
-    sheet = Sheet(path, separator, list(map(str.strip, chain.from_iterable(body))), lines, range(width))
-    _drop_labels(sheet, header, width)
+    sheet = Sheet(path, separator, list(map(str.strip, chain.from_iterable(body))), lines, range(width), header)
+    _drop_labels(sheet)
     if not header:
         _check_numbered_header(sheet)
     return sheet

@@ -71,7 +71,15 @@ def _is_npy(path: Location) -> bool:
 
 
 def read_points(path: Location) -> Scaled:
-    return values.coordinates(parse_npy(read_bytes(path), str(path))) if _is_npy(path) else _numbers(read_sheet(path))
+    """Columns are taken in order, unless they are named x, y and z in another."""
+    if _is_npy(path):
+        return values.coordinates(parse_npy(read_bytes(path), str(path)))
+    sheet = read_sheet(path)
+    table, denominator = _numbers(sheet)
+    names = [name.lower() for name in sheet.header[sheet.columns.start : sheet.columns.stop]]
+    if sorted(names) == list("xyz"[: table.shape[1]]) and len(names) == table.shape[1]:
+        table = table[:, np.argsort(names)]
+    return table, denominator
 
 
 def read_masses(path: Location) -> NDArray[Any]:

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.formats.bulk import Scaled, check_bits, from_decimals, from_floats
+from exactgen.formats.bulk import Scaled, check_bits, from_decimals
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_DIGITS, within
 from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects.network import Layer
 from exactgen.kernel.objects.points import over_one_denominator
 from exactgen.kernel.records import shown
+from exactgen.kernel.sums import floats_as_integers
 
 MAX_EXPONENT = 10_000
 _ROWS = (list, tuple, np.ndarray)
@@ -124,9 +125,9 @@ def _scaled(table: NDArray[Any], what: str) -> Scaled:
     if table.dtype.kind in "iu" and table.size and max(-int(table.min()), int(table.max())) < 1 << 62:
         found = table.astype(np.int64), 1
     elif _is_float(table) and table.size and np.isfinite(table).all():
-        found = from_floats(table)
-    elif table.dtype == object and (kinds := set(map(type, table.flat))) == {str}:
-        found = from_decimals(table.ravel().tolist())
+        found = floats_as_integers(table.astype(np.float64).ravel())
+    elif table.dtype == object and (kinds := set(map(type, table.flat))) in ({str}, {str, int}):
+        found = from_decimals([cell if type(cell) is str else str(Q(cell)) for cell in table.flat])
     elif table.dtype == object and kinds == {float}:
         return _scaled(table.astype(np.float64), what)
     numerators, denominator = found or common_denominator(_flat(table, what))

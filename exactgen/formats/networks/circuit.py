@@ -188,7 +188,7 @@ class Circuit:
             shifts.append(form.constant - (HALF if used == ["sigmoid"] and not terms else ZERO))
         return arguments, Squash(used[0], tuple(scales), tuple(shifts))
 
-    def network(self, result: Tensor, root_bits: int | None = None) -> Network:
+    def network(self, result: Tensor, rounded: str | None = None) -> Network:
         """A neuron that later layers use is handed on: a ReLU as it is, and an input x as relu(x) and relu(−x)."""
         outputs, squash = self._peel(list(map(as_form, result.flat)))
         depth = max((form.level for form in outputs), default=0)
@@ -207,7 +207,7 @@ class Circuit:
             layers.append(_layer(rows, columns, len(earlier)))
             rows = earlier
         layers.append(_layer(rows, {k: [(k, ONE)] for k in range(len(self.inputs))}, len(self.inputs)))
-        return Network(reversed(layers), squash, root_bits)
+        return Network(reversed(layers), squash, rounded)
 
 
 def _layer(rows: list[Form], columns: dict[int, list[tuple[int, Q]]], width: int) -> Layer:

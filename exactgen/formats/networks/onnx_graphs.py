@@ -134,7 +134,7 @@ class _Reader:
                 raise BadInput(f"{place} is malformed: {_first_line(error)}") from None
         result = np.concatenate([exactly(known[output.name]).ravel() for output in self.graph.output])
         has_roots = any(node.op_type == "BatchNormalization" for node in self.nodes)
-        return circuit.network(result, onnx_arithmetic.ROOT_BITS if has_roots else None)
+        return circuit.network(result, "batchnorm" if has_roots else None)
 
     def network(self) -> Network:
         """A first axis of fixed length is a batch too, if the graph treats its rows one by one."""

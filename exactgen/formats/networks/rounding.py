@@ -62,9 +62,9 @@ class Rounded:
         """Exactly what a file of these floats holds."""
         layers = [values.dense_layer(weight, bias, "a rounded layer") for weight, bias in self.layers]
         if not (squash := self.original.squash):
-            return Network(layers)
+            return Network(layers, None, self.dtype)
         scale, shift = (tuple(values.vector(part, "the output's scaling")) for part in self.after_last)
-        return Network(layers, Squash(squash.function, scale, shift))
+        return Network(layers, Squash(squash.function, scale, shift), self.dtype)
 
     @cached_property
     def is_exact(self) -> bool:

@@ -19,15 +19,14 @@ def from_module(module: Any) -> Network:
     for width in dict.fromkeys(linear.in_features for linear in linears):
         buffer, example = io.BytesIO(), torch.zeros(1, width, dtype=linears[0].weight.dtype)
         try:
-            with warnings.catch_warnings(action="ignore"):
-                # A trace would freeze a branch that depends on the input; folding would round the weights.
-                warnings.simplefilter("error", torch.jit.TracerWarning)
+            with warnings.catch_warnings(record=True, action="always") as caught:
                 model = copy.deepcopy(module).cpu().eval()
+                # Folding constants would round the weights.
                 torch.onnx.export(model, (example,), buffer, dynamo=False, do_constant_folding=False)
-        except torch.jit.TracerWarning:
-            raise BadInput("the module's Python code looks at the values of a tensor, so it is not one graph") from None
         except Exception as error:  # the user's own `forward` can raise anything
             reason = str(error).partition("\n")[0]
-        else:
-            return parse_onnx(buffer.getvalue(), "the module")
+            continue
+        if any(issubclass(warning.category, torch.jit.TracerWarning) for warning in caught):
+            raise BadInput("the module's Python code takes values out of a tensor, so a trace of it could be wrong")
+        return parse_onnx(buffer.getvalue(), "the module")
     raise BadInput(f"cannot read the module ({reason}); save it with torch.onnx.export and load that file")

@@ -1,5 +1,6 @@
 """Laws on a line as profiles: exactly, or nearly when the pieces are too many or their numbers too long."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from exactgen.kernel.columns import histogram_columns
@@ -8,23 +9,41 @@ from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Q, bits, round_up, total
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.profiles import Profile, combined, tent
+from exactgen.kernel.samples import atom_profile
 from exactgen.kernel.strands import Strand
 
+MAX_LISTED = 1 << 19  # pieces of translates that an exact method lists one by one
 
-def _runs(strands: list[Strand]) -> Profile:
+
+def listed_pieces(strands: Iterable[Strand]) -> int:
+    """How many more pieces there are once the translates are listed."""
+    return sum((strand.copies - 1) * (len(strand.times) - 1) for strand in strands)
+
+
+def is_listable(law: Law) -> bool:
+    """Are its pieces at hand one by one? True of all but a network that is smooth or folds too often."""
+    if not isinstance(law, Pushforward):
+        return True
+    return listed_pieces(law.strands) <= MAX_LISTED if law.is_curve else law.is_piecewise_affine
+
+
+def _runs(strands: Iterable[Strand]) -> Profile:
     runs = (run for strand in strands for part in strand.unfolded() for run in part.monotone_runs())
     return combined([Profile(run.coordinates[0], run.times).scaled(run.mass) for run in runs])
 
 
 def line_profile(law: Law) -> Profile:
-    """The distribution function of a histogram, a piecewise-affine network's law or a linear density."""
+    """The distribution function of points, a histogram, a piecewise-affine network's law or a linear density."""
+    if law.dimension == 1 and isinstance(law, Points):
+        return atom_profile(law)
     if law.dimension == 1 and isinstance(law, Histogram):
         return histogram_columns(law)[0].profile
     if law.dimension == 1 and isinstance(law, Pushforward):
         if law.is_curve:
-            return _runs(list(law.strands))
+            return _runs(law.strands)
         return combined([tent(mass, [x for (x,) in vertices]) for mass, vertices in law.simplices])
     if law.dimension == 1 and (slope := linear_slope(law)) is not None:
         return Profile([ZERO, ONE], [ZERO, ONE], [slope / 2])
@@ -40,7 +59,7 @@ def linear_slope(law: Law) -> Q | None:
     return sum(law.coefficients[1:], ZERO)
 
 
-def _with_fewer_copies(strand: Strand, spacing: Q) -> tuple[Strand, Q]:
+def with_fewer_copies(strand: Strand, spacing: Q) -> tuple[Strand, Q]:
     """Spread fewer translates over the same range, and bound the mean move.
 
     Translates r apart are within |r|/4 in W1 of the uniform law on the interval whose equal cells they centre.
@@ -62,7 +81,7 @@ def near_profile(law: Law, spacing: Q) -> tuple[Profile, Q]:
     if not isinstance(law, Pushforward) or law.dimension != 1:
         return line_profile(law), ZERO
     if law.is_curve:
-        parts = [_with_fewer_copies(strand, spacing) for strand in law.strands]
+        parts = [with_fewer_copies(strand, spacing) for strand in law.strands]
         return _runs([strand for strand, _ in parts]), total(moved for _, moved in parts).upper
     ((low, high),), count = law.bounding_box(), len(law.simplices)
     spend(20 * count, bits(spacing) + bits(law.simplices[0].mass))

@@ -86,10 +86,9 @@ def combined(profiles: Sequence[Profile]) -> Profile:
             elif bend:
                 density, tilt = (after - before) / (right - left), bend * (right - left)
                 events += [(left, ZERO, density - tilt, bend), (right, ZERO, -density - tilt, -bend)]
-            elif after != before:
+            else:
                 density = (after - before) / (right - left)
                 events += [(left, ZERO, density, ZERO), (right, ZERO, -density, ZERO)]
-        events += [(profile.knots[0], ZERO, ZERO, ZERO), (profile.knots[-1], ZERO, ZERO, ZERO)]
     events.sort(key=itemgetter(0))
     knots, heights, bends, density, bend = [events[0][0]], [ZERO], [], ZERO, ZERO
     for place, jump, change, turn in events:

@@ -1,6 +1,6 @@
 """Point sets on a line, kept in arrays. Floats are sorted and compared, which is exact, and summed by `sums`."""
 
-from collections.abc import Sequence
+from itertools import pairwise
 from math import gcd, lcm
 from typing import Any
 
@@ -51,7 +51,7 @@ def sample_distance(first: Points, second: Points) -> Q:
     return -block_sums(np.diff(heights, prepend=0), places[order], [0])[0] / (whole * denominator)
 
 
-def _blocks(places: NDArray[Any], denominator: int, levels: Sequence[Any], against: Profile) -> list[int]:
+def _blocks(places: NDArray[Any], denominator: int, levels: NDArray[Any], against: Profile) -> list[int]:
     """Where each block starts. Over a block of several points, `against` stays above or below all their levels."""
     total = int(levels[-1])
 
@@ -71,8 +71,8 @@ def _blocks(places: NDArray[Any], denominator: int, levels: Sequence[Any], again
     return starts
 
 
-def thinned(law: Points, against: Profile) -> Profile:
-    """A law with fewer atoms, at the same W1 distance from the probability law `against`.
+def atom_profile(law: Points, against: Profile | None = None) -> Profile:
+    """The law itself; or, given a probability law, one with fewer atoms at the same W1 distance from it.
 
     Gathering a block at its mean keeps ∫G over the block, and keeps G within the block's levels. So if F lies on
     one side of all those levels there, ∫|F − G| does not change.
@@ -80,9 +80,10 @@ def thinned(law: Points, against: Profile) -> Profile:
     spend(len(law.weights))
     places, weights = _sorted(law.coordinates[:, 0], law)
     running = np.concatenate([np.zeros(1, dtype=weights.dtype), np.cumsum(weights)])
-    starts = _blocks(places, law.denominator, running, against)
+    starts = list(range(len(places))) if against is None else _blocks(places, law.denominator, running, against)
+    spend(20 * len(starts), law.denominator.bit_length() + law.total.bit_length())
     levels, knots, heights = running[[*starts, -1]].tolist(), [], []
-    for moment, before, after in zip(block_sums(weights, places, starts), levels, levels[1:], strict=False):
+    for moment, (before, after) in zip(block_sums(weights, places, starts), pairwise(levels), strict=True):
         if before < after:
             knots += [moment / ((after - before) * law.denominator)] * 2
             heights += [Q(before, law.total), Q(after, law.total)]

@@ -62,6 +62,7 @@ def _run_sums(weights: NDArray[Any], integers: NDArray[Any], starts: NDArray[np.
 
 def block_sums(weights: NDArray[Any], values: NDArray[Any], starts: list[int]) -> list[Q]:
     """Σ weight·value from each start to the next; starts increase from 0. Quick when the floats are sorted."""
+    spend(500 + 4 * len(starts))
     cuts = np.union1d(starts, np.arange(0, len(values), 1 << _RUN_BITS))
     if values.dtype == np.float64:
         mantissas, exponents = _taken_apart(values)

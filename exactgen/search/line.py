@@ -1,11 +1,57 @@
-"""W1 on a line: the exact rule, at the precision that the gap needs."""
+"""W1 on a line: the exact rule, with the precision that the gap needs, or a coarser law where that is out of reach."""
 
-from exactgen.kernel.numbers import Q
+from collections.abc import Iterator
+from contextlib import suppress
+
+from exactgen.drafting import Witness
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.lines import MAX_LISTED, is_listable, listed_pieces, with_fewer_copies
+from exactgen.kernel.numbers import LONG, PRECISION, Q, round_down
 from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.rules.line import MAX_PRECISION
 from exactgen.search.evidence import Evidence
+
+FINEST = 400  # a spacing is at least 2^−FINEST of the law's width
+
+
+def _has_long_numbers(law: Pushforward) -> bool:
+    """Are its triangles' denominators so many that the sum would be rounded in any case?"""
+    denominators = set() if law.is_curve else {simplex.mass.denominator for simplex in law.simplices}
+    return sum(denominator.bit_length() for denominator in denominators) > LONG
+
+
+def _spacings(networks: list[Pushforward], powers: range) -> Iterator[Witness]:
+    """Ever finer, while the translates that are left can be listed."""
+    width = max(high - low for law in networks for low, high in law.bounding_box())
+    strands = [strand for law in networks if law.is_curve for strand in law.strands]
+    for power in powers:
+        spacing = round_down(width or Q(1), 1) / 2**power
+        if listed_pieces(with_fewer_copies(strand, spacing)[0] for strand in strands) > MAX_LISTED // 4:
+            return
+        yield {"rule": "line", "spacing": str(spacing)}
+
+
+def _witnesses(first: Law, second: Law) -> Iterator[Witness]:
+    networks = [law for law in (first, second) if isinstance(law, Pushforward)]
+    if not all(map(is_listable, networks)):
+        yield {"rule": "moments"}
+        yield from _spacings(networks, range(1, FINEST, 3))
+        return
+    if any(map(_has_long_numbers, networks)):
+        yield from _spacings(networks, range(32, 33))
+    yield {"rule": "line"}
+    precision = PRECISION
+    while (precision := 4 * precision) <= MAX_PRECISION:
+        yield {"rule": "line", "bits": precision}
 
 
 def line_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
     evidence = Evidence(first, second, ground)
-    evidence.add({"rule": "line"})
+    with suppress(LimitExceeded):
+        for witness in _witnesses(first, second):
+            evidence.add(witness)
+            if evidence.meets(gap):
+                return evidence
+    evidence.add({"rule": "moments"})
     return evidence

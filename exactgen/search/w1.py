@@ -1,14 +1,15 @@
 """Choosing the method for W1 between two laws."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from exactgen.kernel.errors import BadInput
+from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.variation import written_alike
+from exactgen.kernel.variation.pairs import written_alike
 from exactgen.search.evidence import Evidence
 
 DEFAULT_GAP = Q(1, 100)
@@ -50,11 +51,25 @@ def _method(*laws: Law) -> Callable[[Law, Law, str, Q], Evidence]:
     return mixed_evidence
 
 
+def _may_be_equal(first: Law, second: Law) -> bool:
+    """A quick filter before an exact comparison. On a line the exact rule finds zero by itself."""
+    if written_alike(first, second):
+        return True
+    pair = (first, second)
+    if first.dimension == 1 or not all(
+        law.is_piecewise_affine if isinstance(law, Pushforward) else isinstance(law, Points | Histogram) for law in pair
+    ):
+        return False
+    means = zip(first.mean(), second.mean(), strict=True)
+    return all(a.lower <= b.upper and b.lower <= a.upper for a, b in means)
+
+
 def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GAP) -> Evidence:
     """The best witnesses found, whether or not they reach the relative gap."""
     check_dimensions(first, second)
-    if written_alike(first, second):
-        evidence = Evidence(first, second, ground)
-        evidence.add({"rule": "same"})
-        return evidence
+    with suppress(Rejected, LimitExceeded):
+        if _may_be_equal(first, second):
+            evidence = Evidence(first, second, ground)
+            evidence.add({"rule": "same"})
+            return evidence
     return _method(first, second)(first, second, ground, gap)

@@ -53,7 +53,10 @@ def main():
     for widths in ([1, 256, 256, 1], [2, 16, 16, 1]):
         law = random_law(rng, widths)
         for count in (4096, 10**6):
-            drawn, case = law.sample(count, seed=1), f"a network of {len(law.simplices)} pieces against {count:,} samples"
+            drawn, case = (
+                law.sample(count, seed=1),
+                f"a network of {len(law.simplices)} pieces against {count:,} samples",
+            )
             report(case, lambda law=law, drawn=drawn: eg.w1(law, eg.Points(drawn)))
 
 

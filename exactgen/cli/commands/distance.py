@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from exactgen.cli.activation import add_activation
 from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
 
 
@@ -10,9 +11,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("second", metavar="B", help="another")
     parser.add_argument("--metric", choices=("w1", "tv"), default="w1", help="the distance (default w1)")
     parser.add_argument("--ground", choices=("l2", "l1", "linf"), default="l2", help="W1's norm (default l2)")
-    parser.add_argument("--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to reach (default 1/100)")
+    parser.add_argument(
+        "--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to reach (default 1/100)"
+    )
     add_latent(parser)
     parser.add_argument("--latent-b", metavar="L", help="the noise of B, if it differs from that of A")
+    add_activation(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
     add_json(parser)
 
@@ -20,13 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from exactgen.api.distances import tv, w1
     from exactgen.formats.files import check_writable
+    from exactgen.formats.sources import load
 
     check_writable(args.output)
+    sources = load(args.first, args.activation), load(args.second, args.activation)
     options = {"gap": args.gap, "latent": args.latent, "latent_b": args.latent_b}
-    if args.metric == "w1":
-        found = w1(args.first, args.second, ground=args.ground, **options)
-    else:
-        found = tv(args.first, args.second, **options)
+    found = w1(*sources, ground=args.ground, **options) if args.metric == "w1" else tv(*sources, **options)
     if args.output:
         found.certificate.save(args.output)
     if args.json:

@@ -15,7 +15,7 @@ from exactgen.kernel.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object
 from exactgen.kernel.records import Json, Record, rationals, sequence
-from exactgen.kernel.sums import dot, floats_as_integers
+from exactgen.kernel.sums import dot, floats_as_integers, length
 
 MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
 _PACKED = {"float64": "<f8", "int64": "<i8"}
@@ -104,9 +104,10 @@ def _flat_coordinates(record: Record) -> NDArray[Any]:
     for name, layout in _PACKED.items():
         if name in record:
             try:
-                return np.frombuffer(b64decode(record.text(name), validate=True), layout).astype(name)
+                flat = np.frombuffer(b64decode(record.text(name), validate=True), layout).astype(name)
             except ValueError:
                 raise Malformed(f"{record.at(name)}: expected 8-byte numbers in base64") from None
+            return flat.astype(object) if name == "int64" and flat.size and length(flat) > 62 else flat
     numerators, denominator = over_one_denominator(record.rationals("numerators"))
     if denominator != 1:
         raise Malformed(f"{record.at('numerators')}: expected whole numbers")

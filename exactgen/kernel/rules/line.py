@@ -8,7 +8,7 @@ from exactgen.kernel.objects.points import Points
 from exactgen.kernel.profiles import Profile, area, combined
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds
-from exactgen.kernel.samples import sample_distance, thinned
+from exactgen.kernel.samples import atom_profile, sample_distance
 
 MAX_PRECISION = 1 << 13
 
@@ -28,6 +28,6 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
 
     spread, other = (second, first) if isinstance(first, Points) else (first, second)
     one, moved = profile(spread)
-    two, more = (thinned(other, one), ZERO) if isinstance(other, Points) else profile(other)
+    two, more = (atom_profile(other, one), ZERO) if isinstance(other, Points) else profile(other)
     distance = area(combined([one, two.scaled(-1)]), precision)
     return Bounds(distance.lower - moved - more, distance.upper + moved + more)

@@ -13,11 +13,14 @@ from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.records import Json, shown
 from exactgen.search.evidence import Evidence
+from exactgen.search.tv import tv_evidence
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements import PAPERS, catalogue, find
 from exactgen.statements.cases import Case, Identities, Need
 from exactgen.statements.definition import Statement, Verdict
 from exactgen.statements.judging import Judgement, judge
+
+_TV_GAP = Q(1, 4)
 
 
 class Outcome(NamedTuple):
@@ -34,9 +37,11 @@ class Outcome(NamedTuple):
 
 
 def _usual_witnesses(need: Need) -> Sequence[Witness] | Evidence:
-    if need.quantity != "w1":
+    if need.quantity not in ("w1", "tv"):
         return []
-    first, second = (expect_law(law, "w1") for law in need.about)
+    first, second = (expect_law(law, need.quantity) for law in need.about)
+    if need.quantity == "tv":
+        return tv_evidence(first, second, _TV_GAP)[1]
     return w1_evidence(first, second, need.options["ground"])
 
 

@@ -11,7 +11,7 @@ from exactgen.kernel.objects.network import Entry, Layer, Network
 def _plain_layers(network: Network) -> tuple[Layer, ...]:
     if network.squash:
         raise Rejected(f"this needs a piecewise-linear network, and not one that ends in {network.squash.function}")
-    spend(sum(10 * (len(layer.entries) + layer.outputs) for layer in network.layers))
+    spend(sum(40 * (len(layer.entries) + layer.outputs) for layer in network.layers))
     return network.layers
 
 

@@ -11,7 +11,7 @@ from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record, shown
 from exactgen.statements import find
 from exactgen.statements.cases import Case, Clause, Identities, Need
-from exactgen.statements.definition import Statement, Verdict, read_value
+from exactgen.statements.definition import Kind, Statement, Verdict, read_value
 
 MAX_INSTANCES = 64
 
@@ -77,18 +77,21 @@ class _Claims:
 
 class _WrittenCase(Case):
     def __init__(self, statement: Statement, record: Record, claims: _Claims) -> None:
+        def read(kinds: Mapping[str, Kind]) -> dict[str, Any]:
+            return {name: read_value(kinds[name], record.raw(name), claims.objects, record.at(name)) for name in kinds}
+
         with record:
-            kinds = {**statement.parameters, **statement.exhibits}.items()
-            read = {name: read_value(kind, record.raw(name), claims.objects, record.at(name)) for name, kind in kinds}
-        super().__init__({name: read[name] for name in statement.parameters})
-        self._read: Mapping[str, Any] = read
+            super().__init__(read(statement.parameters))
+            self._exhibits = read({name: kind for name, kind in statement.exhibits.items() if name in record})
         self._claims = claims
 
     def enclose(self, need: Need) -> Enclosure:
         return self._claims.bounds(need)
 
     def supply(self, name: str) -> Any:
-        return self._read[name]
+        if name not in self._exhibits:
+            raise Rejected(f"the statement needs the exhibit '{name}', which is missing")
+        return self._exhibits[name]
 
 
 def judge_certificate(checked: Checked) -> Judgement:

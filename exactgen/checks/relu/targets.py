@@ -19,9 +19,16 @@ def on_a_grid(usual: Callable[[int], Histogram], order: int = 3) -> Callable[...
     """Instances with n, s and a target, where the target gives n or n gives the usual target."""
 
     def instance(n: int | None = None, s: int = order, target: Histogram | None = None) -> Values:
-        return {"n": target.shape[0]} if target else {"n": n or 2, "target": usual(n or 2)}
+        return {"n": max(target.shape)} if target else {"n": n or 2, "target": usual(n or 2)}
 
     return instance
 
 
 square = on_a_grid(lambda n: counting(n, 2))
+line = on_a_grid(lambda n: counting(n, 1))
+one_column = on_a_grid(lambda n: Histogram(np.tile(np.arange(1, 2 * n, 2), (n, 1))))
+
+
+def cube(d: int | None = None, n: int | None = None, s: int = 2, target: Histogram | None = None) -> Values:
+    target = target or counting(n or 2, d or 3)
+    return {"d": target.dimension, "n": max(target.shape), "target": target}

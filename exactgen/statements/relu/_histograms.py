@@ -1,7 +1,11 @@
-"""The paper's classes of histograms (Definitions 1.5 and 1.6), and the parameters that its statements share."""
+"""The paper's classes of histograms (Definitions 1.5 and 1.6), and what its statements share."""
+
+from collections.abc import Sequence
+from itertools import pairwise, product
 
 from exactgen.kernel.numbers import ONE, ZERO, Q
-from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.histogram import Histogram, equal_edges
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.statements.cases import Case
@@ -10,10 +14,26 @@ from exactgen.statements.definition import Whole
 UNIT = (ZERO, ONE)
 CELLS, ORDER = Whole(1, 1024), Whole(1, 10_000)
 ON_A_GRID = {"n": CELLS, "s": ORDER, "target": Histogram}
+# For statements that build the printed networks themselves.
+SMALL_ORDER = Whole(1, 64)
+ON_A_SMALL_GRID = {"n": Whole(1, 16), "s": SMALL_ORDER, "target": Histogram}
 
 
 def law_of(case: Case, network: Network, noise: tuple[Q, Q] = UNIT) -> Pushforward:
     return case.named("law", Pushforward(network, [noise]))
+
+
+def weights_of(histogram: Histogram, n: int) -> list[list[Q]]:
+    """The paper's weights w, the density on n equal cells a side: one row per x-column, or one row on a line."""
+    scale, masses = Q(histogram.weights.size, histogram.total), histogram.weights
+    for axis, cells in enumerate(histogram.shape):
+        masses = masses.repeat(n // cells, axis)
+    return [[mass * scale for mass in row] for row in masses.reshape(-1, n).tolist()]
+
+
+def assume_shape(case: Case, name: str, network: Network, outputs: int) -> None:
+    is_right = (network.inputs, network.outputs) == (1, outputs) and not network.squash
+    case.assume(f"{name} is a ReLU network from 1 input to {outputs} output(s)", is_right)
 
 
 def assume_positive(case: Case, histogram: Histogram) -> None:
@@ -21,14 +41,31 @@ def assume_positive(case: Case, histogram: Histogram) -> None:
 
 
 def assume_equal_cells(case: Case, histogram: Histogram, n: int, d: int) -> None:
-    """The class E[0,1]_n^d."""
-    is_grid = histogram.is_standard and histogram.shape == (n,) * d
+    """The class E[0,1]_n^d. It holds the histograms whose own cells are unions of these."""
+    is_grid = histogram.is_standard and histogram.dimension == d and not any(n % cells for cells in histogram.shape)
     case.assume(f"the histogram has {'×'.join([str(n)] * d)} equal cells on the unit cube", is_grid)
     assume_positive(case, histogram)
 
 
 def exhibit_generator(case: Case, d: int) -> Network:
     network: Network = case.exhibit("network")
-    is_right = (network.inputs, network.outputs) == (1, d) and not network.squash
-    case.assume(f"the network is a ReLU network from 1 input to {d} outputs", is_right)
+    assume_shape(case, "the generator", network, d)
     return network
+
+
+def conclude_cell_masses(case: Case, law: Law, weights: Sequence[Sequence[Q]]) -> None:
+    n = len(weights)
+    for (i, column), (j, row) in product(enumerate(pairwise(equal_edges(n))), repeat=2):
+        mass = case.measure("mass", law, box=[column, row])
+        case.conclude(f"cell ({i}, {j}) has the target's mass", mass.equals(weights[i][j] / (n * n)))
+
+
+def conclude_histogram(case: Case, law: Pushforward) -> None:
+    """The law, on a line, is a histogram with positive weights. An atom rules out every histogram at once."""
+    atoms = case.measure("atoms", law)
+    case.conclude("the law has no atom, as a histogram has none", atoms.equals(0))
+    if atoms.lower == 0:
+        histogram = case.exhibit("histogram")
+        case.assume("the histogram is on a line", histogram.dimension == 1)
+        assume_positive(case, histogram)
+        case.conclude("the law is the histogram", case.measure("w1", law, histogram, ground="l2").equals(0))

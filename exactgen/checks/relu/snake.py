@@ -1,0 +1,27 @@
+"""The snake map as printed."""
+
+import numpy as np
+
+from exactgen.checks import Check, Need, Values
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects import expect_law
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.search.evidence import Evidence
+from exactgen.search.w1 import w1_evidence
+from exactgen.statements.relu.snake import READINGS
+
+
+def _heavy_top(
+    n: int | None = None, s: int = 6, target: Histogram | None = None, reading: str = READINGS[-1]
+) -> Values:
+    target = target or Histogram(np.tile(np.arange(1, 2 * (n or 2), 2), (n or 2, 1)))
+    return {"n": max(target.shape), "target": target}
+
+
+def _rough_bounds(need: Need, values: Values) -> Evidence | None:
+    if need.quantity != "w1":
+        return None
+    return w1_evidence(expect_law(need.about[0], "w1"), values["target"], "l2", Q(1, 2))
+
+
+CHECKS = {"relu/snake": Check(_heavy_top, [{"reading": reading} for reading in READINGS], witnesses=_rough_bounds)}

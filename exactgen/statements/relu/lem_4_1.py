@@ -1,0 +1,75 @@
+"""Lemma 4.1: a tent before the quantile map does not change the law."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.wiring import chained
+from exactgen.statements.cases import Case
+from exactgen.statements.definition import Erratum, Rational, Statement, Whole
+from exactgen.statements.relu._histograms import (
+    assume_equal_cells,
+    law_of,
+    weights_of,
+)
+from exactgen.statements.relu._maps import (
+    TENT,
+    quantile_map,
+    rescaling,
+)
+
+
+def _conclude_masses(
+    case: Case, n: int, target: Histogram, noise: tuple[Q, Q], H: int, cell: Callable[[int, int], tuple[Q, Q]], share: Q
+) -> None:
+    """Both laws give cell(i, h) the mass share·w_i."""
+    (weights,) = weights_of(target, n)
+    law = law_of(case, case.named("map", chained(rescaling(*noise), TENT, quantile_map(weights))), noise)
+    for (i, w), h in product(enumerate(weights), range(H)):
+        for name, measured in (("the map's law", law), ("p", target)):
+            mass = case.measure("mass", measured, box=[cell(i, h)])
+            case.conclude(f"{name} gives the cell i = {i}, h = {h} the stated mass", mass.equals(share * w))
+
+
+def printed(case: Case, n: int, target: Histogram, H: int, a: Q, b: Q) -> None:
+    assume_equal_cells(case, target, n, 1)
+    case.assume("0 < a < b", 0 < a < b)
+    _conclude_masses(case, n, target, (a, b), H, lambda i, h: (Q(i, n) + Q(h, H), Q(i + 1, n) + Q(h + 1, H)), Q(1, H))
+
+
+def corrected(case: Case, n: int, target: Histogram, H: int, a: Q, b: Q) -> None:
+    assume_equal_cells(case, target, n, 1)
+    case.assume("a < b", a < b)
+    width = Q(1, n * H)
+    _conclude_masses(case, n, target, (a, b), H, lambda i, h: ((i * H + h) * width, (i * H + h + 1) * width), width)
+
+
+STATEMENT = Statement(
+    title="Lemma 4.1",
+    says="If f#U is the histogram p, then f(g((x − a)/(b − a))), with x uniform on [a, b], gives cells p's masses.",
+    formula="both laws give [i/n + h/H, (i+1)/n + (h+1)/H] the mass wᵢ/H",
+    verdict="refuted",
+    wording=printed,
+    parameters={"n": Whole(1, 64), "target": Histogram, "H": Whole(1, 64), "a": Rational(), "b": Rational()},
+    errata=(
+        Erratum(
+            printed="The cell [i/n + h/H, (i+1)/n + (h+1)/H] has mass wᵢ/H, for 0 < a < b.",
+            problem="For n = 1, H = 2 the cell [0, 3/2] has mass 1, not 1/2. For n = 2, H = 1 and equal weights, "
+            "[1/2, 2] has mass 1/2, not 1. The two laws do agree with each other. Section 7 uses a = 0.",
+            repair="The cell [(iH + h)/(nH), (iH + h + 1)/(nH)] has mass wᵢ/(nH), for any a < b "
+            "(relu/lem-4.1-corrected).",
+            impact="None: section 7 uses the corrected cells.",
+        ),
+    ),
+)
+
+CORRECTED = replace(
+    STATEMENT,
+    title="Lemma 4.1, corrected",
+    formula="both laws give [(iH + h)/(nH), (iH + h + 1)/(nH)] the mass wᵢ/(nH)",
+    verdict="certified",
+    wording=corrected,
+    errata=(),
+)

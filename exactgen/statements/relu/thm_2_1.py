@@ -1,0 +1,45 @@
+"""Theorem 2.1: a histogram near a Lipschitz density."""
+
+from exactgen.kernel.formulas.regions import box_json
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects.density import Density
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.statements.cases import Case
+from exactgen.statements.definition import Erratum, Rational, Statement
+from exactgen.statements.reals import root
+from exactgen.statements.relu._histograms import CELLS, UNIT, assume_equal_cells
+
+
+def assume_lipschitz(case: Case, target: Density, lipschitz: Q) -> None:
+    """The density is max(f, 0)/total, which is no steeper than f/total."""
+    cube = box_json(dict.fromkeys(target.formula.variables, UNIT))
+    slope = case.measure("lipschitz", case.named("formula", target.formula), box=cube, ground="l2")
+    case.assume("the density is Λ-Lipschitz", slope / target.total <= lipschitz)
+
+
+def wording(case: Case, n: int, target: Density, lipschitz: Q) -> None:
+    assume_lipschitz(case, target, lipschitz)
+    histogram, d = case.exhibit("histogram"), target.dimension
+    assume_equal_cells(case, histogram, n, d)
+    case.conclude("TV ≤ Λ√d/(2n)", case.measure("tv", target, histogram) <= root(d) * lipschitz / (2 * n))
+
+
+STATEMENT = Statement(
+    title="Theorem 2.1",
+    says="A Λ-Lipschitz density p on the unit cube is near a histogram q with n cells per side and positive weights.",
+    formula="TV(p, q) ≤ Λ√d/(2n)",
+    verdict="certified",
+    wording=wording,
+    parameters={"n": CELLS, "target": Density, "lipschitz": Rational()},
+    exhibits={"histogram": Histogram},
+    errata=(
+        Erratum(
+            printed="The proof takes the cell averages of p, and calls them positive because p has finite entropy.",
+            problem="p(x) = 8ρ(x − 1/2) has finite entropy, and for n = 2 its averages are 0 and 2.",
+            repair="If the support is the whole cube, continuity makes them positive. If not, mix in a little of the "
+            "uniform law: the averages are within Λ√d/(4√3·n) of p, which leaves room.",
+            impact="None: the theorem holds.",
+            evidence="argued",
+        ),
+    ),
+)

@@ -1,33 +1,45 @@
-"""The float path: samples drawn from an exact law. Running a deep network's layers in floats would collapse."""
+"""Float samples. They are drawn from the exact law wherever running a network's layers in floats could collapse."""
 
-from functools import singledispatch
+from collections.abc import Callable, Sequence
+from functools import partial, singledispatch
 from itertools import pairwise
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.floats.forward import Floats, collapses, run_on_noise, squashed
+from exactgen.formats import values
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within
-from exactgen.kernel.objects import Law
+from exactgen.kernel.noise import Noise, extent
+from exactgen.kernel.objects import Law, expect
 from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.points import Points
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.objects.pushforward import MAX_FREE_INPUTS, Pushforward
 
-Floats = NDArray[np.float64]
 MAX_SAMPLE_NUMBERS = 200_000_000
 
 
-def sample(law: Law, count: int, seed: int | None) -> Floats:
-    if not isinstance(count, Integral) or count < 0:
-        raise BadInput(f"the number of samples must be a whole number from 0 up, not {count!r}")
-    if seed is not None and (not isinstance(seed, Integral) or seed < 0):
-        raise BadInput(f"the seed must be a whole number from 0 up, not {seed!r}")
-    within(count * law.dimension, MAX_SAMPLE_NUMBERS, "numbers to sample")
+def _seeded(draw: Callable[[int, np.random.Generator], Floats], dimension: int, count: int, seed: int | None) -> Floats:
+    count = values.whole(count, "the number of samples", 0)
+    rng = np.random.default_rng(None if seed is None else values.whole(seed, "the seed", 0))
+    within(count * dimension, MAX_SAMPLE_NUMBERS, "numbers to sample")
     try:
-        return _draw(law, count, np.random.default_rng(seed))
+        return draw(count, rng)
     except OverflowError:
         raise BadInput("the law reaches beyond the range of floats, so it cannot be sampled") from None
+
+
+def sample(law: Law, count: int, seed: int | None) -> Floats:
+    return _seeded(partial(_draw, law), law.dimension, count, seed)
+
+
+def sample_network(network: Network, latent: Sequence[Noise], count: int, seed: int | None) -> Floats:
+    """Any number of inputs may be free."""
+    if sum(low < high for low, high in map(extent, latent)) <= MAX_FREE_INPUTS:
+        return sample(Pushforward(network, latent), count, seed)
+    return _seeded(partial(_run, network, latent), network.outputs, count, seed)
 
 
 def choose(masses: Floats, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -37,7 +49,10 @@ def choose(masses: Floats, count: int, rng: np.random.Generator) -> NDArray[np.i
 
 @singledispatch
 def _draw(law: Law, count: int, rng: np.random.Generator) -> Floats:
-    raise BadInput(f"cannot sample {law.describe()}")
+    from exactgen.density_sampling import draw
+    from exactgen.kernel.objects.density import Density
+
+    return draw(expect(law, Density, "the law to sample"), count, rng)
 
 
 @_draw.register
@@ -56,8 +71,33 @@ def _(law: Points, count: int, rng: np.random.Generator) -> Floats:
     return np.asarray(chosen / law.denominator, dtype=float)
 
 
+def _run(network: Network, latent: Sequence[Noise], count: int, rng: np.random.Generator) -> Floats:
+    if collapses(network, latent):
+        raise BadInput(
+            "running this network in floats gives wrong outputs, and its exact law can be sampled only "
+            "with uniform noise on at most two inputs: see --latent"
+        )
+    return run_on_noise(network, latent, count, rng)
+
+
 @_draw.register
 def _(law: Pushforward, count: int, rng: np.random.Generator) -> Floats:
+    core = law.core
+    if core.is_curve:
+        return squashed(law.network, _on_strands(core, count, rng))
+    if core.is_piecewise_affine and collapses(law.network, law.latent):
+        return squashed(law.network, _on_triangles(core, count, rng))
+    return _run(law.network, law.latent, count, rng)
+
+
+def _on_triangles(law: Pushforward, count: int, rng: np.random.Generator) -> Floats:
+    chosen = choose(np.array([mass for mass, _ in law.simplices], dtype=float), count, rng)
+    corners = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=float)
+    points: Floats = np.einsum("nk,nkd->nd", rng.dirichlet([1, 1, 1], count), corners[chosen])
+    return points
+
+
+def _on_strands(law: Pushforward, count: int, rng: np.random.Generator) -> Floats:
     strands = law.strands
     masses = [float(s.mass * (end - start)) for s in strands for start, end in pairwise(s.times)]
     paths = [np.array(strand.coordinates, dtype=float).T for strand in strands]

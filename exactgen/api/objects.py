@@ -8,12 +8,19 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exactgen import sampling
-from exactgen.formats import sources, values
-from exactgen.formats.latent import as_law
-from exactgen.kernel.numbers import to_fraction
+from exactgen import pieces, sampling
+from exactgen.floats.law import FloatLaw
+from exactgen.formats import boxes, sources, values
+from exactgen.formats.files import json_bytes, write_files
+from exactgen.formats.latent import as_law, noises
+from exactgen.kernel import averages
+from exactgen.kernel.boxes import box_mass
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import work_budget
+from exactgen.kernel.numbers import ONE, ZERO, Enclosure, to_fraction
 from exactgen.kernel.objects import Law, Object, grid, histogram, network, points
 from exactgen.kernel.objects import pushforward as kernel_pushforward
+from exactgen.kernel.squashing import Squash
 
 Source = Object | str | PathLike[str]
 Kind = TypeVar("Kind", bound=Object)
@@ -28,6 +35,15 @@ class Sampled(Shown, Law):
     def sample(self, count: int, *, seed: int | None = None) -> NDArray[np.float64]:
         """Float samples from the exact law, as an array of shape (count, dimension)."""
         return sampling.sample(self, count, seed)
+
+    def mass(self, box: Any) -> Enclosure:
+        """The mass of a closed box: for each dimension (low, high), with None for no limit, or a single number."""
+        with work_budget():
+            return box_mass(self, boxes.read_box(box, self.dimension))
+
+    def cdf(self, point: Any) -> Enclosure:
+        """The chance that every coordinate is at most the point's."""
+        return self.mass(boxes.below(point, self.dimension))
 
 
 class Histogram(histogram.Histogram, Sampled):
@@ -62,20 +78,66 @@ class Grid(grid.Grid, Sampled):
 class Network(network.Network, Shown):
     """Layers (weight, bias), each x ↦ weight·x + bias, with a ReLU after all but the last.
 
+    `final` may be "tanh" or "sigmoid", to follow the last layer.
+
     >>> Network([([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])])("1/3")
     [Fraction(2, 3)]
     """
 
-    def __init__(self, layers: Iterable[tuple[Any, Any]]) -> None:
-        super().__init__(values.layers(layers))
+    def __init__(self, layers: Iterable[tuple[Any, Any]], *, final: str | None = None) -> None:
+        found = values.layers(layers)
+        outputs = found[-1].outputs if found else 0
+        super().__init__(found, None if final is None else Squash(final, (ONE,) * outputs, (ZERO,) * outputs))
 
     def __call__(self, point: Any) -> list[Fraction]:
-        """The exact outputs at a number or a sequence of numbers."""
-        return list(map(to_fraction, self.evaluate(values.vector(point, "the point"))))
+        """The exact outputs at a number or a sequence of numbers; after a tanh or sigmoid, within 2^−128 of its scale."""
+        return [to_fraction((y.lower + y.upper) / 2) for y in self.enclose(values.vector(point, "the point"))]
+
+    def sample(self, count: int, *, latent: Any = None, seed: int | None = None) -> NDArray[np.float64]:
+        """Float samples of the output. Any number of inputs may be free."""
+        return sampling.sample_network(self, noises(self, latent), count, seed)
+
+    def save(self, path: str | PathLike[str], *, dtype: str | None = None) -> "Network":
+        """Write `.json` (exact), `.onnx`, `.safetensors` or `.npz`, and return the network as the file holds it."""
+        from exactgen.formats.networks.saving import save
+
+        return cast(Network, public(save(self, path, dtype)))
 
 
 class Pushforward(kernel_pushforward.Pushforward, Sampled):
-    """The law of a network's output; `pushforward` makes one."""
+    """The law of a network's output; `pushforward` makes one.
+
+    Each number comes as an enclosure with rational `lower` and `upper`, which are equal when it is exact.
+    """
+
+    def covariance(self) -> list[list[Enclosure]]:
+        with work_budget():
+            half = [[averages.covariance(self, a, b) for b in range(a + 1)] for a in range(self.dimension)]
+        return [row + [later[a] for later in half[a + 1 :]] for a, row in enumerate(half)]
+
+    def atoms(self) -> list[pieces.Atom]:
+        """The points that have a mass of their own, as (at, mass)."""
+        with work_budget():
+            return pieces.atoms(self)
+
+    def density(self) -> list[pieces.DensityPiece]:
+        """For one output, the density of all but the atoms, as linear pieces (left, right, start, end)."""
+        with work_budget():
+            return pieces.density(self)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a `.json` file that `load` reads again."""
+        write_files({path: json_bytes(pieces.law_record(self))})
+
+
+class FloatPushforward(FloatLaw):
+    """A network's law in floats, with the methods of `Pushforward` that give numbers. Nothing in it is certified."""
+
+    def mass(self, box: Any) -> float:
+        return self.box_mass(boxes.read_box(box, self.dimension))
+
+    def cdf(self, point: Any) -> float:
+        return self.box_mass(boxes.below(point, self.dimension))
 
 
 def public(found: Kind) -> Kind:
@@ -88,14 +150,38 @@ def public(found: Kind) -> Kind:
     return found
 
 
-def load(source: Source) -> Any:
+def load(source: Source, *, activation: str | None = None) -> Any:
     """The network or law that a SOURCE names: `photo.png`, `hist:FILE`, `uniform:2`, `FILE.json`, ..."""
-    return public(sources.load(source))
+    return public(sources.load(source, activation))
 
 
-def pushforward(network: Source, latent: Any = None) -> Pushforward:
-    """The exact law of Φ(Z). `latent` has one entry per input: a range (low, high), or a number held fixed.
+def network_law(source: Source, latent: Any, activation: str | None) -> Pushforward:
+    """The law of a network, or the one in a file that `push` wrote, before any of it is computed."""
+    found = sources.load(source, activation)
+    if not isinstance(found, network.Network | kernel_pushforward.Pushforward):
+        raise BadInput(f"expected a network, found {found.describe()}")
+    return cast(Pushforward, public(as_law(found, latent)))
 
+
+def pushforward(network: Source, latent: Any = None, *, activation: str | None = None) -> Pushforward:
+    """The exact law of Φ(Z), for at most two free inputs.
+
+    `latent` has one entry per input: a range (low, high), a number held fixed, "normal" or "normal(MEAN;SD)".
     Each input is uniform on [0, 1] by default.
+
+    >>> law = pushforward(Network([([[1, 1]], [0])]))
+    >>> print(law.cdf("1/2").upper)
+    1/8
     """
-    return cast(Pushforward, public(as_law(sources.load_network(network), latent)))
+    law = network_law(network, latent, activation)
+    with work_budget():
+        _ = law.core.strands if law.core.is_curve else law.core.regions
+    return law
+
+
+def float_pushforward(network: Source, latent: Any = None, *, activation: str | None = None) -> FloatPushforward:
+    """The law that `pushforward` gives, in floats: quicker, and not certified."""
+    try:
+        return FloatPushforward(network_law(network, latent, activation))
+    except OverflowError:
+        raise BadInput("the network reaches beyond the range of floats: use its exact law") from None

@@ -1,26 +1,50 @@
 """The noise that a network is fed, from `--latent` or from Python."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from exactgen.formats import values
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import ONE, ZERO, Q
+from exactgen.kernel.noise import Noise, Normal
+from exactgen.kernel.numbers import ONE, ZERO
 from exactgen.kernel.objects import Law, Object, expect_law
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.records import shown
+
+_NORMAL = re.compile(r"normal(?:\s*\(([^;]*);([^;]*)\))?").fullmatch
+_FORMS = "each entry of latent is LO:HI, a number, normal or normal(MEAN;SD)"
 
 
-def _range(entry: Any) -> tuple[Q, Q]:
-    ends = values.vector(entry.split(":") if isinstance(entry, str) else entry, "latent")
+def _noise(entry: Any) -> Noise:
+    if isinstance(entry, str) and entry.strip().lower().startswith("normal"):
+        if not (match := _NORMAL(entry.strip().lower())):
+            raise BadInput(f"{_FORMS}, with a semicolon; not {shown(entry)}")
+        return Normal(ZERO, ONE) if match[1] is None else Normal(*values.vector(match.groups(), "latent"))
+    try:
+        ends = values.vector(entry.split(":") if isinstance(entry, str) else entry, "latent")
+    except BadInput as error:
+        raise type(error)(f"{_FORMS}; not {shown(entry)}") from None
     if len(ends) not in (1, 2):
-        raise BadInput("each entry of latent is a range LO:HI or a number")
+        raise BadInput(f"{_FORMS}; not {shown(entry)}")
     return ends[0], ends[-1]
+
+
+def noises(network: Network, latent: Any) -> list[Noise]:
+    if latent is None:
+        return [(ZERO, ONE)] * network.inputs
+    entries = latent.split(",") if isinstance(latent, str) else latent if isinstance(latent, Iterable) else [latent]
+    found = list(map(_noise, entries))
+    if len(found) != network.inputs:
+        raise BadInput(f"the network takes {network.inputs} input(s), but latent has {len(found)} entries")
+    return found
 
 
 def as_law(found: Object, latent: Any = None) -> Law:
     """A law as it is, and a network as the law of its output."""
-    if not isinstance(found, Network):
-        return expect_law(found, "the source")
-    if latent is None:
-        return Pushforward(found, [(ZERO, ONE)] * found.inputs)
-    return Pushforward(found, list(map(_range, latent.split(",") if isinstance(latent, str) else latent)))
+    if isinstance(found, Network):
+        return Pushforward(found, noises(found, latent))
+    if latent is not None:
+        raise BadInput(f"latent is the noise of a network, and cannot go with {found.describe()}")
+    return expect_law(found, "the source")

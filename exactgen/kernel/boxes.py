@@ -5,12 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactgen.kernel.errors import Undecided
 from exactgen.kernel.lattices import Face, masses_within
 from exactgen.kernel.limits import spend
 from exactgen.kernel.noise import BEYOND_ROOT
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, total
-from exactgen.kernel.objects import Law
+from exactgen.kernel.objects import Law, expect
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
@@ -42,6 +41,20 @@ def _points_mass(law: Points, faces: Sequence[Face]) -> Enclosure:
         spend(len(numerators), denominator.bit_length())
         inside &= sign * numerators[:, axis].astype(object) >= int(-(-sign * end * denominator // 1))
     return Enclosure.exactly(Q(sum(law.weights[inside].tolist()), law.total))
+
+
+def _density_mass(law: Law, box: Limits) -> Enclosure:
+    from exactgen.kernel.formulas.integrals import integral
+    from exactgen.kernel.formulas.regions import Effort
+    from exactgen.kernel.objects.density import Density
+
+    density = expect(law, Density, "the law")
+    sides = [(ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)) for low, high in box]
+    if any(low >= high for low, high in sides):
+        return Enclosure.exactly(0)
+    cube, whole = dict(zip(density.names, sides, strict=True)), density.total
+    part = integral(density.function, cube, Effort(2000, Q(1, 10**8)), clip=density.coefficients is None)
+    return Enclosure(max(part.lower, ZERO) / whole.upper, part.upper / whole.lower if part.upper < whole.lower else ONE)
 
 
 def _preimage(region: Region, faces: Sequence[Face]) -> Sequence[Point]:
@@ -107,4 +120,4 @@ def box_mass(law: Law, box: Limits) -> Enclosure:
         return _points_mass(law, _faces(box))
     if isinstance(law, Pushforward):
         return _network_mass(law, _faces(box))
-    raise Undecided(f"no rule gives the mass of a box under {law.describe()}")
+    return _density_mass(law, box)

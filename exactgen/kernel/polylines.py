@@ -2,7 +2,7 @@
 
 Both tanh(x) and 2Φ(x) − 1 are odd, and rise to 1. Each is followed on x ≥ 0 by a polyline that ends at height 1. Its
 slopes are dyadic, so a network that holds it keeps a short common denominator. The error bounds use nothing about how
-the polyline was chosen: on a short step of width h, |f − polyline| exceeds its value at the ends by at most h²/8·max|f''|.
+the polyline was chosen: on a step of width h, |f − polyline| exceeds its larger end by at most h²/8·max|f''|.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -64,7 +64,7 @@ def normal_moment(law: Pushforward, axes: Sequence[int]) -> Enclosure:
 
 
 def _mean_tanh(law: Pushforward, axis: int, rate: Q) -> Enclosure:
-    """E tanh(rate·Y). Over a k-simplex it is k! times the divided difference of tanh's k-th primitive at the corners."""
+    """E tanh(rate·Y). Over a k-simplex it is k! times a divided difference of tanh's k-th primitive."""
 
     @cache
     def primitive(order: int, value: Q) -> arb:
@@ -119,7 +119,7 @@ def _outputs(network: Network, squash: Squash, axes: Sequence[int]) -> Network:
 
 
 def squashed_covariance(law: Pushforward, squash: Squash, a: int, b: int) -> Enclosure:
-    """Cov(X, Y) − Cov(X', Y') = Cov(X − X', Y) + Cov(X', Y − Y'), and |Cov(D, Y)| ≤ E|D| times the length of Y's range."""
+    """Cov(X, Y) − Cov(X', Y') = Cov(X − X', Y) + Cov(X', Y − Y'), and |Cov(D, Y)| ≤ E|D|·(max Y − min Y)."""
     axes, pieces = list(dict.fromkeys([a, b])), _pieces(law)
     near = stand_in(Pushforward(_outputs(law.network, squash, axes), law.latent), pieces, pieces)
     (low, high), (bottom, top), last = near.law.bounding_box()[0], law.bounding_box()[b], len(axes) - 1

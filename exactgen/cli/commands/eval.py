@@ -1,24 +1,31 @@
-"""A network's exact outputs."""
+"""A network's exact outputs; after a final tanh or sigmoid, narrow bounds on them."""
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.output import add_json, emit, say
+from exactgen.cli.activation import add_activation
+from exactgen.cli.output import add_json, emit, quantity, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("network", metavar="NETWORK")
     parser.add_argument("points", nargs="+", metavar="POINT", help="coordinates separated by commas: 1/3,0.5")
+    add_activation(parser)
     add_json(parser)
 
 
 def run(args: Namespace) -> int:
     from exactgen.formats import sources, values
+    from exactgen.kernel.decimals import in_words
 
-    network = sources.load_network(args.network)
+    network = sources.load_network(args.network, args.activation)
     points = [[values.exact(x, f"the point {point}") for x in point.split(",")] for point in args.points]
-    outputs = [list(map(str, network.evaluate(point))) for point in points]
+    found = [network.enclose(point) for point in points]
+    outputs = [[str((bounds.lower + bounds.upper) / 2) for bounds in row] for row in found]
     if args.json:
-        emit({"outputs": outputs})
+        bounds = {"bounds": [list(map(quantity, row)) for row in found]} if network.squash else {}
+        emit({"outputs": outputs, **bounds})
+    elif network.squash:
+        say(*("; ".join(map(in_words, row)) for row in found))
     else:
         say(*(", ".join(output) for output in outputs))
     return 0

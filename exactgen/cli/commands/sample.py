@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from exactgen.cli.activation import add_activation
 from exactgen.cli.output import add_json, add_latent, emit
 
 
@@ -12,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--count", type=int, required=True, metavar="N")
     parser.add_argument("--seed", type=int, metavar="K", help="the same seed gives the same samples")
     add_latent(parser)
+    add_activation(parser)
     parser.add_argument("-o", "--output", metavar="FILE", help="a .csv, .tsv, .txt or .npy file")
     add_json(parser)
 
@@ -19,12 +21,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from exactgen.formats import sources
     from exactgen.formats.files import check_writable, write_files
-    from exactgen.formats.latent import as_law
+    from exactgen.formats.latent import as_law, noises
     from exactgen.formats.tables import table_bytes
-    from exactgen.sampling import sample
+    from exactgen.kernel.objects.network import Network
+    from exactgen.sampling import sample, sample_network
 
     check_writable(args.output)
-    points = sample(as_law(sources.load(args.source), args.latent), args.count, args.seed)
+    found = sources.load(args.source, args.activation)
+    if isinstance(found, Network):
+        points = sample_network(found, noises(found, args.latent), args.count, args.seed)
+    else:
+        points = sample(as_law(found, args.latent), args.count, args.seed)
     if args.output:
         write_files({args.output: table_bytes(points, Path(args.output).suffix)})
     if args.json:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.boxes import box_mass
+from exactgen.kernel.boxes import Limits, box_mass
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Object, expect_law
@@ -17,12 +17,18 @@ def _side(entry: Json, place: str) -> tuple[Q | None, Q | None]:
     return low, high
 
 
-def side_in_words(low: Q | None, high: Q | None) -> str:
-    return ("(−∞" if low is None else f"[{low}") + (", ∞)" if high is None else f", {high}]")
+def box_to_json(box: Limits) -> Json:
+    return [[None if end is None else str(end) for end in side] for side in box]
+
+
+def box_in_words(box: Limits) -> str:
+    return "×".join(
+        ("(−∞" if low is None else f"[{low}") + (", ∞)" if high is None else f", {high}]") for low, high in box
+    )
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:
     no_witness(claim, witnesses)
     law = expect_law(exactly_these(about, 1, claim)[0], claim.at("of"))
     box = [_side(entry, claim.at("box")) for entry in claim.sequence("box", law.dimension)]
-    return Measured(box_mass(law, box), f"the mass of {'×'.join(side_in_words(*side) for side in box)} under {{0}}")
+    return Measured(box_mass(law, box), f"the mass of {box_in_words(box)} under {{0}}")

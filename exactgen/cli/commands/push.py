@@ -1,0 +1,61 @@
+"""The exact law of a network's output: its pieces, atoms, moments and masses."""
+
+from argparse import ArgumentParser, Namespace
+
+from exactgen.cli.activation import add_activation
+from exactgen.cli.output import add_json, add_latent, emit, say
+from exactgen.kernel.errors import BadInput
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("network", metavar="NETWORK", help="a .onnx, .nnet, .safetensors, .npz or .json file")
+    add_latent(parser)
+    add_activation(parser)
+    parser.add_argument(
+        "--cdf", action="append", default=[], metavar="X", help="the chance of being at most X, one number per output"
+    )
+    parser.add_argument(
+        "--mass",
+        action="append",
+        default=[],
+        metavar="LO:HI,...",
+        help="the mass of a closed box, one side per output; leave an end out for no limit",
+    )
+    parser.add_argument("--density", action="store_true", help="for one output, list the density however long it is")
+    parser.add_argument("--float", action="store_true", help="a quick look in floats, which is not certified")
+    parser.add_argument("-o", "--output", metavar="LAW", help="write the law, as a .json file that is again a source")
+    parser.add_argument("--certificate", metavar="CERT", help="write the means, covariances and masses as claims")
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    from exactgen.api.objects import float_pushforward, network_law, pushforward
+    from exactgen.cli.findings import exact_findings, float_findings
+    from exactgen.formats import boxes
+    from exactgen.formats.files import check_writable, json_bytes, write_files
+    from exactgen.pieces import law_record
+
+    check_writable(args.output, args.certificate)
+    if args.float and (args.output or args.certificate or args.density):
+        raise BadInput("-o, --certificate and --density need the exact law, so they cannot go with --float")
+    if args.output and not args.output.lower().endswith(".json"):
+        raise BadInput(f"a law is written as JSON: end the name {args.output} in .json")
+    law = network_law(args.network, args.latent, args.activation)
+    cdfs = [boxes.below(point, law.dimension) for point in args.cdf]
+    masses = [boxes.read_box(box, law.dimension) for box in args.mass]
+    if args.float:
+        findings = float_findings(law, float_pushforward(law), cdfs, masses)
+    else:
+        law = pushforward(law)
+        findings = exact_findings(law, cdfs, masses, with_density=args.density)
+    files = {}
+    if args.output:
+        files[args.output] = json_bytes(law_record(law))
+    if args.certificate:
+        files[args.certificate] = json_bytes(findings.draft().certificate())
+    write_files(files)
+    if args.json:
+        emit(findings.as_json())
+    else:
+        say(*findings.lines(), *(f"Wrote {name}" for name in files))
+    return 0

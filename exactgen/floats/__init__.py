@@ -1,0 +1,1 @@
+"""The float path for networks: quick, and never certified."""

@@ -90,7 +90,7 @@ class Network(network.Network, Shown):
         super().__init__(found, None if final is None else Squash(final, (ONE,) * outputs, (ZERO,) * outputs))
 
     def __call__(self, point: Any) -> list[Fraction]:
-        """The exact outputs at a number or a sequence of numbers; after a tanh or sigmoid, within 2^−128 of its scale."""
+        """The exact outputs at a number or a sequence of numbers; after a tanh or sigmoid, to about 128 bits."""
         return [to_fraction((y.lower + y.upper) / 2) for y in self.enclose(values.vector(point, "the point"))]
 
     def sample(self, count: int, *, latent: Any = None, seed: int | None = None) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Many convex cells at once, in floats: arrays of shape (cells, corners, free inputs), padded with their first corner."""
+"""Many convex cells at once, in arrays of shape (cells, corners, free inputs), padded with their first corner."""
 
 import numpy as np
 

@@ -82,7 +82,7 @@ def test_a_disguise_changes_nothing(network, seed):
 @given(sheets(2), sheets(2), st.integers(0, 1))
 def test_a_tilted_plane_in_space_changes_nothing(a, b, lift):
     def tilted(law, shift):
-        first, last = law.network.to_json(str)["layers"]
+        _, last = law.network.to_json(str)["layers"]
         rows = np.zeros((2, 3), dtype=object)
         for i, j, value in last["entries"]:
             rows[i, j] = Fraction(value)
@@ -158,7 +158,7 @@ def test_folds_too_many_to_list_are_enclosed():
         ("density:x^2", "uniform:1", 2 / (3 * mpmath.sqrt(3))),
         ("density:1+sin(2*pi*x)*y/2", "uniform:2", 1 / (4 * mpmath.pi)),
         ("density:x^2", "density:sqrt(x)", 1 / 4),
-        ("density:x^2", affine([[0.5, 0.5]], [0]), 143 / 343),
+        ("density:x^2", affine([[0.5, 0.5]], [0]), 13 / 27),
         ("density:x+0*y", affine([[1, 0], [0, 2]], [0, 0]), 9 / 16),
         ("density:x+0*y", eg.Histogram([[1]], [["1/3", 2], [0, 1]]), 3 / 5),
     ],

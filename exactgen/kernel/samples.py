@@ -1,7 +1,7 @@
 """Point sets on a line, kept in arrays. Floats are sorted and compared, which is exact, and summed by `sums`."""
 
 from itertools import pairwise
-from math import gcd, lcm
+from math import lcm
 from typing import Any
 
 import numpy as np
@@ -23,32 +23,42 @@ def on_one_scale(first: Points, second: Points) -> tuple[NDArray[Any], NDArray[A
     return times(xs, common // p), times(ys, common // q), common
 
 
-def _sorted(values: NDArray[Any], law: Points) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The values in increasing order, and the law's weights in that order."""
-    if values.dtype == object:
-        size = length(values)
-        spend(10 * len(values), size)
-        order = np.argsort((values >> max(size - 62, 0)).astype(np.int64))  # leaves little for the slow sort
-        order = order[np.argsort(values[order], kind="stable")]
-    elif law.is_weighted:
-        order = np.argsort(values)
-    else:
-        return np.sort(values), law.weights
-    return values[order], law.weights[order]
+def signed_masses(first: Points, second: Points) -> tuple[NDArray[Any], int]:
+    """The first law's masses, then minus the second's, over a denominator that bounds every sum of them."""
+    whole = lcm(first.total, second.total)
+    masses = np.concatenate([times(first.weights, whole // first.total), times(second.weights, -whole // second.total)])
+    return masses.astype(np.int64 if whole < 1 << 62 else object, copy=False), whole
+
+
+def _order(values: NDArray[Any]) -> NDArray[np.intp]:
+    """Long integers are sorted by their leading bits, and compared in full only where those tie."""
+    if values.dtype != object:
+        return np.argsort(values)
+    size = length(values)
+    spend(10 * len(values), size)
+    leading = (values >> max(size - 62, 0)).astype(np.int64)
+    order = np.argsort(leading)
+    ties = np.flatnonzero(np.diff(leading[order]) == 0)
+    tied = np.union1d(ties, ties + 1)
+    order[tied] = order[tied][np.argsort(values[order[tied]], kind="stable")]
+    return order
 
 
 def sample_distance(first: Points, second: Points) -> Q:
     """W1 = Σ |D_k|·(z_{k+1} − z_k) = Σ (|D_{k−1}| − |D_k|)·z_k, with z all the points in order and D = F − G."""
     xs, ys, denominator = on_one_scale(first, second)
     spend(len(xs) + len(ys))
-    (xs, up), (ys, down) = _sorted(xs[:, 0], first), _sorted(ys[:, 0], second)
-    common = gcd(first.total, second.total)
-    whole = first.total * second.total // common  # |D| ≤ whole
-    places = np.concatenate([xs, ys])
-    order = np.argsort(places, kind="stable")  # merges two runs in one pass
-    steps = np.concatenate([times(up, second.total // common), times(down, -first.total // common)])
-    heights = np.abs(np.cumsum(steps[order], dtype=np.int64 if whole < 1 << 62 else object))
-    return -block_sums(np.diff(heights, prepend=0), places[order], [0])[0] / (whole * denominator)
+    if first.is_weighted or second.is_weighted or object in (xs.dtype, ys.dtype):
+        order = _order(places := np.concatenate([xs[:, 0], ys[:, 0]]))
+    else:  # a stable sort merges two sorted runs in one pass
+        order = np.argsort(places := np.concatenate([np.sort(xs[:, 0]), np.sort(ys[:, 0])]), kind="stable")
+    steps, whole = signed_masses(first, second)
+    changes = np.diff(np.abs(np.cumsum(steps[order])), prepend=0)
+    if places.dtype == object:  # long integers are much quicker to read in the order in which they were made
+        changes[order] = changes.copy()
+    else:
+        places = places[order]
+    return -block_sums(changes, places, [0])[0] / (whole * denominator)
 
 
 def _blocks(places: NDArray[Any], denominator: int, levels: NDArray[Any], against: Profile) -> list[int]:
@@ -78,7 +88,8 @@ def atom_profile(law: Points, against: Profile | None = None) -> Profile:
     one side of all those levels there, ∫|F − G| does not change.
     """
     spend(len(law.weights))
-    places, weights = _sorted(law.coordinates[:, 0], law)
+    order = _order(law.coordinates[:, 0])
+    places, weights = law.coordinates[order, 0], law.weights[order]
     running = np.concatenate([np.zeros(1, dtype=weights.dtype), np.cumsum(weights)])
     starts = list(range(len(places))) if against is None else _blocks(places, law.denominator, running, against)
     spend(20 * len(starts), law.denominator.bit_length() + law.total.bit_length())

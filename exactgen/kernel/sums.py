@@ -17,7 +17,9 @@ def length(integers: NDArray[Any]) -> int:
 
 
 def times(integers: NDArray[Any], factor: int) -> NDArray[Any]:
-    """The products, as int64 if they stay below 2^62 and as Python integers otherwise."""
+    """The products, as Python integers unless they are sure to fit int64."""
+    if factor == 1:
+        return integers
     size = length(integers) + factor.bit_length()
     spend(integers.size if size > 62 else integers.size // 16, size)
     return integers.astype(np.int64 if size <= 62 else object, copy=False) * factor

@@ -23,7 +23,7 @@ def _sides(first: Law, second: Law) -> Iterator[int]:
         side = max([1, *own])
         while side**first.dimension < 32:
             side *= 2
-        yield side
+        yield 1 if side in own else side  # the histogram's own edges are always used
         while (side := 2 * side) ** first.dimension <= MOST_CELLS:
             yield side
 

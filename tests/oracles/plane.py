@@ -23,7 +23,7 @@ def _section(corners, x):
 
 
 def tv(first, second):
-    """Between the x of any two corners or crossings, the integral over y is linear in x. Flat polygons share nothing."""
+    """Between the x of any two corners or crossings, the integral over y is linear in x."""
     solid = [[(mass / area(corners), corners) for mass, corners in law if area(corners)] for law in (first, second)]
     sides = [side for law in solid for _, corners in law for side in _sides(corners)]
     lines = {(k := (d - b) / (c - a), b - k * a) for (a, b), (c, d) in sides if a != c}

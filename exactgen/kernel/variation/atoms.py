@@ -1,7 +1,6 @@
 """The mass that a point set shares with another law."""
 
 from collections.abc import Mapping
-from math import lcm
 
 import numpy as np
 
@@ -11,20 +10,18 @@ from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits, total
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.regions import Point
-from exactgen.kernel.samples import on_one_scale
-from exactgen.kernel.sums import times
+from exactgen.kernel.samples import on_one_scale, signed_masses
 from exactgen.kernel.variation.flats import Piece, pieces_of
 
 
 def points_variation(first: Points, second: Points) -> Q:
     xs, ys, _ = on_one_scale(first, second)
-    places, whole = np.concatenate([xs, ys]), lcm(first.total, second.total)
+    places, (masses, whole) = np.concatenate([xs, ys]), signed_masses(first, second)
     spend(places.size * (30 if places.dtype == object else 2))
     order = np.lexsort(places.T)
     places = places[order]
     starts = np.flatnonzero(np.append(True, (places[1:] != places[:-1]).any(axis=1)))
-    masses = np.concatenate([times(first.weights, whole // first.total), times(second.weights, -whole // second.total)])
-    net = np.add.reduceat(masses[order].astype(np.int64 if whole < 1 << 62 else object), starts)
+    net = np.add.reduceat(masses[order], starts)
     return Q(int(net[net > 0].sum()), whole)
 
 
@@ -57,5 +54,5 @@ def atom_overlap(law: Pushforward, points: Points) -> Enclosure:
             spend(4, bits(atoms[vertices[0]]))
     if squash := law.network.squash:
         centre = tuple(squash.as_tanh(axis)[0] for axis in range(law.dimension))
-        atoms = {centre: mass for place, mass in atoms.items() if not any(place)}
+        atoms = {centre: atoms.get((ZERO,) * law.dimension, ZERO)}
     return _shared(points, atoms)

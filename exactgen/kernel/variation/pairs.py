@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactgen.kernel.grids.difference import _overlaid as overlaid
+from exactgen.kernel.grids.difference import overlaid
 from exactgen.kernel.limits import spend
 from exactgen.kernel.lines import is_listable, line_profile, linear_slope
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q

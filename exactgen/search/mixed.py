@@ -12,6 +12,7 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 
 MAX_LISTED = 1 << 17  # segments of a folded curve that are drawn one by one
+_MANY_CELLS = 1 << 13  # more cells or pieces than this make a plan to points slower than a flux
 
 
 def _is_listed(law: Law) -> bool:
@@ -46,6 +47,44 @@ def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
             return
 
 
+def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, coarsest: Q | None) -> None:
+    """Go through points on the law, unless even the most points would lie further than `coarsest` from it."""
+    from exactgen.search.beads import beads
+    from exactgen.search.semidiscrete import semidiscrete_evidence
+
+    laws, ground = [evidence.first, evidence.second], evidence.ground
+    index, moved = int(laws[0] is not law), None
+    while not evidence.meets(gap):
+        before, distance = moved, evidence.enclosure.upper
+        points, moved = beads(law, max(gap * distance, slack) / 5)
+        if (before is not None and 4 * moved >= 3 * before) or (coarsest is not None and moved > coarsest):
+            return
+        share = (2 * moved + slack) / distance
+        laws[index] = points
+        far = semidiscrete_evidence(laws[0], laws[1], ground, max(gap - 2 * share, gap / 2, min(share, Q(1)) / 2))
+        near = semidiscrete_evidence(*((points, law) if index else (law, points)), ground, Q(3, 4))
+        evidence.add_via(*((far, near) if index else (near, far)))
+
+
+def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
+    """Points suit a short curve, and a raster suits a law that fills an area; high dimensions allow only points."""
+    first, second = laws = evidence.first, evidence.second
+    has_raster = first.dimension <= MAX_GRID_DIMENSION
+    networks = [law for law in laws if isinstance(law, Pushforward)]
+    law = min(networks, key=lambda law: (not law.is_curve, len(law.simplices)))
+    is_large = any(isinstance(law, Histogram) and law.weights.size > _MANY_CELLS for law in laws)
+    if not has_raster or ((law.is_curve or law.dimension > 2) and len(law.simplices) <= _MANY_CELLS and not is_large):
+        coarsest = max(gap * evidence.enclosure.upper, _raster_width(first), _raster_width(second)) / 4
+        with suppress(LimitExceeded):
+            _add_beads(evidence, law, gap, slack, coarsest if has_raster else None)
+    found = evidence.enclosure
+    is_narrow = law.is_curve and found.upper - found.lower < max(map(_raster_width, laws)) / 2
+    if has_raster and not evidence.meets(gap) and not is_narrow:
+        from exactgen.search.grids.rasters import raster_witness
+
+        evidence.add(raster_witness(first, second, evidence.ground, gap, slack))
+
+
 def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidence:
     if isinstance(first, Histogram) and isinstance(second, Histogram):
         from exactgen.search.flux import histogram_evidence
@@ -62,12 +101,9 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
     if not evidence.meets(gap):
         with suppress(LimitExceeded):
             _add_matched_histogram(evidence, gap)
-    is_listed = _is_listed(first) and _is_listed(second)
-    if is_listed and first.dimension <= MAX_GRID_DIMENSION and not evidence.meets(gap):
-        from exactgen.search.grids.rasters import raster_witness
-
+    if not evidence.meets(gap) and _is_listed(first) and _is_listed(second):
         with suppress(LimitExceeded):
-            evidence.add(raster_witness(first, second, ground, gap, slack))
+            _add_listed(evidence, gap, slack)
     return evidence
 
 

@@ -63,7 +63,7 @@ def _shares(cuts: Sequence[Q], finer: Sequence[Q]) -> tuple[list[int], list[Q]]:
     ]
 
 
-def _overlaid(first: Histogram, second: Histogram, edges: Edges) -> tuple[NDArray[Any], int] | None:
+def overlaid(first: Histogram, second: Histogram, edges: Edges) -> tuple[NDArray[Any], int] | None:
     """The exact difference on a common refinement, as numerators and a denominator; None if that is too large."""
     cells, is_shared = prod(shape_of(edges)), first.edges == second.edges
     if not is_shared and cells > _EXACT_CELLS:
@@ -94,7 +94,7 @@ def difference(first: Histogram, second: Histogram) -> Difference:
     """Subtract before rounding where that is affordable, so that nearly equal laws lose no precision."""
     pay_for_cells(first.weights.size + second.weights.size, 30)
     edges = [sorted({*own, *other}) for own, other in zip(first.edges, second.edges, strict=True)]
-    if (exact := _overlaid(first, second, edges)) is None:
+    if (exact := overlaid(first, second, edges)) is None:
         signed = ((first, 1), (second, -1))
         terms = [Term(law.edges, sign * _fixed_point(law.weights, law.total, _SIZE)) for law, sign in signed]
         return Difference(terms, _SIZE, 6 * (first.weights.size + second.weights.size))

@@ -1,6 +1,7 @@
 """Arithmetic on int64 arrays that cannot overflow within the stated sizes."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from exactgen.kernel.numbers import Q, total
 Ints = NDArray[np.int64]
 LIMB = 30
 _LOW = (1 << LIMB) - 1
+_BLOCK = 1 << 13  # entries worked on at once, so that they stay in the cache
 
 
 def along(values: Any, axis: int, dimension: int) -> Any:
@@ -34,7 +36,22 @@ def scaled(values: Ints, factors: Ints) -> Ints:
 def times(values: Ints, shares: Sequence[Q]) -> Ints:
     """Row k times shares[k], off by less than 6. Needs |values| < 2^62 and shares in [0, 1]."""
     factors = np.array([int(share * (1 << 2 * LIMB)) for share in shares], dtype=np.int64)
-    return scaled(values, along(factors, 0, values.ndim))
+    result, rows = np.empty(values.shape, dtype=np.int64), 1 + _BLOCK // prod(values.shape[1:])
+    factors = np.broadcast_to(along(factors, 0, values.ndim), (len(values),) + (1,) * (values.ndim - 1))
+    for first in range(0, len(values), rows):
+        result[first : first + rows] = scaled(values[first : first + rows], factors[first : first + rows])
+    return result
+
+
+def running_sums(values: Ints) -> Ints:
+    """Row k is the sum of the first k rows. NumPy's cumsum is slow across long rows."""
+    sums = np.zeros((len(values) + 1, *values.shape[1:]), dtype=np.int64)
+    if values[0].size < 256:
+        np.cumsum(values, axis=0, out=sums[1:])
+    else:
+        for index, row in enumerate(values):
+            np.add(sums[index], row, out=sums[index + 1])
+    return sums
 
 
 def exact_sum(values: Ints) -> int:

@@ -14,7 +14,7 @@ import numpy as np
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.grids.difference import Difference
 from exactgen.kernel.grids.edges import Edges, pay_for_cells, pay_for_cuts
-from exactgen.kernel.grids.fixed import Ints, times, weighted_size
+from exactgen.kernel.grids.fixed import Ints, running_sums, times, weighted_size
 from exactgen.kernel.numbers import ONE, ZERO, Q
 
 _ROUNDING = 64  # absolute mass that one axis can misplace, for each edge of either grid on each line
@@ -43,8 +43,7 @@ def _chord(own: Sequence[Q], masses: Ints, cuts: Sequence[Q]) -> _Chord:
     size = (len(own) + len(cuts)) * masses[0].size
     pay_for_cuts(knots)
     pay_for_cells(size, 40)
-    running = np.zeros((len(own), *masses.shape[1:]), dtype=np.int64)
-    np.cumsum(masses, axis=0, out=running[1:])
+    running = running_sums(masses)
     levels = _interpolated(own, running, cuts)[0]
     inner = [index for index, cut in enumerate(own) if cut not in shared]
     chord, cells = _interpolated(cuts, levels, [own[index] for index in inner])

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.grids.edges import pay_for_cells
-from exactgen.kernel.grids.fixed import LIMB, Ints, exact_dot, scaled
+from exactgen.kernel.grids.fixed import LIMB, Ints, exact_dot, running_sums, scaled
 from exactgen.kernel.grids.lattice import FINE, cut, rays
 from exactgen.kernel.limits import spend
 from exactgen.kernel.norms import norm
@@ -92,7 +92,7 @@ class _Canvas:
         changes = np.zeros((len(self.table) + 1, self.table.shape[1]), dtype=np.int64)
         np.add.at(changes, (column, row), scaled(signed, drop << 2 * LIMB - FINE) - beyond)
         np.add.at(changes, (column + 1, row), beyond)
-        self.table += np.cumsum(changes[:-1], axis=0)
+        self.table += running_sums(changes)[1:-1]
         border = exact_dot(touched, density + 1)
         self.cost += border * self._distance([Q(1, 6)] * 2) / 2
         self.error += (5 * border >> FINE) + 2 * len(drop) * (len(changes) + 2) + len(masses) * (self.table.size + 1)

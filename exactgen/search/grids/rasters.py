@@ -75,10 +75,11 @@ def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Wi
     extent = max(max(a[1], b[1]) - min(a[0], b[0]) for a, b in sides)
     side = Q(2) ** (extent.numerator.bit_length() - extent.denominator.bit_length() - _FIRST_BITS // first.dimension)
     drawings = [_drawn(law, box, side, ground) for law, box in laws]
+    resolution = 0
     while True:
         a, b = *(drawing.histogram for drawing in drawings), *given
         moved = sum((drawing.moved for drawing in drawings), ZERO)
-        proposal = proposed(difference(a, b), ground, gap, slack + 2 * moved)
+        proposal = proposed(difference(a, b), ground, gap, slack + 2 * moved, resolution)
         upper = proposal.upper + moved
         if upper - (proposal.lower - moved) + slack <= gap * upper:
             return _wrapped(drawings, proposal.witnesses)
@@ -86,4 +87,4 @@ def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Wi
         finer = [_redrawn(*law, drawing, wanted, ground) for law, drawing in zip(laws, drawings, strict=True)]
         if all(new is old for new, old in zip(finer, drawings, strict=True)):
             return _wrapped(drawings, proposal.witnesses)
-        drawings = finer
+        drawings, resolution = finer, proposal.resolution

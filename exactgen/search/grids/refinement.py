@@ -30,6 +30,7 @@ class Proposal(NamedTuple):
     witnesses: list[Witness]
     lower: Q
     upper: Q
+    resolution: int  # cells along the longest side
 
 
 class _Level:
@@ -71,7 +72,7 @@ class _Level:
         self.potential.advance(_STEPS, self._stiffness)
         self._assess()
 
-    def proposal(self) -> Proposal:
+    def proposal(self, resolution: int) -> Proposal:
         edges = [list(map(str, cuts)) for cuts in self.mesh.edges]
         crossings = np.concatenate([values.ravel() for values in self.flux.crossings()]) * self._size
         sizes = np.abs(crossings)
@@ -85,7 +86,7 @@ class _Level:
             {"rule": "flux", "edges": edges, "exponent": self._exponent - shift, "flux": flux},
             {"rule": "potential", "edges": edges, "potential": potential.ravel()},
         ]
-        return Proposal(witnesses, Q(self.lower) * self.unit, Q(self.upper) * self.unit)
+        return Proposal(witnesses, Q(self.lower) * self.unit, Q(self.upper) * self.unit, resolution)
 
 
 def _fits(edges: Edges) -> bool:
@@ -99,11 +100,13 @@ def _finer(difference: Difference, resolution: int, factor: int) -> int | None:
     return next((step for step in steps if _fits(grid_for(difference, step))), None)
 
 
-def proposed(difference: Difference, ground: str, gap: Q, slack: Q) -> Proposal:
+def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: int = 0) -> Proposal:
     """Aim at (upper − lower + slack) ≤ gap·upper; if the slack forbids that, at a width well below the slack."""
     if not difference.terms:
-        return Proposal([{"rule": "flux"}], ZERO, ZERO)
-    resolution, level = 1 << int(log2(_FIRST_CELLS) / len(difference.box)), None
+        return Proposal([{"rule": "flux"}], ZERO, ZERO, 0)
+    if not resolution or not _fits(grid_for(difference, resolution)):
+        resolution = 1 << int(log2(_FIRST_CELLS) / len(difference.box))
+    level = None
     while True:
         level = _Level(difference, grid_for(difference, resolution), ground, level)
         room = float(min(slack / level.unit, Q(10**9)))
@@ -111,13 +114,13 @@ def proposed(difference: Difference, ground: str, gap: Q, slack: Q) -> Proposal:
         for _ in tracked(range(_ROUNDS), "flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"):
             allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3)
             if level.upper - level.lower <= allowed:
-                return level.proposal()
+                return level.proposal(resolution)
             width = level.upper - level.hoped
-            if width > allowed and level.hoped - level.lower < width / 8:
+            if width > allowed and level.hoped - level.lower < (width + room) / 4:
                 break
-            if finer and width > 1.25 * allowed:
+            if finer and width > allowed and level.lower > 0.8 * level.hoped:
                 break
             level.polish(max(width, allowed) / 20)
         if finer is None:
-            return level.proposal()
+            return level.proposal(resolution)
         resolution = _finer(difference, resolution, 4 if level.upper - level.hoped > 3.5 * allowed else 2) or finer

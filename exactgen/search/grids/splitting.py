@@ -11,7 +11,8 @@ import numpy as np
 
 from exactgen.kernel.grids.fixed import part
 from exactgen.kernel.rules.potential import at_corner
-from exactgen.search.grids.mesh import Floats, Mesh, Poisson
+from exactgen.search.grids.mesh import Mesh
+from exactgen.search.grids.poisson import Floats, Poisson
 
 _RELAXATION = 1.8
 
@@ -42,7 +43,7 @@ class FluxSolver:
         self.mesh, self._ground, self._masses, d = mesh, ground, masses, mesh.dimension
         self._corners = list(product((0, 1), repeat=d)) if ground == "linf" else [(0,) * d, (1,) * d]
         self._density = (masses / mesh.volumes).astype(mesh.dtype)
-        self._poisson = Poisson(mesh.widths, [span[1:-1] for span in mesh.spans], mesh.dtype)
+        self._poisson = Poisson(mesh.widths, on_nodes=False, dtype=mesh.dtype)
         self._over_width = [mesh.along(1 / width, axis) for axis, width in enumerate(mesh.widths)]
         self._over_span = [mesh.along(1 / span[1:-1], axis) for axis, span in enumerate(mesh.spans)]
         self._weight = [mesh.along(width / len(self._corners), axis) for axis, width in enumerate(mesh.widths)]
@@ -116,7 +117,7 @@ class PotentialSolver:
         self.mesh, self._ground, self._masses, d = mesh, ground, masses, mesh.dimension
         corners = list(product((0, 1), repeat=d))
         self._sides = [[at_corner(corner, axis) for corner in corners] for axis in range(d)]
-        self._poisson = Poisson(mesh.spans, mesh.widths, mesh.dtype)
+        self._poisson = Poisson(mesh.widths, on_nodes=True, dtype=mesh.dtype)
         self._over_width = [mesh.along(1 / width, axis) for axis, width in enumerate(mesh.widths)]
         self._over_volume = (1 / reduce(np.multiply.outer, mesh.spans)).astype(mesh.dtype)
         self._weight = mesh.volumes / len(corners)

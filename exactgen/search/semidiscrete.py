@@ -18,8 +18,8 @@ from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 from exactgen.search.transport.solving import proposals
 from exactgen.search.transport.trees import written
 
-MAX_PIECES = 1 << 19  # made by halving
-MAX_PAIRS = 1 << 31  # of such a piece and a point
+MAX_PIECES = 1 << 20  # made by halving
+MAX_PAIRS = 1 << 32  # of such a piece and a point
 _FOLDED = 1 << 14  # a curve with more copies of its strands than this is first compared as a histogram
 
 
@@ -53,12 +53,12 @@ def _transport(
     evidence: Evidence, pieces: Pieces, points: Integers, demands: Integers, rounds: list[Witness], gap: Q
 ) -> Integers:
     """Offer plans between the pieces' centres and the points. Returns how far each piece travels, on average."""
-    count, centres = len(pieces.masses), pieces.corners.sum(axis=1) // pieces.fine.shape[1]
+    count, centres = len(pieces.masses), pieces.centres
     masses = np.concatenate([pieces.masses, -demands])
     masses[pieces.masses.argmax()] -= masses.sum()
     nodes = np.flatnonzero(masses)
     places, masses = np.concatenate([centres, points])[nodes], masses[nodes]
-    for proposal in proposals(places, masses, evidence.ground, gap):
+    for proposal in proposals(places, masses, evidence.ground, gap / 2):
         tails, heads, sizes = proposal.shipments(masses)
         forward = masses[tails] > 0
         plan = Shipments(nodes[tails[forward]], nodes[heads[forward]] - count, sizes[forward])
@@ -73,9 +73,15 @@ def _transport(
 
 def _losses(pieces: Pieces, travel: Integers) -> Integers:
     """About what each piece adds to the gap: second order in its radius, once it is small beside its journey."""
-    corners = pieces.corners
-    squares = corners.var(axis=1).sum(axis=1)
-    return np.asarray(pieces.masses / WHOLE * squares / (travel + np.sqrt(squares) + 1))
+    return np.asarray(pieces.masses / WHOLE * pieces.variances / (travel + np.sqrt(pieces.variances) + 1))
+
+
+def _worst(losses: Integers, goal: float, room: int) -> Integers:
+    """The pieces to halve next: those above the average, but no more than the goal needs or there is room for."""
+    chosen = np.flatnonzero(losses >= min(losses.max(), losses.mean()))
+    chosen = chosen[np.argsort(-losses[chosen], kind="stable")]
+    needed = int(np.searchsorted(losses[chosen].cumsum() / 3, losses.sum() - goal)) + 1
+    return np.sort(chosen[: min(needed, room)])
 
 
 def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None:
@@ -83,13 +89,12 @@ def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None
     most = min(MAX_PIECES, MAX_PAIRS // min(len(points), 1 << 13), MAX_CORNERS // (2 * pieces.fine[0].size))
     rounds: list[Witness] = []
     travel, share, size = np.zeros(len(pieces.masses)), 0.0, min(most, max(64, min(len(points), 2048)))
-    floor = 6 * atoms.dimension * lattice.unit  # what the lattice alone leaves between the bounds
+    floor = 8 * atoms.dimension * lattice.unit  # what the lattice alone leaves between the bounds
     while True:
         losses = _losses(pieces, travel)
         goal = share * losses.sum()
         while len(losses) < size and losses.sum() > goal:
-            chosen = np.flatnonzero(losses >= min(losses.max(), losses.mean()))
-            chosen = np.sort(chosen[np.argsort(-losses[chosen], kind="stable")[: max(size - len(losses), 1)]])
+            chosen = _worst(losses, goal, size - len(losses))
             rounds.append({"halve": chosen})
             pieces, travel = pieces.halved(chosen), np.append(travel, travel[chosen])
             losses = _losses(pieces, travel)
@@ -97,4 +102,4 @@ def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None
         lower, upper = evidence.enclosure.lower, evidence.enclosure.upper
         if evidence.meets(gap) or len(travel) >= most or upper - lower < 2 * floor or not losses.any():
             return
-        share, size = 0.8 * float(gap * upper / (upper - lower)), min(most, 8 * len(travel))
+        share, size = 0.8 * float(gap * upper / (upper - lower)), min(most, 16 * len(travel))

@@ -15,7 +15,18 @@ from exactgen.kernel.records import Record
 from exactgen.kernel.transport.lengths import Integers, lengths, safe_bits
 from exactgen.kernel.transport.shipments import read_indices, read_whole_numbers
 
+_GROUP = 128  # neighbouring points that share one short list of cones
 _BLOCK = 1 << 14  # pairs that are compared at once
+
+
+def _groups(points: Integers) -> list[Integers]:
+    """The points' indices, each once, in runs along a Z-shaped curve. Which runs they are affects only speed."""
+    size, key = int(points.max(initial=0)).bit_length(), np.zeros(len(points), dtype=np.int64)
+    for bit in reversed(range(max(0, size - 12), size)):
+        for axis in points.T[:4]:
+            key = 2 * key + (axis >> bit & 1)
+    order = np.argsort(key, kind="stable")
+    return [order[start : start + _GROUP] for start in range(0, len(order), _GROUP)]
 
 
 class Cones(NamedTuple):
@@ -23,14 +34,26 @@ class Cones(NamedTuple):
     heights: Integers
     ground: str
 
-    def tables(self, points: Integers) -> Iterator[tuple[slice, Integers]]:
-        """Every cone at every point, rounded down, for a few points at a time. All within `safe_bits`."""
-        spend(len(points) * len(self.apexes) * (points.shape[1] + 2) // 64)
-        columns, step = np.ascontiguousarray(self.apexes.T), 1 + _BLOCK // len(self.apexes)
-        for start in tracked(range(0, len(points), step), "Checking a potential"):
-            block = slice(start, start + step)
-            differences = (x[:, None] - y for x, y in zip(points[block].T, columns, strict=True))
-            yield block, lengths(differences, self.ground) + self.heights
+    def _table(self, points: Integers, columns: Integers, heights: Integers) -> Integers:
+        spend((points.shape[1] + 2) * (16 + len(points) * len(heights) // 64))
+        differences = (x[:, None] - y for x, y in zip(points.T, columns, strict=True))
+        return np.asarray(lengths(differences, self.ground) + heights)
+
+    def tables(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers, Integers]]:
+        """Some points, some cones, and the values of those at these, rounded down. All within `safe_bits`.
+
+        Each point comes once, with every cone whose rounded value there is within its margin of the least.
+        """
+        columns = np.ascontiguousarray(self.apexes.T)
+        for group in tracked(_groups(points), "Checking a potential"):
+            centre = (points[group].min(axis=0) + points[group].max(axis=0)) >> 1
+            radius = lengths((points[group] - centre).T, self.ground, round_up=True).max()
+            (values,) = self._table(centre[None], columns, self.heights)
+            live = np.flatnonzero(values <= values.min() + 2 * radius + margins[group].max())
+            kept, heights, step = columns.take(live, axis=1), self.heights[live], 1 + _BLOCK // len(live)
+            for start in range(0, len(group), step):
+                block = group[start : start + step]
+                yield block, live, self._table(points[block], kept, heights)
 
     def lowest(self, points: Integers) -> tuple[Integers, Integers]:
         """⌊φ⌋ at each point, and a cone that gives it. Leading bits rule out most cones; the rest are exact."""
@@ -38,23 +61,24 @@ class Cones(NamedTuple):
         size = int(max(points.max(initial=0), self.apexes.max())).bit_length()
         shift = max(0, size - safe_bits(dimension, self.ground))
         rough, apexes, heights = ((part >> shift).astype(np.int64) for part in (points, self.apexes, self.heights))
+        # In units of 2^shift, the true value less the rough one is between −dimension and dimension + 2.
+        margins = np.full(len(points), 2 * dimension + 2 if shift else 0)
         values, best = np.zeros(len(points), dtype=object), np.zeros(len(points), dtype=np.int64)
-        for block, table in Cones(apexes, heights, self.ground).tables(rough):
+        for block, live, table in Cones(apexes, heights, self.ground).tables(rough, margins):
             if not shift:
-                values[block], best[block] = table.min(axis=1), table.argmin(axis=1)
+                values[block], best[block] = table.min(axis=1), live[table.argmin(axis=1)]
                 continue
-            # In units of 2^shift, the true value less the entry is between −dimension and dimension + 2.
-            rows, cones, starts = near_least(table, 2 * dimension + 2)
-            spend(4 * (dimension + 1) * len(rows), size)
-            differences = points[block].astype(object)[rows] - self.apexes[cones]
-            exact = lengths(differences.T, self.ground) + self.heights[cones]
+            rows, near, starts = near_least(table, margins[block])
+            spend(2 * (dimension + 1) * len(rows), size)
+            differences = points[block].astype(object)[rows] - self.apexes[live[near]]
+            exact = lengths(differences.T, self.ground) + self.heights[live[near]]
             values[block] = least = np.minimum.reduceat(exact, starts)
             attained = exact == least[rows]
-            best[block][rows[attained]] = cones[attained]
+            best[block[rows[attained]]] = live[near[attained]]
         return values, best
 
 
-def near_least(table: Integers, margins: Integers | int) -> tuple[Integers, Integers, Integers]:
+def near_least(table: Integers, margins: Integers) -> tuple[Integers, Integers, Integers]:
     """Rows and columns of the entries within a margin of their row's least, and where each row starts among them."""
     rows, columns = np.divmod(np.flatnonzero(table <= (table.min(axis=1) + margins)[:, None]), table.shape[1])
     return rows, columns, np.searchsorted(rows, np.arange(len(table)))

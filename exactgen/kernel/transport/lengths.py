@@ -18,7 +18,7 @@ def safe_bits(dimension: int, ground: str) -> int:
     return (52 - dimension.bit_length()) // 2 if ground == "l2" else 60 - dimension.bit_length()
 
 
-def _roots(squares: Integers) -> Integers:
+def _floor_roots(squares: Integers) -> Integers:
     """Integer square roots. For int64 the processor guesses them, and integers confirm the guess."""
     if squares.dtype == object:
         return np.asarray(np.frompyfunc(isqrt, 1, 1)(squares))
@@ -29,14 +29,17 @@ def _roots(squares: Integers) -> Integers:
     return roots
 
 
+def square_roots(squares: Integers, round_up: bool) -> Integers:
+    roots = _floor_roots(squares)
+    return np.where(roots * roots < squares, roots + 1, roots) if round_up else roots
+
+
 def lengths(axes: Iterable[Integers], ground: str, round_up: bool = False) -> Integers:
     """The norms of vectors given axis by axis, rounded to whole numbers: down, unless asked otherwise."""
     if ground != "l2":
         sizes: Integers = reduce(np.add if ground == "l1" else np.maximum, map(np.abs, axes))
         return sizes
-    squares = reduce(np.add, (axis * axis for axis in axes))
-    roots = _roots(squares)
-    return np.where(roots * roots < squares, roots + 1, roots) if round_up else roots
+    return square_roots(reduce(np.add, (axis * axis for axis in axes)), round_up)
 
 
 def dot(weights: Integers, values: Integers) -> int:

@@ -6,6 +6,7 @@ over a piece is at most its mean over the corners, and that of a concave functio
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
@@ -19,7 +20,7 @@ from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.transport.cones import Cones, near_least
-from exactgen.kernel.transport.lengths import Integers, lengths, safe_bits
+from exactgen.kernel.transport.lengths import Integers, lengths, safe_bits, square_roots
 
 MAX_CORNERS = 1 << 25  # coordinates of the corners of all the pieces
 MAX_ROUNDS = 1000  # of halving; each moves a corner by under one fine unit
@@ -36,9 +37,20 @@ class Pieces:
     masses: Integers
     are_boxes: bool
 
-    @property
+    @cached_property
     def corners(self) -> Integers:
         return self.fine >> _FINE
+
+    @cached_property
+    def centres(self) -> Integers:
+        """The means, rounded down."""
+        return np.asarray(self.corners.sum(axis=1) // self.fine.shape[1])
+
+    @cached_property
+    def variances(self) -> Integers:
+        """Upper bounds on the mean square distance from the mean: the corners' over 3, or over k + 1 for k vertices."""
+        count, squares = self.fine.shape[1], ((self.corners - self.centres[:, None]) ** 2).sum(axis=2)
+        return np.asarray(-(-squares // (count * (3 if self.are_boxes else count + 1))).sum(axis=1))
 
     def halved(self, chosen: Integers) -> "Pieces":
         """Each chosen piece is cut across its longest edge. One half takes its place, and the other goes last."""
@@ -65,8 +77,11 @@ class Pieces:
     def mean_distances(self, chosen: Integers, points: Integers, ground: str) -> Integers:
         """Upper bounds on the mean distance from piece chosen[k] to points[k]."""
         spend(len(chosen) * self.fine[0].size // 4)
+        if ground == "l2":  # the root mean square, and what rounding the centre may cost
+            squares = ((self.centres[chosen] - points) ** 2).sum(axis=1) + self.variances[chosen]
+            return np.asarray(square_roots(squares, round_up=True) + points.shape[1])
         corners = self.corners.transpose(1, 0, 2)
-        sums = sum(lengths((corner[chosen] - points).T, ground, round_up=True) for corner in corners)
+        sums = sum(lengths((corner[chosen] - points).T, ground) for corner in corners)
         return np.asarray(-(-sums // len(corners)))
 
     def mean_potentials(self, cones: Cones) -> Integers:
@@ -75,18 +90,17 @@ class Pieces:
         Each cone that can be the lowest somewhere on a piece lies above its tangent plane at the piece's centre,
         and the least of those planes is concave.
         """
-        corners = self.corners
-        centres = corners.sum(axis=1) // corners.shape[1]
+        corners, centres = self.corners, self.centres
         offsets = (corners - centres[:, None]).transpose(2, 1, 0)
-        radii = lengths(offsets, cones.ground, round_up=True).max(axis=0)
+        margins = 2 * lengths(offsets, cones.ground, round_up=True).max(axis=0)
         means = np.zeros(len(corners), dtype=np.int64)
-        for block, table in cones.tables(centres):
-            rows, near, starts = near_least(table, 2 * radii[block] + 1)
-            spend(len(rows) * corners[0].size // 16)
+        for block, live, table in cones.tables(centres, margins):
+            rows, near, starts = near_least(table, margins[block])
+            spend((len(rows) // 16 + 32) * corners[0].size)
+            near = live[near]
             rays = centres[block].T.take(rows, axis=1) - cones.apexes.take(near, axis=0).T
             slopes = _slopes(rays, cones.ground)
-            at_centre = (slopes * rays).sum(axis=0)
-            at_centre = (at_centre >> _SLOPE) + cones.heights[near]
+            at_centre = ((slopes * rays).sum(axis=0) >> _SLOPE) + cones.heights[near]
             for offset in offsets[:, :, block].transpose(1, 0, 2):
                 rise = (slopes * offset.take(rows, axis=1)).sum(axis=0) >> _SLOPE
                 means[block] += np.minimum.reduceat(at_centre + rise, starts)

@@ -25,8 +25,10 @@ def _lengths(points: Floats, tails: Integers, heads: Integers, order: int) -> In
     return result
 
 
-def _lowest_cones(points: Floats, apexes: Floats, heights: Floats, order: int, keep: int) -> tuple[Floats, Integers]:
-    """At each point, the `keep` lowest of the cones height + ‖x − apex‖: the least value, and their indices.
+def _lowest_cones(
+    points: Floats, apexes: Floats, heights: Floats, order: int, keep: int
+) -> tuple[Floats, Integers, int]:
+    """At each point, the `keep` lowest of the cones height + ‖x − apex‖: the least value, their indices, and the work.
 
     Neighbours in both lists should be near in space: a block of apexes is skipped when its box is too far.
     """
@@ -43,7 +45,7 @@ def _lowest_cones(points: Floats, apexes: Floats, heights: Floats, order: int, k
 
     least, chosen = np.empty(len(points)), np.zeros((len(points), keep), np.int64)
     best, sizes, reach = np.empty(keep), np.empty(_BLOCK), np.empty(blocks)
-    block = 0
+    block, work = 0, len(points) * blocks
     for row in range(len(points)):
         best[:], reach[:] = 1e299, 0.0
         for axis in range(dimension):
@@ -58,6 +60,7 @@ def _lowest_cones(points: Floats, apexes: Floats, heights: Floats, order: int, k
             bar = best[keep - 1]
             if reach[block] < bar:
                 sizes[:] = 0.0
+                work += _BLOCK // 4
                 for axis in range(dimension):
                     x = points[row, axis]
                     for slot in range(len(sizes)):
@@ -78,7 +81,7 @@ def _lowest_cones(points: Floats, apexes: Floats, heights: Floats, order: int, k
                         best[place], chosen[row, place] = sizes[slot], block * _BLOCK + slot
             block = block + 1 if block + 1 < blocks else 0
         least[row], block = best[0], chosen[row, 0] // _BLOCK
-    return least, chosen
+    return least, chosen, work * dimension // 2
 
 
 _compile = njit(cache=True, nogil=True, error_model="numpy")

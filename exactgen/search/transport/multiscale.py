@@ -15,7 +15,8 @@ from exactgen.search.transport.simplex import perturbed
 from exactgen.search.transport.trees import Proposal, overlaps
 
 MAX_WORK = 20_000_000_000  # nodes and arcs visited by the compiled simplex, over all the scales
-MAX_PAIRS = 1 << 32  # of a point and an apex, in the plane
+MAX_TERMS = 1 << 34  # pairs of a point and an apex, times the dimension
+MAX_PLANAR_PAIRS = 1 << 35  # in the plane, most pairs are ruled out in groups
 KEEP = 6  # arcs offered to each node in a round
 _FIRST_OFFER = 1 << 10  # clusters on a side before a scale is worth the kernel's time
 
@@ -114,40 +115,48 @@ class _Scale:
         self._solver.allowance -= work
         return int(pivots)
 
+    def _lowest(self, points: Floats, apexes: Floats, heights: Floats, keep: int) -> tuple[Floats, Integers]:
+        values, chosen, work = lowest_cones(points, apexes, heights, self._solver.order, keep)
+        self._solver.allowance -= work
+        return values, chosen
+
     def _tightest(self) -> tuple[Integers, float]:
         """Arcs worth trying, as tail·count + head, and how far the plan may be from the best one."""
-        order, split, count = self._solver.order, self.split, len(self.nodes)
+        split, count = self.split, len(self.nodes)
         sources, sinks = self.points[:split], self.points[split:]
-        values, heads = lowest_cones(sources, sinks, self.potential[split:], order, KEEP)
-        _, tails = lowest_cones(sinks, sources, -self.potential[:split], order, KEEP)
+        values, heads = self._lowest(
+            sources, sinks, self.potential[split:], KEEP if 4 * split < 3 * count else KEEP // 2
+        )
+        _, tails = self._lowest(sinks, sources, -self.potential[:split], KEEP)
         arcs = np.arange(split)[:, None] * count + split + heads, tails * count + np.arange(split, count)[:, None]
         excess = np.maximum(self.potential[:split] - np.floor(values), 0)
         return np.concatenate(arcs, axis=None), float((self._supplies[:split] * excess).sum())
 
     def solve(self, coarser: "_Scale", tolerance: float) -> None:
-        order, split, count = self._solver.order, self.split, len(self.nodes)
+        """Pivot until the plan is within a relative tolerance of the best; the first arcs come from the last scale."""
+        split, count = self.split, len(self.nodes)
+        sources, sinks = self.points[:split], self.points[split:]
         apexes, heights = coarser.points[: coarser.split], -coarser.potential[: coarser.split]
-        self.potential[split:] = -lowest_cones(self.points[split:], apexes, heights, order, 1)[0]
-        self.potential[:split] = lowest_cones(
-            self.points[:split], self.points[split:], self.potential[split:], order, 1
-        )[0]
-        arcs = self._tightest()[0]
-        shuffle = np.random.default_rng(0)
-        is_first = True
+        self.potential[split:] = -self._lowest(sinks, apexes, heights, 1)[0]
+        self.potential[:split] = self._lowest(sources, sinks, self.potential[split:], 1)[0]
+        arcs, shuffle, is_first = self._tightest()[0], np.random.default_rng(0), True
         while self._solver.allowance > 0:
             arcs = shuffle.permutation(arcs)
             tails, heads = np.divmod(arcs, count)
             if not self.improve(tails, heads) and not is_first:
                 break
-            is_first = False
-            fresh, excess = self._tightest()
-            self._solver.allowance -= split * (count - split) * self.points.shape[1] // 16
-            if excess <= tolerance * (self.flow * self._step.astype(np.float64)).sum():
+            (fresh, excess), is_first = self._tightest(), False
+            if excess <= tolerance * self.cost():
                 break
-            slack = lengths(self.points, tails, heads, order) - self.potential[tails] + self.potential[heads]
+            slack = (
+                lengths(self.points, tails, heads, self._solver.order) - self.potential[tails] + self.potential[heads]
+            )
             room = min(len(arcs) - 1, KEEP * count)
             arcs = np.sort(np.concatenate([fresh, arcs[slack <= np.partition(slack, room)[room]]]))
             arcs = arcs[np.diff(arcs, prepend=-1) > 0]
+
+    def cost(self) -> float:
+        return float((self.flow * self._step.astype(np.float64)).sum())
 
     def plan(self) -> _Plan:
         below, above = np.arange(len(self.nodes) - 1), self.parent[:-1]
@@ -168,35 +177,41 @@ class Solver:
     def _divided(self, plan: _Plan, depth: int) -> _Plan:
         return self.sinks.divided(self.sources.divided(plan, depth), depth)
 
-    def _proposal(self, scale: _Scale) -> Proposal:
+    def _proposal(self, scale: _Scale) -> tuple[Proposal, float]:
+        """The scale's plan, divided down to single points, and its cost."""
         plan = self._divided(scale.plan(), self._deepest)
         tails, heads = self.sources.nodes[plan.tails], self.sinks.nodes[plan.heads]
-        return Proposal(tails, heads, scale.nodes, scale.parent, scale.flow)
+        cost = (plan.masses.astype(np.float64) * lengths(self.points, tails, heads, self.order)).sum()
+        return Proposal(tails, heads, scale.nodes, scale.parent, scale.flow), float(cost)
 
-    def _scales(self, deepest: int, tolerance: float) -> Iterator[tuple[int, _Scale]]:
+    def _scales(self, deepest: int, tolerance: float) -> Iterator[tuple[int, _Scale, bool]]:
+        """Each depth, its solution, and whether it is the last that the allowance pays for."""
         origin = np.zeros(1, dtype=np.int64)
         scale = _Scale(self, _Plan(origin, origin, self.sources.masses(0)), 0)
         for depth in tracked(range(min(3, deepest), deepest + 1), "Planning the transport"):
-            coarser, scale = scale, _Scale(self, self._divided(scale.plan(), depth), depth)
+            before, coarser, scale = self.allowance, scale, _Scale(self, self._divided(scale.plan(), depth), depth)
             scale.solve(coarser, tolerance if depth == deepest else max(tolerance, 1e-4))
-            yield depth, scale
-
-    def proposals(self, tolerance: float, is_hurried: bool) -> Iterator[Proposal]:
-        """The finest solution within the limits; in a hurry, coarser ones come first."""
-        sources, sinks, deepest = len(self.sources.nodes), len(self.sinks.nodes), self._deepest
-        limit = MAX_PAIRS * 4 // (self.points.shape[1] + 2)
-        if sources * sinks > limit:
-            deepest = min(deepest, max(1, limit // (sources + sinks)).bit_length() - 1)
-        for depth, scale in self._scales(deepest, tolerance):
-            is_last = depth == deepest or self.allowance <= 0
-            if is_last or (is_hurried and 1 << depth >= _FIRST_OFFER and (deepest - depth) % 2 == 0):
-                yield self._proposal(scale)
+            is_last = depth == deepest or self.allowance < 5 * (before - self.allowance)
+            yield depth, scale, is_last
             if is_last:
                 return
 
+    def proposals(self, gap: float, is_hurried: bool) -> Iterator[Proposal]:
+        """The finest solution within the limits; in a hurry, first the coarser ones that may meet the gap."""
+        sources, sinks, deepest = len(self.sources.nodes), len(self.sinks.nodes), self._deepest
+        dimension = self.points.shape[1]
+        limit = MAX_PLANAR_PAIRS if dimension <= 2 else MAX_TERMS // dimension
+        if sources * sinks > limit:
+            deepest = min(deepest, max(1, limit // (sources + sinks)).bit_length() - 1)
+        for depth, scale, is_last in self._scales(deepest, gap / 8):
+            if is_last or (is_hurried and 1 << depth >= _FIRST_OFFER):
+                proposal, cost = self._proposal(scale)
+                if is_last or abs(cost - scale.cost()) <= gap / 2 * cost:
+                    yield proposal
+
     def along(self, tails: Integers, heads: Integers) -> Proposal:
         """The best flow on a sparse graph whose shortest paths are as long as the ground norm says."""
-        *_, (_, coarse) = self._scales(min(self._deepest, 12), 1e-4)
+        *_, (_, coarse, _) = self._scales(min(self._deepest, 12), 1e-4)
         scale = _Scale(self, self._divided(coarse.plan(), self._deepest), self._deepest)
         position, order = np.argsort(scale.nodes), np.random.default_rng(0).permutation(len(tails))
         scale.improve(position[tails[order]], position[heads[order]])

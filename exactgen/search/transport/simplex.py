@@ -86,7 +86,7 @@ def pivot(
     for node in range(root):
         if children[node]:
             link(node)
-    work, pivots, arc, block = relevel(root), 0, 0, 16 + int(len(costs) ** 0.5) // 2
+    work, pivots, arc, block = relevel(root), 0, 0, 16 + int(len(costs) ** 0.5) // 8
     while work < allowance:
         gain, entering = step[root], -1
         for scanned in range(len(costs)):

@@ -18,4 +18,4 @@ def proposals(points: Integers, masses: Integers, ground: str, gap: Q) -> Iterat
         from exactgen.search.transport.multiscale import Solver
 
         is_hurried = gap >= Q(1, 10_000) and int((masses > 0).sum()) * int((masses < 0).sum()) > _QUICK
-        yield from Solver(points, masses, ground).proposals(float(gap) / 8, is_hurried)
+        yield from Solver(points, masses, ground).proposals(float(gap), is_hurried)

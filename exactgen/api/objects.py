@@ -12,13 +12,14 @@ from exactgen import pieces, sampling
 from exactgen.floats.law import FloatLaw
 from exactgen.formats import boxes, sources, values
 from exactgen.formats.files import json_bytes, write_files
+from exactgen.formats.formulas import read_formula
 from exactgen.formats.latent import as_law, noises
 from exactgen.kernel import averages
 from exactgen.kernel.boxes import box_mass
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, to_fraction
-from exactgen.kernel.objects import Law, Object, grid, histogram, network, points
+from exactgen.kernel.objects import Law, Object, density, grid, histogram, network, points
 from exactgen.kernel.objects import pushforward as kernel_pushforward
 from exactgen.kernel.squashing import Squash
 
@@ -73,6 +74,17 @@ class Grid(grid.Grid, Sampled):
 
     def __init__(self, weights: ArrayLike) -> None:
         super().__init__(values.masses(weights))
+
+
+class Density(density.Density, Sampled):
+    """The law on the unit cube whose density is proportional to a formula in x, y, z (or x1, x2, ...).
+
+    >>> Density("1 + x*y")
+    <the law on [0, 1]^2 with density proportional to 1 + x*y>
+    """
+
+    def __init__(self, formula: str, dimension: int | None = None) -> None:
+        super().__init__(read_formula(formula), None if dimension is None else values.whole(dimension, "dimension"))
 
 
 class Network(network.Network, Shown):

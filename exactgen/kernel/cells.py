@@ -5,13 +5,16 @@ its coefficients (a, c) or (a, b, c). A new corner is the cross product of two l
 how many cuts came before.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import gcd, lcm
+from operator import attrgetter
 from typing import NamedTuple
 
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Box
+
+MAX_COMMON_BITS = 1 << 33
 
 Whole = tuple[int, ...]
 
@@ -21,19 +24,16 @@ class Cell(NamedTuple):
     sides: list[Whole]  # in the plane, the line from each corner to the next
 
 
-def common_denominator(numbers: Iterable[Q]) -> int:
+def homogeneous(numbers: Sequence[Q]) -> Whole:
+    """The numerators over the least common denominator, and then that denominator."""
     common = 1
-    for factor in {number.denominator for number in numbers}:
+    for factor in set(map(attrgetter("denominator"), numbers)):
         spend(2, common.bit_length())
         common = lcm(common, int(factor))
         within(common.bit_length(), MAX_BITS, "bits in a common denominator")
-    return common
-
-
-def homogeneous(numbers: Sequence[Q]) -> Whole:
-    scale = common_denominator(numbers)
-    spend(2 * len(numbers), scale.bit_length())
-    return (*(int(number * scale) for number in numbers), scale)
+    spend(2 * len(numbers), common.bit_length())
+    within(len(numbers) * common.bit_length(), MAX_COMMON_BITS, "bits in a layer over one denominator")
+    return (*map(int, map(Q(common).__mul__, numbers)), common)
 
 
 def _lowest(*point: int) -> Whole:
@@ -54,12 +54,11 @@ def whole_box(box: Box) -> Cell:
 
 
 def cut(cell: Cell, line: Whole, signs: Sequence[int]) -> tuple[Cell, Cell]:
-    """The parts where `line` is negative and positive. `signs` are its signs at the corners, and both occur."""
+    """The parts on the two sides of `line`. `signs` are its signs at the corners, and both occur."""
     corners, sides = cell
     if not sides:
         root = _lowest(-line[1], line[0])
-        left, right = Cell([corners[0], root], []), Cell([root, corners[1]], [])
-        return (left, right) if signs[0] < 0 else (right, left)
+        return Cell([root, corners[1]], []), Cell([corners[0], root], [])
     parts = {-1: Cell([], []), 1: Cell([], [])}
     for index, (corner, side, here) in enumerate(zip(corners, sides, signs, strict=True)):
         there = signs[index + 1 - len(signs)]

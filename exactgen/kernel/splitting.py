@@ -1,20 +1,21 @@
 """The linear regions of a network with one or two free inputs, found layer by layer in integers.
 
 Each cell carries the affine functions that are the current layer's pre-activations on it: a table with one column per
-neuron, over a denominator that all cells share. The neurons that are active on a whole cell go through the next layer
-in one matrix product for many cells; each of the others cuts the cell, and adds a rank-one term on its positive side.
+neuron, over a denominator that all cells share. The neurons cut the cells; then the active columns of many tables go
+through the next layer in one matrix product.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from operator import mul
-from typing import Any
+from functools import cache, cached_property, reduce
+from itertools import pairwise
+from operator import mul, or_
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpz_mat
 from numpy.typing import NDArray
 
-from exactgen.kernel.cells import Cell, Whole, common_denominator, cut, homogeneous, whole_box
+from exactgen.kernel.cells import Cell, Whole, cut, homogeneous, whole_box
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects import Box
@@ -24,11 +25,18 @@ from exactgen.kernel.regions import Point, Region
 
 MAX_REGIONS = 500_000
 MAX_TABLE_BYTES = 1 << 31  # of one layer's weights, or of all cells' tables
-BATCH = 128  # cells per matrix product
+BATCH = 512  # cells per matrix product
+FEW = 3  # rank-one terms, or outputs, that are quicker without converting to FLINT's integers
 
 Integers = NDArray[Any]  # of Python integers, which cannot overflow
 Piece = tuple[Cell, Integers]
 Signs = tuple[int, int]  # bit sets of the neurons that are positive, and negative, at a point
+
+
+class _Part(NamedTuple):
+    cell: Cell
+    table: Integers
+    active: int  # the bit set of the neurons that are positive inside it
 
 
 def _within_memory(numbers: int, bits: int) -> None:
@@ -47,81 +55,104 @@ def _members(bit_set: int) -> list[int]:
     return found
 
 
-class _Stage:
-    """A ReLU and the layer after it, applied to tables over the denominator `scale` with entries of `bits` bits."""
+def _flags(bit_sets: Sequence[int], width: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(b"".join(each.to_bytes(width // 8 + 1, "little") for each in bit_sets), np.uint8)
+    return np.unpackbits(packed.reshape(len(bit_sets), -1), axis=1, count=width, bitorder="little").astype(bool)
 
-    def __init__(self, layer: Layer, scale: int, bits: int) -> None:
-        common = common_denominator(layer.numbers())
-        _within_memory(layer.inputs * layer.outputs, common.bit_length())
-        spend(layer.inputs * layer.outputs + 4 * len(layer.entries), common.bit_length())
-        columns = [[0] * layer.outputs for _ in range(layer.inputs)]
-        for row, column, value in layer.entries:
-            columns[column][row] = int(value * common)
-        self.weights = np.array(columns, dtype=object)
-        self.bias = np.array([int(value * common) * scale for value in layer.bias], dtype=object)
-        self.scale = scale * common
-        largest = max(max(map(abs, column)) for column in columns) * layer.inputs
-        self.bits = max(bits + largest.bit_length(), max(map(abs, self.bias)).bit_length(), bits) + 1
-        within(max(self.bits, self.scale.bit_length()), MAX_BITS, "bits in a neuron's value")
+
+class _Cutter:
+    """Cuts cells until no neuron of one layer changes sign on any."""
+
+    def __init__(self, bits: int, numbers_per_part: int) -> None:
+        self._bits, self._numbers_per_part, self._count = bits, numbers_per_part, 0
         self._signs: dict[Whole, Signs] = {}  # pre-activations are continuous, so cells agree at a shared corner
-        self._count = 0
 
     def _signs_at(self, corner: Whole, table: Integers) -> Signs:
         if corner not in self._signs:
+            spend(table.size, 2 * self._bits)
             values = np.array(corner, dtype=object) @ table
             self._signs[corner] = _bit_set(values > 0), _bit_set(values < 0)
         return self._signs[corner]
 
-    def _product(self, tables: Integers, active: NDArray[np.bool_]) -> Integers:
-        """The next layer's tables, counting the active neurons only."""
-        cells, height, _ = tables.shape
-        used = np.flatnonzero(active.any(axis=0))
-        result = np.zeros((cells, height, len(self.bias)), dtype=object)
-        spend(result.size * (4 + len(used) // 32), self.bits)
-        if len(used):
-            rows = np.where(active[:, None, used], tables[:, :, used], 0).reshape(cells * height, -1)
-            product = fmpz_mat(rows.tolist()) * fmpz_mat(self.weights[used].tolist())
-            result.reshape(-1)[:] = list(map(int, product.entries()))
-        result[:, -1] += self.bias
-        return result
-
-    def _divided(self, cell: Cell, signs: list[Signs], open_: int, table: Integers, base: Integers) -> Iterator[Piece]:
-        """Cut the cell by the neurons in the bit set `open_`, and add the term of each where it is positive."""
-        lines = {neuron: tuple(table[:, neuron]) for neuron in _members(open_)}
-        pending = [(cell, signs, open_, base)]
+    def parts(self, cell: Cell, table: Integers) -> Iterator[_Part]:
+        signs = [self._signs_at(corner, table) for corner in cell.corners]
+        positive, negative = _anywhere(signs)
+        lines = {neuron: tuple(table[:, neuron]) for neuron in _members(positive & negative)}
+        pending = [(cell, signs, positive | negative, 0)]  # with the neurons still in doubt, and those found active
         while pending:
-            cell, signs, open_, image = pending.pop()
+            cell, signs, doubtful, active = pending.pop()
             positive, negative = _anywhere(signs)
-            for neuron in _members(open_ & positive & ~negative):
-                spend(image.size, self.bits)
-                image = image + table[:, neuron, None] * self.weights[neuron]
-            if not (open_ := open_ & positive & negative):
+            active |= doubtful & positive & ~negative
+            doubtful &= positive & negative
+            if not doubtful:
                 self._count += 1
                 within(self._count, MAX_REGIONS, "linear regions")
-                _within_memory(self._count * image.size, self.bits)
-                yield cell, image
+                _within_memory(self._count * self._numbers_per_part, self._bits)
+                yield _Part(cell, table, active)
                 continue
-            crossing = _members(open_)
-            spend(100 + 10 * len(crossing) + 5 * len(signs) + open_.bit_length() * len(crossing) // 512, 3 * self.bits)
-            neuron = crossing[len(crossing) // 2]
-            known = dict(zip(cell.corners, signs, strict=True))
+            crossing = _members(doubtful)
+            spend(100 + 5 * len(signs) + len(crossing) * (10 + table.size // 1024), 2 * self._bits)
+            neuron, known = crossing[len(crossing) // 2], dict(zip(cell.corners, signs, strict=True))
             for part in cut(cell, lines[neuron], [(up >> neuron & 1) - (down >> neuron & 1) for up, down in signs]):
                 for corner in part.corners:
                     if corner not in known:
                         known[corner] = _signs_among(crossing, lines, corner)
-                pending.append((part, [known[corner] for corner in part.corners], open_, image))
+                pending.append((part, [known[corner] for corner in part.corners], doubtful, active))
 
-    def __call__(self, pieces: Sequence[Piece]) -> Iterator[Piece]:
-        spend(sum(len(cell.corners) * table.size for cell, table in pieces) // 2, 3 * self.bits)
-        _within_memory(len(pieces) * len(pieces[0][1]) * len(self.bias), self.bits)
-        width = len(self.weights)
-        signs = [[self._signs_at(corner, table) for corner in cell.corners] for cell, table in pieces]
-        seen = list(map(_anywhere, signs))
-        packed = b"".join((up & ~down).to_bytes(width // 8 + 1, "little") for up, down in seen)
-        flags = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(len(pieces), -1), axis=1, bitorder="little")
-        bases = self._product(np.stack([table for _, table in pieces]), flags[:, :width].astype(bool))
-        for (cell, table), corner_signs, (up, down), base in zip(pieces, signs, seen, bases, strict=True):
-            yield from self._divided(cell, corner_signs, up & down, table, base)
+
+class _WholeLayer:
+    """A layer in integers, for tables over the denominator `scale` whose entries have at most `bits` bits.
+
+    Only the `live` neurons, those that are active somewhere, get their weights.
+    """
+
+    def __init__(self, layer: Layer, live: int, scale: int, bits: int) -> None:
+        _within_memory(layer.inputs * layer.outputs, 0)
+        spend(layer.inputs * layer.outputs + len(layer.entries))
+        self._live = _flags([live], layer.inputs)[0]
+        self._places = np.cumsum(self._live) - 1
+        numbers = layer.dense()[:, self._live].T.ravel().tolist()
+        *whole, common = homogeneous([*numbers, *layer.bias])
+        self._weights = np.fromiter(whole, object, len(numbers)).reshape(-1, layer.outputs)
+        self._bias = np.array(whole[len(numbers) :], dtype=object) * scale
+        self.scale = scale * common
+        growth = (max(max(whole), -min(whole), common) * (layer.inputs + 1)).bit_length()
+        self.bits = max(bits, scale.bit_length()) + growth
+        within(self.bits, MAX_BITS, "bits in a neuron's value")
+
+    @cached_property
+    def _matrix(self) -> fmpz_mat:
+        return fmpz_mat(*self._weights.shape, self._weights.ravel().tolist())
+
+    def _products(self, parts: Sequence[_Part]) -> Iterator[Integers]:
+        tables = np.stack([part.table for part in parts])[:, :, self._live]
+        count, height, width = tables.shape
+        spend(tables.size + count * height * len(self._bias) * (4 + width // 32), self.bits)
+        active = _flags([part.active for part in parts], len(self._live))[:, None, self._live]
+        if len(self._bias) <= FEW:
+            images = np.stack([table[:, on] @ self._weights[on] for table, (on,) in zip(tables, active, strict=True)])
+        else:
+            product = fmpz_mat(count * height, width, np.where(active, tables, 0).ravel().tolist()) * self._matrix
+            images = np.fromiter(map(int, product.entries()), object).reshape(count, height, -1)
+        images[:, -1] += self._bias
+        return iter(images)
+
+    def __call__(self, parts: Sequence[_Part]) -> Iterator[Piece]:
+        """A part that differs from the one before it by a few neurons needs only their rank-one terms."""
+        changes = [
+            _members(part.active ^ before.active) if part.table is before.table else None
+            for before, part in pairwise(parts)
+        ]
+        changes = [None, *(few if few is not None and len(few) <= FEW else None for few in changes)]
+        products = self._products([part for part, few in zip(parts, changes, strict=True) if few is None])
+        for (cell, table, active), few in zip(parts, changes, strict=True):
+            if few is None:
+                image = next(products)
+            for neuron in few or ():
+                spend(image.size, self.bits)
+                term = table[:, neuron, None] * self._weights[self._places[neuron]]
+                image = image + term if active >> neuron & 1 else image - term
+            yield cell, image
 
 
 def _anywhere(signs: Sequence[Signs]) -> Signs:
@@ -160,10 +191,13 @@ def split(network: Network, box: Box) -> list[Region]:
     pieces = [(whole_box(tuple((low, high) for low, high in box if low < high)), table)]
     bits = max(bits, *(abs(x).bit_length() for corner in pieces[0][0].corners for x in corner))
     for number, layer in enumerate(later, 1):
-        stage = _Stage(layer, scale, bits)
-        batches = tracked(range(0, len(pieces), BATCH), f"Linear regions, layer {number} of {len(later)}")
-        pieces = [piece for start in batches for piece in stage(pieces[start : start + BATCH])]
-        scale, bits = stage.scale, stage.bits
+        task, cutter = f"Layer {number} of {len(later)}", _Cutter(bits, len(table) * layer.outputs)
+        parts = [part for piece in tracked(pieces, f"{task}: cutting regions") for part in cutter.parts(*piece)]
+        whole = _WholeLayer(layer, reduce(or_, (part.active for part in parts)), scale, bits)
+        scale, bits = whole.scale, whole.bits
+        _within_memory(len(parts) * len(table) * layer.outputs, bits)
+        batches = tracked(range(0, len(parts), BATCH), f"{task}: their affine maps")
+        pieces = [piece for start in batches for piece in whole(parts[start : start + BATCH])]
 
     @cache
     def rational(corner: Whole) -> Point:

@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from exactgen.kernel.errors import BadInput, Malformed, Rejected
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
@@ -49,6 +53,15 @@ class Layer:
         for entry in self.entries:
             columns.setdefault(entry[1], []).append(entry)
         return columns
+
+    def dense(self) -> NDArray[Any]:
+        """A as an array of rationals."""
+        values = np.fromiter(map(itemgetter(2), self.entries), object, len(self.entries))
+        if len(values) == self.inputs * self.outputs:
+            return values.reshape(self.outputs, self.inputs)
+        matrix = np.full((self.outputs, self.inputs), ZERO, dtype=object)
+        matrix[[row for row, _, _ in self.entries], [column for _, column, _ in self.entries]] = values
+        return matrix
 
     def numbers(self) -> Iterable[Q]:
         return chain(self.bias, map(itemgetter(2), self.entries))

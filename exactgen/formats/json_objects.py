@@ -6,6 +6,7 @@ from collections.abc import Callable
 from exactgen.formats import values
 from exactgen.formats.files import Location, json_bytes, read_text
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import MAX_DIMENSION
 from exactgen.kernel.noise import read_noise
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.histogram import Histogram
@@ -63,10 +64,19 @@ def _pushforward(record: Record) -> Pushforward:
     return Pushforward(network, [read_noise(entry, record.at("latent")) for entry in record.sequence("latent")])
 
 
+def _density(record: Record) -> Object:
+    from exactgen.formats.formulas import read_density
+
+    return read_density(
+        record.text("formula"), record.integer("dimension", 1, MAX_DIMENSION) if "dimension" in record else None
+    )
+
+
 READERS: dict[str, Callable[[Record], Object]] = {
     "network": _network,
     "histogram": _histogram,
     "points": _points,
+    "density": _density,
     "pushforward": _pushforward,
 }
 

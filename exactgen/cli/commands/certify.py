@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("target", metavar="TARGET", help="an image, hist:FILE, uniform:D, FILE.json, ...")
-    parser.add_argument("--n", type=int, help="cells per side (default: the target's own)")
+    parser.add_argument(
+        "--n", type=int, help="cells per side (default: the target's own; for a density, enough for --eps)"
+    )
     parser.add_argument("--s", type=int, help="sawtooth order; each one more halves the error")
     parser.add_argument("--eps", metavar="E", help="the W1 distance to reach, in place of --s")
     parser.add_argument(
@@ -58,8 +60,8 @@ def run(args: Namespace) -> int:
     eps = accuracy(args.eps)
     found = run_certify(args.target, **{name: getattr(args, name) for name in names})
     network = found.law.network
-    if found.generator and args.s is None and eps is None and found.target.dimension > 1:
-        note(f"Neither --s nor --eps was given: using s = {found.generator.s}, for a sweep error of at most 1e-6.")
+    if found.generator and (goal := found.generator.default_eps):
+        note(f"No --eps was given: the sizes that you left open were chosen for an accuracy of {goal}.")
     result: dict[str, object] = {"w1": quantity(found.w1)}
     result |= {"depth": network.depth, "connectivity": network.connectivity, "width": network.width}
     files, lines = {}, certified_lines(found)

@@ -34,7 +34,8 @@ def _tensor(name: str, stored: dict[str, Any]) -> Tensor:
 def read_safetensors(path: Location, activation: str | None) -> Network:
     data = read_bytes(path)
     try:
-        arrays = {name: _tensor(name, stored) for name, stored in sorted(safetensors.deserialize(data))}
+        tensors = safetensors.deserialize(data)  # type: ignore[no-untyped-call]
+        arrays = {name: _tensor(name, stored) for name, stored in sorted(tensors)}
         header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
     except (safetensors.SafetensorError, ValueError) as error:
         raise BadInput(f"{path} is not a safetensors file: {error}") from None

@@ -17,6 +17,8 @@ from exactgen.kernel.numbers import HALF, ONE, ZERO, Q, bits
 from exactgen.kernel.objects.network import Entry, Layer, Network, Squash
 
 MAX_TENSOR = 1 << 24  # numbers in one tensor, and weights in one dense layer
+MAX_INPUTS = 1 << 16
+FORM = 32  # making a form costs as much as this many terms; it also bounds the memory
 STEP = 8  # the work of updating one term of a form, in the kernel's steps
 
 Tensor = NDArray[Any]
@@ -61,7 +63,7 @@ def as_form(value: Value) -> Form:
 
 
 def combination(weights: Sequence[Q], forms: Sequence[Form]) -> Form:
-    spend(STEP * (4 + len(forms) + sum([len(form.terms) for form in forms])))
+    spend(STEP * (FORM + len(forms) + sum([len(form.terms) for form in forms])))
     terms: dict[int, Q] = {}
     constant = ZERO
     for weight, form in zip(weights, forms, strict=True):
@@ -127,8 +129,7 @@ class Circuit:
     """Neuron k is an input for k < `inputs`; each later one applies a function to an affine form."""
 
     def __init__(self, inputs: int) -> None:
-        check_size([inputs])
-        spend(STEP * inputs)
+        within(inputs, MAX_INPUTS, "inputs")
         self.inputs = np.array([Form({k: ONE}, ZERO, 0) for k in range(inputs)], dtype=object)
         self._count = inputs
         self._relus: dict[int, Form] = {}
@@ -139,6 +140,7 @@ class Circuit:
             function = self._squashes[min(inner)][0]
             raise BadInput(f"{function} is in the middle of the network; it is supported only as the last activation")
         within(level, MAX_LAYERS, "layers")
+        spend(STEP * FORM)
         self._count += 1
         return Form({self._count - 1: ONE}, ZERO, level)
 
@@ -153,8 +155,9 @@ class Circuit:
         return self.relu(x) + self.relu(-x) * -slope if slope else self.relu(x)
 
     def maximum(self, x: Value, y: Value) -> Value:
-        x, y = (x, y) if isinstance(x, Form) else (y, x)
-        return self.relu(as_form(x) - y) + y if isinstance(x, Form) else max(x, y)
+        if isinstance(x, Form):
+            return self.relu(x - y) + y
+        return self.relu(y - x) + x
 
     def minimum(self, x: Value, y: Value) -> Value:
         return -self.maximum(-x, -y)
@@ -211,7 +214,7 @@ class Circuit:
 
 
 def _layer(rows: list[Form], columns: dict[int, list[tuple[int, Q]]], width: int) -> Layer:
-    spend(STEP * sum(4 + len(form.terms) for form in rows))
+    spend(STEP * sum(FORM + len(form.terms) for form in rows))
     entries: list[Entry] = [
         (row, column, factor if sign is ONE else -factor)
         for row, form in enumerate(rows)

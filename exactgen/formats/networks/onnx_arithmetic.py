@@ -22,7 +22,7 @@ def _from_axis(tensor: Tensor, axis: int, rank: int) -> Tensor:
     return tensor.reshape(tensor.shape + (1,) * (rank - axis - tensor.ndim))
 
 
-def _divide(x: Value, y: Any) -> Value:
+def _divide(x: Value, y: Value) -> Value:
     if y == 0:
         raise BadInput("it divides by zero")
     return x * (ONE / y)
@@ -78,7 +78,7 @@ def _conv(node: Node) -> Tensor:
     pads = [(0, 0), (0, 0), *_padding(node, spans, strides)]
     check_size([size + before + after for size, (before, after) in zip(x.shape, pads, strict=True)])
     padded = np.pad(x, pads, constant_values=np.array(ZERO, dtype=object))
-    windows = sliding_window_view(padded, spans, tuple(range(2, x.ndim)))  # type: ignore[call-overload]
+    windows: Any = sliding_window_view(padded, spans, tuple(range(2, x.ndim)))
     windows = windows[(..., *(slice(None, None, step) for step in (*strides, *dilations)))]
     check_size(windows.shape)
     places = windows.shape[2 : x.ndim]

@@ -136,13 +136,17 @@ class _Reader:
         has_roots = any(node.op_type == "BatchNormalization" for node in self.nodes)
         return circuit.network(result, "batchnorm" if has_roots else None)
 
+    def _with_rows(self, rows: int) -> dict[str, list[int]]:
+        return {name: [rows, *shape[1:]] for name, shape in self.shapes.items()}
+
     def network(self) -> Network:
         """A first axis of fixed length is a batch too, if the graph treats its rows one by one."""
-        shapes = self.shapes.values()
-        if all(len(shape) > 1 for shape in shapes) and (rows := {shape[0] for shape in shapes}) - {1}:
+        lengths = {shape[0] if len(shape) > 1 else 1 for shape in self.shapes.values()}
+        if len(lengths) == 1 and lengths != {1}:
             with suppress(BadInput):
-                if len(rows) == 1:
-                    return self._lower({name: [1, *shape[1:]] for name, shape in self.shapes.items()}, by_rows=True)
+                single = self._lower(self._with_rows(1), by_rows=True)
+                if self._lower(self._with_rows(2), by_rows=False).outputs == 2 * single.outputs:
+                    return single
         return self._lower(self.shapes, by_rows=False)
 
 

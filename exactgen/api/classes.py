@@ -1,0 +1,128 @@
+"""The network classes G_NN and F_NN, and integral probability metrics."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactgen.api.distances import Distance, w1
+from exactgen.api.objects import Source
+from exactgen.drafting import Certificate, Draft
+from exactgen.formats import sources, values
+from exactgen.formats.latent import as_law, noises
+from exactgen.kernel.errors import BadInput, Undecided
+from exactgen.kernel.noise import Normal
+from exactgen.kernel.numbers import to_fraction
+from exactgen.kernel.objects import Box, Law
+from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.network import Network
+from exactgen.search.w1 import DEFAULT_GAP, check_dimensions
+
+
+def _relu_network(source: Source) -> Network:
+    network = sources.load_network(source)
+    if network.squash:
+        raise BadInput(f"these classes hold ReLU networks, and this one ends in {network.squash.function}")
+    return network
+
+
+class NetworkClass:
+    """The least class that holds a network: outputs within `R`, weights within `kappa`, `L` layers, width `p`, and
+    `K` non-zero weights and biases. With more than two free inputs, `R` is an upper bound.
+    """
+
+    def __init__(self, network: Network, box: Box, draft: Draft) -> None:
+        self._draft = draft
+        self._outputs = draft.claim("sup-norm", [network], box=[list(map(str, side)) for side in box])
+        self.R: Fraction = to_fraction(self._outputs.upper)
+        self.kappa: Fraction = to_fraction(draft.claim("largest-weight", [network]).upper)
+        self.L, self.p, self.K = (
+            int(draft.claim(size, [network]).upper) for size in ("depth", "width", "connectivity")
+        )
+
+    def is_within(self, *, R: Any = None, kappa: Any = None, L: Any = None, p: Any = None, K: Any = None) -> bool:
+        """Is each of the five at most the limit given for it?"""
+        given = {"R": R, "kappa": kappa, "L": L, "p": p, "K": K}
+        limits = {name: to_fraction(values.exact(limit, name)) for name, limit in given.items() if limit is not None}
+        broken = {name for name, limit in limits.items() if getattr(self, name) > limit}
+        if broken == {"R"} and to_fraction(self._outputs.lower) <= limits["R"]:
+            raise Undecided(f"the largest output is only known to be at most {float(self.R):.6g}")
+        return not broken
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        return self._draft.certificate()
+
+    def __repr__(self) -> str:
+        return f"<R = {self.R}, kappa = {self.kappa}, L = {self.L}, p = {self.p}, K = {self.K}>"
+
+
+def network_class(network: Source, box: Any = None) -> NetworkClass:
+    """The parameters (R, κ, L, p, K) of Chen, Liao, Zha and Zhao, for inputs in `box`: a range each, [0, 1] by default.
+
+    >>> from exactgen import Network
+    >>> network_class(Network([([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])]))
+    <R = 1, kappa = 4, L = 2, p = 2, K = 5>
+    """
+    found = _relu_network(network)
+    sides = noises(found, box)
+    ranges = tuple(side for side in sides if not isinstance(side, Normal) and side[0] <= side[1])
+    if len(ranges) < len(sides):
+        raise BadInput("the box needs a range from low to high, or a number, for each input")
+    return NetworkClass(found, ranges, Draft(network=found))
+
+
+def _laws(first: Source, second: Source) -> tuple[Law, Law]:
+    laws = as_law(sources.load(first)), as_law(sources.load(second))
+    check_dimensions(*laws)
+    return laws
+
+
+def ipm(first: Source, second: Source, critics: Iterable[Source]) -> Distance:
+    """The integral probability metric of finitely many networks and their negatives: max_i |E_μ f_i − E_ν f_i|.
+
+    >>> from exactgen import Network, Points
+    >>> ipm("uniform:1", Points([0.5]), [Network([([[1]], [-0.5]), ([[1]], [0])])]).upper
+    Fraction(1, 8)
+    """
+    laws = _laws(first, second)
+    listed = critics if isinstance(critics, Iterable) and not isinstance(critics, str) else [critics]
+    networks = list(map(_relu_network, listed))
+    if {(network.inputs, network.outputs) for network in networks} != {(laws[0].dimension, 1)}:
+        raise BadInput(f"the critics must be one or more networks with {laws[0].dimension} input(s) and one output")
+    draft = Draft(first=laws[0], second=laws[1])
+    return Distance("the IPM", laws, draft.claim("ipm", [*laws, *networks]), DEFAULT_GAP, draft)
+
+
+def holder_ipm(first: Source, second: Source, *, beta: int = 1, gap: Any = DEFAULT_GAP) -> Distance:
+    """The largest E_μ f − E_ν f over the f whose derivatives of orders 1 to β are within 1.
+
+    For β = 1 this is W1, in any dimension; β = 2 is for laws on a line. `gap` is as in `w1`.
+
+    >>> from exactgen import Points
+    >>> holder_ipm("uniform:1", Points([0.5]), beta=2).upper
+    Fraction(1, 24)
+    """
+    if values.whole(beta, "beta") > 2:
+        raise BadInput("beta must be 1 or 2")
+    if beta == 1:
+        return w1(first, second, gap=gap)
+    from exactgen.search.smooth_ipm import smooth_ipm
+
+    wanted, laws = values.positive(gap, "gap"), _laws(first, second)
+    draft = Draft(first=laws[0], second=laws[1])
+    found = draft.record("smooth-ipm", laws, *smooth_ipm(*laws, wanted))
+    return Distance("the Hölder IPM (β = 2)", laws, found, wanted, draft)
+
+
+def expected_w1(law: Source, n: int) -> Fraction:
+    """E W1(μ̂_n, μ), exactly, for n independent draws from a histogram μ on a line.
+
+    >>> expected_w1("uniform:1", 2)
+    Fraction(11, 48)
+    """
+    if not isinstance(found := sources.load(law), Histogram) or found.dimension != 1:
+        raise BadInput(f"expected a histogram on a line, found {found.describe()}")
+    if not (mean := Draft().claim("expected-w1", [found], n=values.whole(n, "n"))).is_exact:
+        raise Undecided(f"the exact value is too long to write out; it is about {float(mean.upper):.15g}")
+    return to_fraction(mean.upper)

@@ -1,0 +1,92 @@
+"""Lemma 6: the discriminators approximate the Hölder class."""
+
+from exactgen.kernel.numbers import ONE, Q
+from exactgen.kernel.objects import Box
+from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.objects.network import Network
+from exactgen.statements.cases import Case
+from exactgen.statements.definition import Erratum, Kind, Rational, Statement, Whole
+from exactgen.statements.gan._networks import (
+    SIZES,
+    Sizes,
+    assume_accuracy,
+    assume_variables,
+    conclude_class,
+    exhibit_network,
+    holder_norm,
+    named_sides,
+    sup_of,
+)
+
+PARAMETERS: dict[str, Kind] = {"f": Formula, "d": Whole(1, 2), "beta": Whole(1, 3), "B": Rational(), "eps": Rational()}
+
+
+def radius(d: int, beta: int, B: Q) -> Q:
+    """M: a bound on a centred function and its derivatives, once [−B, B]^d is scaled to the unit cube."""
+    return max(ONE, d * B, (2 * B) ** beta)
+
+
+def centred(f: Formula) -> Formula:
+    return f - f.substitute(x=0, y=0)
+
+
+def _domain(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> Box:
+    assume_variables(case, [f], d)
+    assume_accuracy(case, eps)
+    case.assume("B > 0", B > 0)
+    box = ((-B, B),) * d
+    case.assume("f is in H^β on [−B, B]^d", holder_norm(case, f, box, beta, "l2", first=1) <= 1)
+    return box
+
+
+def _approximated(case: Case, f: Formula, box: Box, beta: int, B: Q, eps: Q) -> None:
+    d = len(box)
+    network = exhibit_network(case, d, 1)
+    case.conclude("the sup error is at most ε", case.measure("formula-error", network, f, box=box) <= eps)
+    conclude_class(case, network, box, Sizes.of(d, beta, radius(d, beta, B), eps), d * B, max(ONE, d * B))
+
+
+def printed(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:
+    box = _domain(case, f, d, beta, B, eps)
+    case.assume("f is somewhere at most 0", case.measure("minimum", f, box=named_sides(box)) <= 0)
+    case.assume("f is somewhere at least 0", case.measure("maximum", f, box=named_sides(box)) >= 0)
+    case.conclude("some function bounded by dB is within ε of f", sup_of(case, f, box) <= d * B + eps)
+    _approximated(case, f, box, beta, B, eps)
+
+
+def corrected(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:
+    box = _domain(case, f, d, beta, B, eps)
+    _approximated(case, case.named("centred", centred(f)), box, beta, B, eps)
+
+
+STATEMENT = Statement(
+    title="Lemma 6",
+    says="Every f in H^β that vanishes at some point is within ε of a discriminator whose output is bounded by dB.",
+    formula="‖f_ω − f‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, L, p, K)",
+    verdict="refuted",
+    wording=printed,
+    parameters=PARAMETERS,
+    exhibits={"network": Network},
+    errata=(
+        Erratum(
+            printed="One may assume f(x₀) = 0 at some x₀ in X, and then ‖f‖∞ ≤ Bd; so Lemma 6 takes R̄ = dB.",
+            problem="On X = [−1, 1], f = x + 1 vanishes at −1 and reaches 2. No function bounded by dB = 1 is within "
+            "ε < 1 of it.",
+            repair="On a cube take x₀ = 0, as gan/lem-6-corrected does. On a convex X subtract the midrange of f, "
+            "or allow R̄ = 2dB.",
+            impact="None: an IPM ignores constants. The lemma says nothing of the discriminators' slopes, "
+            "which matters for Lemma 4.",
+        ),
+    ),
+)
+
+CORRECTED = Statement(
+    title="Lemma 6, corrected",
+    says="For f in H^β on [−B, B]^d, f − f(0) is within ε of a discriminator bounded by dB. The constants are ours.",
+    formula="‖f_ω − (f − f(0))‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, 3ℓ + 15, 8·(n + 1)^d, 12·(n + 1)^d·(ℓ + 8)); "
+    f"M = max{{1, dB, (2B)^β}}, {SIZES}",
+    verdict="certified",
+    wording=corrected,
+    parameters=PARAMETERS,
+    exhibits={"network": Network},
+)

@@ -1,0 +1,38 @@
+"""Lemma 7: symmetrisation and Dudley's entropy integral."""
+
+from exactgen.kernel.objects.network import Network
+from exactgen.kernel.objects.points import Points
+from exactgen.statements.cases import Case
+from exactgen.statements.definition import Erratum, Many, Statement, Whole
+
+
+def wording(case: Case, law: Points, critics: tuple[Network, ...], n: int) -> None:
+    fits = all((critic.inputs, critic.outputs, critic.squash) == (law.dimension, 1, None) for critic in critics)
+    case.assume("each critic is a ReLU network from the law's space to the line", fits)
+    mean, rademacher = (case.measure(quantity, law, *critics, n=n) for quantity in ("expected-ipm", "rademacher"))
+    massart, dudley = (case.measure("entropy-bound", law, *critics, n=n, by=by) for by in ("massart", "dudley"))
+    case.conclude("symmetrisation: E d_F ≤ 2·Rad", mean <= 2 * rademacher)
+    case.conclude("Massart: Rad ≤ L·√(2·log|F|/n)", rademacher <= massart)
+    case.conclude("chaining: Rad ≤ Dudley's bound", rademacher <= dudley)
+    case.conclude("E d_F ≤ twice Dudley's bound", mean <= 2 * dudley)
+
+
+STATEMENT = Statement(
+    title="Lemma 7",
+    says="The mean IPM between a law and its sample is bounded by Dudley's entropy integral. Here the law has "
+    "finitely many atoms and F is ± a list of networks. The bound is too slack to test its constant 12, so each step "
+    "is checked too.",
+    formula="E d_F(μ̂_n, μ) ≤ 2·inf_δ (2δ + (12/√n)·∫_δ^L √log N(ε, F, ‖·‖∞) dε)",
+    verdict="certified",
+    wording=wording,
+    parameters={"law": Points, "critics": Many(Network, 16), "n": Whole(1, 100_000)},
+    errata=(
+        Erratum(
+            printed="The last step of the symmetrisation is an equality: ... = 2·E sup_f (1/n)·Σ ξ_i·f(x_i).",
+            problem="It splits a supremum in two. For fair signs, F = {±x} and n = 1 the two sides are 1 and 2.",
+            repair="Read ≤.",
+            impact="None.",
+            evidence="argued",
+        ),
+    ),
+)

@@ -174,6 +174,11 @@ def test_bad_packed_points(change, reason):
         (("uniform:1", "uniform:1"), {"rule": "line", "error": "0"}, "unknown field"),
         (("uniform:1", eg.Histogram([10**100, 10**100 + 1])), {"rule": "same"}, "not shown to be the same"),
         ((eg.Points([[0, 0]]), eg.Points([[0, TINY]])), {"rule": "same"}, "not shown to be the same"),
+        (
+            (eg.pushforward(TRIANGLE, "normal(0;1),0"), eg.pushforward(TRIANGLE, "0:1,0")),
+            {"rule": "same"},
+            "not shown to be the same",
+        ),
         (("density:x^2", "density:x^3"), {"rule": "same"}, "not shown to be the same"),
         (
             (eg.pushforward(TRIANGLE, "normal,0"), eg.pushforward(TRIANGLE, "normal,1")),

@@ -22,7 +22,8 @@ def times(integers: NDArray[Any], factor: int) -> NDArray[Any]:
         return integers
     size = length(integers) + factor.bit_length()
     spend(integers.size if size > 62 else integers.size // 16, size)
-    return integers.astype(np.int64 if size <= 62 else object, copy=False) * factor
+    products: NDArray[Any] = integers.astype(np.int64 if size <= 62 else object, copy=False) * factor
+    return products
 
 
 def _taken_apart(floats: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.intc]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
 from exactgen.kernel.numbers import Q
@@ -20,7 +21,7 @@ def check_dimensions(first: Law, second: Law) -> None:
         raise BadInput(f"the laws have different dimensions: {first.dimension} and {second.dimension}")
 
 
-def _method(*laws: Law) -> Callable[[Law, Law, str, Q], Evidence]:
+def _method(*laws: Law) -> Callable[[Any, Any, str, Q], Evidence]:
     """Each search is imported only when it is chosen: some load solvers that take a second to start."""
     if any(isinstance(law, Pushforward) and not law.is_piecewise_affine for law in laws):
         from exactgen.search.smooth import smooth_evidence

@@ -61,7 +61,7 @@ def run(args: Namespace) -> int:
     found = run_certify(args.target, **{name: getattr(args, name) for name in names})
     network = found.law.network
     if found.generator and (goal := found.generator.default_eps):
-        note(f"No --eps was given: the sizes that you left open were chosen for an accuracy of {goal}.")
+        note(f"No --eps was given: using s = {found.generator.s}; sizes left open aim at an accuracy of {goal}.")
     result: dict[str, object] = {"w1": quantity(found.w1)}
     result |= {"depth": network.depth, "connectivity": network.connectivity, "width": network.width}
     files, lines = {}, certified_lines(found)
@@ -69,6 +69,7 @@ def run(args: Namespace) -> int:
         files[args.output] = json_bytes(found.draft.certificate())
     if saved := found.saved:
         files[args.save_network] = saved.data
+    if saved and saved.dtype:
         lines.append(_saved_line(saved, found.saved_w1, saved.network is not network))
         result["saved"] = {"dtype": saved.dtype, "exact": saved.network is network, "w1": quantity(found.saved_w1)}
     write_files(files)

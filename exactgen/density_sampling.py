@@ -38,7 +38,7 @@ def heights(density: Density, points: Floats) -> Floats:
         values = density.function.fold(rule) / np.float64(float((density.total.lower + density.total.upper) / 2))
     if not np.isfinite(values).all():
         raise OverflowError
-    return np.maximum(values, np.zeros(len(points)))
+    return np.asarray(np.maximum(values, np.zeros(len(points))))
 
 
 def draw(density: Density, count: int, rng: np.random.Generator) -> Floats:

@@ -1,5 +1,7 @@
 """Evidence for a network that exactgen has just built."""
 
+from functools import lru_cache
+
 from exactgen.constructions.plans import Generator
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
@@ -11,6 +13,7 @@ from exactgen.search.w1 import w1_evidence
 _TWO_SIDED_CELLS = 1 << 8  # on a line, a lower bound needs a grid some fifteen times finer than the generator's
 
 
+@lru_cache(maxsize=1)
 def _from_histogram(histogram: Histogram, target: Law) -> Evidence:
     if isinstance(target, Histogram):
         return w1_evidence(histogram, target)

@@ -57,8 +57,9 @@ def _guarded(function: Callable[..., arb]) -> Callable[..., arb]:
     return lambda *values: function(*values) if all(map(arb.is_finite, values)) else _UNKNOWN
 
 
-def _elementwise(function: Callable[..., arb], arity: int = 1) -> np.ufunc:
-    return np.frompyfunc(_guarded(function), arity, 1)
+def _elementwise(function: Callable[..., arb], arity: int = 1) -> Callable[..., Any]:
+    vectorised: Callable[..., Any] = np.frompyfunc(_guarded(function), arity, 1)
+    return vectorised
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {

@@ -61,7 +61,7 @@ def summarised(pieces: Iterable[tuple[int, Patch]], edges: Edges, masses: Table 
     if not small > 0:
         raise Rejected("the density's mass is too concentrated to be found on this grid")
     down, up = (1 / large, 1 / small) if small == large else (round_down(1 / large), round_up(1 / small))
-    tables = [np.maximum(lower * down, ZERO), upper * up, np.maximum(least * down, ZERO), most * up]
+    tables = [lower.clip(ZERO) * down, upper * up, least.clip(ZERO) * down, most * up]
     for table in tables:
         table.setflags(write=False)
     variation, flattening = (round_up(total(terms).upper * up / 12) for terms in (variations, moves))

@@ -34,7 +34,7 @@ def _floor(formula: Formula, table: Table | None, box: Region) -> tuple[Q | None
         if slopes and (slopes.lower >= 0 or slopes.upper <= 0):
             face[name] = (low, low) if slopes.lower >= 0 else (high, high)
         else:
-            drift.append(slopes and max(-slopes.lower, slopes.upper) * (high - low) / 2)
+            drift.append(max(-slopes.lower, slopes.upper) * (high - low) / 2 if slopes else None)
     floors = [found.lower for found in [enclose(formula, face)] if found]
     if None not in drift and (middle := enclose(formula, _centre(face))):
         floors.append(middle.lower - sum(filter(None, drift), ZERO))

@@ -51,7 +51,7 @@ def _patch(formula: Formula, names: Sequence[str], box: Box, found: Sequence[Int
     slopes = tuple([None if slope is None else max(-slope[0], slope[1]) for slope in ranges])
     if values is None or (clip and values[0] < 0):
         exact = enclose(formula, dict(zip(names, box, strict=True)))
-        values = _meet(values, exact and (exact.lower, exact.upper))
+        values = _meet(values, (exact.lower, exact.upper) if exact else None)
     if values is None:
         return Patch(box, None, None, slopes)
     volume, drift = ONE, ZERO

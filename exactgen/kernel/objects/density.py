@@ -100,7 +100,7 @@ class Density(Law):
 
     def cells(self, edges: Edges, tolerance: Q = Q(1, 10**6)) -> Cells:  # noqa: B008
         """`tolerance` is the total width to aim at for the bounds on the masses."""
-        if len(edges) != self.dimension or any((cuts[0], cuts[-1]) != (0, 1) for cuts in edges):
+        if len(edges) != self.dimension or any((cuts[0], cuts[-1]) != (ZERO, ONE) for cuts in edges):
             raise Rejected("the grid must fill the density's unit cube")
         if not all(left < right for cuts in edges for left, right in pairwise(cuts)):
             raise Rejected("the edges of the grid must increase strictly")

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.formulas import syntax
 from exactgen.kernel.limits import spend, within
-from exactgen.kernel.numbers import HALF, Q, bits
+from exactgen.kernel.numbers import HALF, Q, bits, sqrt
 from exactgen.kernel.objects import Known, Object
 from exactgen.kernel.records import Json, Record
 
@@ -167,6 +167,8 @@ def call(operation: str, *arguments: Operand) -> Formula:
             within(int(abs(last)) * (bits(values[0]) - 2), MAX_CONSTANT_BITS, "bits in a formula's constant")
             power = Formula(values[0] ** int(abs(last)))
             return power if last >= 0 else call("/", 1, power)
+    if operation == "sqrt" and last is not None and last >= 0 and (root := sqrt(last)).is_exact:
+        return Formula(root.lower)
     if operation == "/" and last == 0:
         raise BadInput("the formula divides by zero")
     if operation in _ARITHMETIC and len(values) == len(operands):

@@ -1,0 +1,73 @@
+"""Assumptions 1 to 3, for density formulas on the unit cube."""
+
+from functools import reduce
+from itertools import combinations_with_replacement
+
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.objects.density import Density
+from exactgen.kernel.objects.formula import Formula
+from exactgen.statements.cases import Case
+from exactgen.statements.definition import Erratum, Rational, Statement, Whole
+from exactgen.statements.gan._maps import MAX_MAP_DIMENSION, assume_smooth_and_positive, cube
+from exactgen.statements.reals import root
+
+
+def wording(case: Case, target: Density, noise: Density, alpha: int, tau: Q, radius: Q) -> None:
+    d, box, height = target.dimension, cube(target.names), target.formula
+    case.assume("p_μ and p_ρ have one dimension, at most 3", noise.dimension == d <= MAX_MAP_DIMENSION)
+    case.assume("τ > 0", tau > 0)
+    assume_smooth_and_positive(case, "p_ρ", noise)
+    least = case.measure("minimum", height, box=box)
+    case.assume("p_μ is bounded away from 0", least > 0)
+    mass = case.measure("integral", height, box=box)
+    case.assume("p_μ ≥ τ", least / mass >= tau)
+    if alpha > 1:
+        assume_smooth_and_positive(case, "p_μ", target)
+    for order in range(alpha):
+        for axes in combinations_with_replacement(target.names, order):
+            part = reduce(Formula.derivative, axes, height)
+            label = "".join(f"∂{axis} " for axis in axes) + "p_μ"
+            if order:
+                case.assume(f"{label} ≥ −R", case.measure("minimum", part, box=box) / mass >= -radius)
+                case.assume(f"{label} ≤ R", case.measure("maximum", part, box=box) / mass <= radius)
+            if order == alpha - 1:
+                case.assume(f"Lip({label}) ≤ R", case.measure("lipschitz", part, box=box, ground="l2") / mass <= radius)
+    # The mean of p_μ is 1, and its slopes are at most R (α = 1, in l2) or R along each axis.
+    highest = case.measure("maximum", height, box=box) / mass
+    case.conclude("p_μ is bounded above", highest <= (root(d) if alpha == 1 else root(d * d)) * radius + 1)
+
+
+STATEMENT = Statement(
+    title="Assumptions 1 to 3",
+    says="Two densities on the unit cube meet the assumptions, as repaired, for a whole α and a Hölder radius R (the "
+    "paper has R = 1). An instance that does not is refused, by the name of the condition.",
+    formula="p_ρ smooth and positive, p_μ ≥ τ, |∂^s p_μ| ≤ R for 1 ≤ s < α, Lip(∂^(α−1) p_μ) ≤ R; so p_μ ≤ 1 + Rd",
+    verdict="certified",
+    wording=wording,
+    parameters={"target": Density, "noise": Density, "alpha": Whole(1, 5), "tau": Rational(), "radius": Rational()},
+    errata=(
+        Erratum(
+            printed="Assumption 1: the domains X and Z are compact.",
+            problem="Scenario 2 takes Z = X to be open.",
+            repair="Ask that their closures be compact, as the bound ‖x‖ ≤ B in the same sentence does.",
+            impact="None.",
+            evidence="argued",
+        ),
+        Erratum(
+            printed="Assumption 2 bounds the derivatives of order s < ⌊α⌋, where ⌊α⌋ is the largest integer below α.",
+            problem="For 1 < β ≤ 2 no derivative is then bounded, so H^β holds every linear function, and the IPM of "
+            "two laws with different means is infinite. Constants are unbounded too.",
+            repair="Read s ≤ ⌊α⌋, and centre the functions before approximating them.",
+            impact="None once it is so read.",
+            evidence="argued",
+            transcription=True,
+        ),
+        Erratum(
+            printed="Assumption 3: ρ has an infinitely smooth density.",
+            problem="Section 3.1 also uses a positive lower bound on p_ρ, and a bound on its Hölder norm.",
+            repair="Assume both.",
+            impact="None for the uniform law, which the paper recommends.",
+            evidence="argued",
+        ),
+    ),
+)

@@ -1,0 +1,58 @@
+"""How many latent samples are enough, after Corollary 1."""
+
+from exactgen.kernel.numbers import Q
+from exactgen.statements.cases import Case
+from exactgen.statements.definition import Erratum, Statement
+from exactgen.statements.gan._exponents import (
+    DROPPED,
+    INSTANCE,
+    LATENT_RATE,
+    RATE,
+    THRESHOLD,
+    K,
+    always_below,
+    always_equal,
+    at_instance,
+)
+from exactgen.statements.reals import least
+
+
+def printed(case: Case, alpha: Q, beta: Q, d: int, k: Q) -> None:
+    threshold, rate, *in_m = at_instance(case, alpha, beta, d, k, THRESHOLD, RATE, LATENT_RATE * K, DROPPED)
+    case.assume("k ≥ θ", threshold <= k)
+    case.conclude("every term in m decays at least as fast as n^(−r)", least(*in_m) >= rate)
+
+
+def corrected(case: Case) -> None:
+    always_equal(case, "m^(−q) ≤ n^(−r) just when k ≥ θ", LATENT_RATE * K - RATE, LATENT_RATE * (K - THRESHOLD))
+    always_below(case, "q > 0", 0, LATENT_RATE)
+    always_below(case, "1/m is smaller than m^(−q): q < 1", LATENT_RATE, 1)
+    always_equal(case, "√(n^(d/(2β+d))/m) ≤ n^(−r) just when k ≥ 1", DROPPED - RATE, (K - 1) / 2)
+
+
+STATEMENT = Statement(
+    title="The threshold on m, after Corollary 1",
+    says="With m = n^k latent samples and k ≥ θ = r(2α + 2 + d)/(α + 1), the rate n^(−r) dominates the proof's bound.",
+    formula="m ≥ n^θ ∨ 1 makes m^(−q) and √(n^(d/(2β+d))/m) at most n^(−r)",
+    verdict="refuted",
+    wording=printed,
+    parameters=INSTANCE,
+    errata=(
+        Erratum(
+            printed="The rate is dominated by n^(−r) whenever m ≥ n^θ ∨ 1.",
+            problem="That is true of the two printed terms, but not of the one that the proof drops "
+            "(gan/dropped-term). For α = β = d = 1, θ = 5/6, and m = n^(5/6) leaves n^(−1/4), above n^(−1/3).",
+            repair="Put the maximum in the exponent: m ≥ n^max(θ, 1).",
+            impact="None once it is so read.",
+            transcription=True,
+        ),
+    ),
+)
+
+CORRECTED = Statement(
+    title="The threshold on m, corrected",
+    says="For all α, β and d, the terms in m of the proof's bound are all at most n^(−r) exactly from this m on.",
+    formula="max(1/m, m^(−q), √(n^(d/(2β+d))/m)) ≤ n^(−r) if and only if m ≥ n^max(θ, 1)",
+    verdict="proved",
+    wording=corrected,
+)

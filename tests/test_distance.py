@@ -124,7 +124,7 @@ plane_laws = st.one_of(
 )
 
 
-@settings(max_examples=15)
+@settings(max_examples=100)
 @given(st.tuples(plane_laws, plane_laws, plane_laws), st.sampled_from(["l2", "l1", "linf"]))
 def test_metric_properties_in_the_plane(laws, ground):
     check_metric_properties(laws, "1/2", ground)

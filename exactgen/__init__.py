@@ -8,9 +8,13 @@ __version__ = "0.1.0"
 # Names load on first use, so that checking a certificate loads the trusted code alone.
 _HOMES = {
     "api.certifying": "build certify",
-    "api.objects": "Grid Histogram Network Points Pushforward load pushforward",
+    "api.objects": "Density Grid Histogram Network Points Pushforward float_pushforward load pushforward",
+    "api.approximating": "Approximation approximate",
+    "api.checking": "Difference Outcome catalogue check find_difference",
+    "api.classes": "NetworkClass expected_w1 holder_ipm ipm network_class",
     "api.distances": "Distance tv w1",
     "drafting": "Certificate",
+    "experiments.running": "rates",
     "kernel.errors": "BadInput ExactgenError LimitExceeded Malformed Rejected Undecided",
     "verifying": "verify",
 }

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import exactgen as eg
 from exactgen.drafting import Draft
 
+from oracles import tracer
 from oracles.transport import w1_range
 from strategies import disguised, pieces_of, tables
 
@@ -91,6 +92,17 @@ def test_one_sweep_direction_alone_is_not_taken_for_both():
     lower, upper = bounds(network, UNIFORM, strips(8))
     low, high = w1_range(pieces_of(network), UNIFORM.to_json(str), 1 / 48)
     assert lower <= high and F(1, 24) < low <= upper
+
+
+def test_tiny_errors_in_the_weights_cost_little():
+    network = eg.build(eg.Histogram([[1, 2, 4], [3, 7, 5], [2, 1, 9]]), s=8)
+    record = network.to_json(str)
+    rounded = []
+    for rows, bias in tracer.layers_of(record):
+        inputs = len(rounded[-1][1]) if rounded else 1
+        rounded.append(([[float(dict(row).get(j, 0)) for j in range(inputs)] for row in rows], list(map(float, bias))))
+    lower, upper = bounds(eg.Network(rounded), eg.Histogram([[1, 2, 4], [3, 7, 5], [2, 1, 9]]), strips(256))
+    assert upper * F(99, 100) < lower < upper < F(1001, 1000) / (9 * 256)
 
 
 def test_a_cut_through_a_strip_costs_no_sharpness():

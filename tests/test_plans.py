@@ -96,6 +96,21 @@ def test_the_lowest_cone_is_exact_among_near_ties(ground, scale):
     assert found.tolist() == [min(int(distance(x, y, ground)) + height for y, height in cones) for x in spots]
 
 
+@pytest.mark.parametrize("height", [2**63 - 1, 2**63, 2**64 + 1])
+def test_tall_cones_do_not_overflow(height):
+    """A far point without mass lets heights be far larger than any distance that is compared."""
+    first, second = points([[0, 0], [2**70, 0]], [1, 0]), points([[5, 0], [6, 0]])
+    witness = points_evidence(first, second, "l1", LOOSE).witnesses[0]
+    bounds = Evidence(first, second, "l1").add(witness | {"apexes": [1, 2], "heights": ["0", str(height)]})
+    assert bounds == (5 - Q(height, 2), Q(11, 2))
+
+
+def test_the_least_int64_is_a_coordinate_like_any_other():
+    first, second = Points(np.array([[-(2**63), 0]])), Points(np.array([[1, 0]]))
+    found = points_evidence(first, second, "l2", LOOSE).enclosure
+    assert found.lower == found.upper == 2**63 + 1
+
+
 def test_a_wrong_square_root_decides_nothing(monkeypatch):
     for wrong in (4.0, 6.0, -5.0, 2.0**32):
         monkeypatch.setattr(np, "sqrt", lambda squares, wrong=wrong: np.full(squares.shape, wrong))
@@ -204,6 +219,7 @@ GOOD |= {"apexes": [1, 3], "heights": ["0", "0"]}
 )
 def test_poor_witnesses_widen(change, lower, upper):
     assert Evidence(NEAR, FAR, "l1").add(GOOD | change) == (lower, upper)
+    assert Evidence(FAR, NEAR, "l1").add(GOOD | change) == (lower, upper)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from strategies import networks, pieces_of, tables
 
 SQUARE, CENTRE = Histogram(np.ones((1, 1), int)), Points(np.array([[1, 1]]), 2)
 TO_CENTRE = {"l2": (sqrt(2) + asinh(1)) / 6, "l1": 1 / 2, "linf": 1 / 3}
-UNIT = (Q(0), Q(1))
+UNIT, WIDE = (Q(0), Q(1)), 2**14 + 1
 grounds = st.sampled_from(list(METRICS))
 each_ground = pytest.mark.parametrize("ground", METRICS)
 
@@ -173,6 +173,11 @@ def test_bad_witnesses(change, error, reason):
         ((SQUARE, SQUARE), Rejected, "this rule is about"),
         ((CENTRE, CENTRE), Rejected, "cut into pieces"),
         ((Histogram(np.ones((2,) * 12, int)), Points(np.zeros((1, 12)))), LimitExceeded, "corners of pieces"),
+        (
+            (Pushforward(eg.Network([(np.ones((WIDE, 1)), None)]), [UNIT]), Points(np.zeros((1, WIDE)))),
+            LimitExceeded,
+            "dimensions",
+        ),
     ],
 )
 def test_laws_that_the_rule_refuses(laws, error, reason):

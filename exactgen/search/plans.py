@@ -79,9 +79,9 @@ def _search(evidence: Evidence, first: Points, second: Points, gap: Q) -> None:
         plan = offer(proposal)
         if evidence.meets(gap):
             break
-    if len(points) > SMALL and pairs <= MAX_POLISHED_PAIRS and not evidence.meets(ZERO):
-        if not evidence.meets(gap) or _is_rational(points, plan):
-            offer(optimal(points, masses, proposal.tails, proposal.heads, ground))
+    may_polish = len(points) > SMALL and pairs <= MAX_POLISHED_PAIRS and not evidence.meets(ZERO)
+    if may_polish and (not evidence.meets(gap) or (ground == "l2" and _is_rational(points, plan))):
+        offer(optimal(points, masses, proposal.tails, proposal.heads, ground))
 
 
 def _along(points: Integers, masses: Integers, ground: str, arcs: tuple[Integers, Integers]) -> Iterator[Proposal]:

@@ -20,7 +20,7 @@ from exactgen.search.transport.trees import written
 
 MAX_PIECES = 1 << 20  # made by halving
 MAX_PAIRS = 1 << 32  # of such a piece and a point
-_FOLDED = 1 << 14  # a curve with more copies of its strands than this is first compared as a histogram
+_FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a histogram
 
 
 def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
@@ -39,8 +39,9 @@ def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evide
 
 
 def _through_histogram(evidence: Evidence, curve: Pushforward, atoms: Points, gap: Q) -> None:
-    copies = sum(np.prod([count for _, count in strand.steps], dtype=object) for strand in curve.strands)
-    if copies <= _FOLDED or not (middle := guess_histogram(curve)):
+    if sum(strand.copies * len(strand.times) for strand in curve.strands) <= _FOLDED or not (
+        middle := guess_histogram(curve)
+    ):
         return
     ground, near = evidence.ground, strip_evidence(curve, middle, guess_strips(curve, middle), evidence.ground)
     if evidence.first is curve:

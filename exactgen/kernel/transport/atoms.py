@@ -7,13 +7,15 @@ import numpy as np
 
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects.points import Points
+from exactgen.kernel.sums import length
 from exactgen.kernel.transport.lengths import Integers
 
 
 class Difference(NamedTuple):
     """The distinct points in lexicographic order, and their signed masses over `total`.
 
-    Each axis is moved to start at 0, and the denominator is then the least one, however the laws were written.
+    It does not depend on how, or in which order, the laws were written: each axis is moved to start at 0,
+    the denominator is then the least one, and the first mass that is not 0 is positive.
     """
 
     points: Integers
@@ -25,7 +27,7 @@ class Difference(NamedTuple):
 def difference(first: Points, second: Points) -> Difference:
     laws = (first, second)
     denominator, total = lcm(*(law.integers[1] for law in laws)), lcm(first.total, second.total)
-    longest = max(int(np.abs(law.integers[0]).max()).bit_length() for law in laws)
+    longest = max(length(law.integers[0]) for law in laws)
     size = max(longest + denominator.bit_length(), total.bit_length())
     spend(32 * (first.coordinates.size + second.coordinates.size), size)
     kind = np.int64 if longest + denominator.bit_length() < 62 else object
@@ -38,4 +40,6 @@ def difference(first: Points, second: Points) -> Difference:
     starts = np.flatnonzero([True, *(points[1:] != points[:-1]).any(axis=1).tolist()])
     points = points[starts].astype(object)
     common = gcd(denominator, *points.flat)
-    return Difference(points // common, denominator // common, np.add.reduceat(masses[order], starts), total)
+    masses = np.add.reduceat(masses[order], starts)
+    is_swapped = next((mass < 0 for mass in masses if mass), False)
+    return Difference(points // common, denominator // common, -masses if is_swapped else masses, total)

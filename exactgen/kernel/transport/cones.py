@@ -1,6 +1,6 @@
 """The potential φ(x) = min_j (height_j + ‖x − apex_j‖), which is 1-Lipschitz whatever the heights are.
 
-Coordinates are non-negative integers, and heights run from 0 to dimension × the largest coordinate.
+Coordinates and heights are non-negative integers.
 """
 
 from collections.abc import Iterator
@@ -40,8 +40,9 @@ class Cones(NamedTuple):
         return np.asarray(lengths(differences, self.ground) + heights)
 
     def tables(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers, Integers]]:
-        """Some points, some cones, and the values of those at these, rounded down. All within `safe_bits`.
+        """Some points, some cones, and the values of those at these, rounded down.
 
+        Coordinates, and heights over the dimension, must be within `safe_bits`.
         Each point comes once, with every cone whose rounded value there is within its margin of the least.
         """
         columns = np.ascontiguousarray(self.apexes.T)
@@ -58,7 +59,7 @@ class Cones(NamedTuple):
     def lowest(self, points: Integers) -> tuple[Integers, Integers]:
         """⌊φ⌋ at each point, and a cone that gives it. Leading bits rule out most cones; the rest are exact."""
         dimension = points.shape[1]
-        size = int(max(points.max(initial=0), self.apexes.max())).bit_length()
+        size = int(max(points.max(initial=0), self.apexes.max(), self.heights.max() // dimension)).bit_length()
         shift = max(0, size - safe_bits(dimension, self.ground))
         rough, apexes, heights = ((part >> shift).astype(np.int64) for part in (points, self.apexes, self.heights))
         # In units of 2^shift, the true value less the rough one is between −dimension and dimension + 2.

@@ -23,6 +23,7 @@ from exactgen.kernel.transport.cones import Cones, near_least
 from exactgen.kernel.transport.lengths import Integers, lengths, safe_bits, square_roots
 
 MAX_CORNERS = 1 << 25  # coordinates of the corners of all the pieces
+MAX_AXES = 1 << 14  # with more, a slope times a vector could pass 2^62
 MAX_ROUNDS = 1000  # of halving; each moves a corner by under one fine unit
 WHOLE = 1 << 60  # the units of mass in a law
 _FINE = 20  # corners are kept to this many bits below the lattice
@@ -152,6 +153,7 @@ class Lattice:
     def __init__(self, law: Law, atoms: Points) -> None:
         if not isinstance(law, Histogram | Pushforward):
             raise Rejected("only a histogram or a network's law can be cut into pieces")
+        within(law.dimension, MAX_AXES, "dimensions for a law that is cut into pieces")
         simplices = _with_equal_corners(law.simplices) if isinstance(law, Pushforward) else []
         vertices = [vertex for simplex in simplices for vertex in simplex.vertices]
         within(len(vertices) * law.dimension, MAX_CORNERS, "coordinates in the corners of pieces")

@@ -23,12 +23,12 @@ _FIRST_OFFER = 1 << 10  # clusters on a side before a scale is worth the kernel'
 
 def _rounded_points(points: Integers, precision: int) -> Floats:
     """Whole numbers of `precision` bits. Gaps that dwarf the rest are narrowed, so that outliers cost no precision."""
-    if points.max() >> precision:
+    if int(points.max()) >> precision:
         order = np.argsort(points, axis=0, kind="stable")
         gaps = np.diff(np.take_along_axis(points, order, axis=0), axis=0, prepend=0)
         steps = np.sort(gaps[gaps > 0])
         widest = int(steps[len(steps) * 9 // 10]) * len(points) << 8
-        points = np.empty_like(points)
+        points = points.copy()
         np.put_along_axis(points, order, np.minimum(gaps, np.array(widest, dtype=object)).cumsum(axis=0), axis=0)
     shift = int(points.max()).bit_length() - precision
     return np.asarray(points >> shift if shift > 0 else points << -shift, dtype=np.float64, order="C")
@@ -38,7 +38,7 @@ def _rounded_masses(masses: Integers) -> Integers:
     """Small enough for int64 once perturbed; they still balance, and keep their signs."""
     excess = (int(masses[masses > 0].sum()) * len(masses)).bit_length() - 60
     if excess > 0:
-        masses = np.sign(masses) * np.maximum(abs(masses) >> excess, 1)
+        masses = np.sign(masses) * np.maximum(np.abs(masses) >> excess, 1)
         masses[masses.argmin() if masses.sum() > 0 else masses.argmax()] -= masses.sum()
     return masses.astype(np.int64)
 

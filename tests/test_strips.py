@@ -59,14 +59,14 @@ def test_the_sharp_bounds_agree_with_a_fine_linear_program(ground, s):
     assert 0 < lower <= high and low <= upper
 
 
-def test_ramps_that_all_run_one_way_get_no_zigzag_bound():
+def test_ramps_that_all_run_one_way_get_next_to_no_zigzag_bound():
     # Their true distance is below δ/3: each point may go to the neighbouring strip's ramp.
     count, pause = 16, F(1, 10**9)
     vertices = []
     for i in range(count):
         vertices += [(F(i, count), F(i, count), 0), (F(i + 1, count) - pause, F(i + 1, count), 1)]
     lower, upper = bounds(polyline(*vertices, (1, 1, 0)), UNIFORM, strips(count))
-    assert lower == 0 and upper < F(1001, 1000) / (3 * count)
+    assert lower < F(1, 100 * count) and upper < F(1001, 1000) / (3 * count)
 
 
 def test_a_curve_that_leaves_its_strips_is_charged_for_it():

@@ -47,8 +47,8 @@ def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
             return
 
 
-def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, coarsest: Q | None) -> None:
-    """Go through points on the law, unless even the most points would lie further than `coarsest` from it."""
+def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, narrowest: Q | None) -> None:
+    """Go through points on the law, unless they can neither meet the gap nor beat a raster's `narrowest` width."""
     from exactgen.search.beads import beads
     from exactgen.search.semidiscrete import semidiscrete_evidence
 
@@ -57,7 +57,9 @@ def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, coarsest:
     while not evidence.meets(gap):
         before, distance = moved, evidence.enclosure.upper
         points, moved = beads(law, max(gap * distance, slack) / 5)
-        if (before is not None and 4 * moved >= 3 * before) or (coarsest is not None and moved > coarsest):
+        if before is not None and 4 * moved >= 3 * before:
+            return
+        if narrowest is not None and 3 * moved > max(gap * distance, narrowest):
             return
         share = (2 * moved + slack) / distance
         laws[index] = points
@@ -69,20 +71,19 @@ def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, coarsest:
 def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
     """Points suit a short curve, and a raster suits a law that fills an area; high dimensions allow only points."""
     first, second = laws = evidence.first, evidence.second
-    has_raster = first.dimension <= MAX_GRID_DIMENSION
+    has_raster, narrowest = first.dimension <= MAX_GRID_DIMENSION, max(map(_raster_width, laws)) / 3
     networks = [law for law in laws if isinstance(law, Pushforward)]
     law = min(networks, key=lambda law: (not law.is_curve, len(law.simplices)))
     is_large = any(isinstance(law, Histogram) and law.weights.size > _MANY_CELLS for law in laws)
     if not has_raster or ((law.is_curve or law.dimension > 2) and len(law.simplices) <= _MANY_CELLS and not is_large):
-        coarsest = max(gap * evidence.enclosure.upper, _raster_width(first), _raster_width(second)) / 4
         with suppress(LimitExceeded):
-            _add_beads(evidence, law, gap, slack, coarsest if has_raster else None)
+            _add_beads(evidence, law, gap, slack, narrowest if has_raster else None)
     found = evidence.enclosure
-    is_narrow = law.is_curve and found.upper - found.lower < max(map(_raster_width, laws)) / 2
+    is_narrow = law.is_curve and found.upper - found.lower < 3 * narrowest
     if has_raster and not evidence.meets(gap) and not is_narrow:
         from exactgen.search.grids.rasters import raster_witness
 
-        evidence.add(raster_witness(first, second, evidence.ground, gap, slack))
+        evidence.add(raster_witness(first, second, evidence.ground, gap, slack, narrowest if law.is_curve else ZERO))
 
 
 def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidence:

@@ -93,6 +93,8 @@ def overlaid(first: Histogram, second: Histogram, edges: Edges) -> tuple[NDArray
 def difference(first: Histogram, second: Histogram) -> Difference:
     """Subtract before rounding where that is affordable, so that nearly equal laws lose no precision."""
     pay_for_cells(first.weights.size + second.weights.size, 30)
+    for cuts in (*first.edges, *second.edges):
+        pay_for_cuts(cuts)
     edges = [sorted({*own, *other}) for own, other in zip(first.edges, second.edges, strict=True)]
     if (exact := overlaid(first, second, edges)) is None:
         signed = ((first, 1), (second, -1))

@@ -9,7 +9,7 @@ from exactgen.kernel.errors import Rejected
 from exactgen.kernel.grids.edges import pay_for_cells
 from exactgen.kernel.grids.fixed import LIMB, Ints, exact_dot, running_sums, scaled
 from exactgen.kernel.grids.lattice import FINE, cut, rays
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import spend, within
 from exactgen.kernel.norms import norm
 from exactgen.kernel.numbers import ZERO, Q, bits, round_up, sqrt
 from exactgen.kernel.objects import Box
@@ -57,12 +57,12 @@ class _Canvas:
         self.error += 6 * len(parts)
         # To a uniform point of the cell, from a place x measured from its centre: 1/12 + x² in mean square.
         # A sloping density adds at most tilt/24 to the mean of x².
-        tilt = (late - early << LIMB) // (late + early + 1) + 1 if power == 2 else 0
+        tilt = (late - early << LIMB) // np.maximum(late + early, 1) + 1 if power == 2 else 0
         whole, squares = int(parts.sum()) + 2 * len(parts) + 1, []
         for axis, cells in enumerate(pieces.cell):
             centre = (2 * cells + 1) << FINE - 1
             a, b = pieces.start[axis] - centre, pieces.end[axis] - centre
-            spread = (a * (a + b) + b * b) // (3 << 2 * FINE - LIMB) + tilt // 12 + 2
+            spread = (a * (a + b) + b * b) // (3 << 2 * FINE - LIMB) + tilt // 24 + 2
             squares.append(Q(1, 12) + Q(exact_dot(spread, parts + 2), whole << LIMB))
         self.cost += whole * self._distance(squares)
 
@@ -95,12 +95,13 @@ class _Canvas:
         self.table += running_sums(changes)[1:-1]
         border = exact_dot(touched, density + 1)
         self.cost += border * self._distance([Q(1, 6)] * 2) / 2
-        self.error += (5 * border >> FINE) + 2 * len(drop) * (len(changes) + 2) + len(masses) * (self.table.size + 1)
+        self.error += (5 * border >> FINE) + 2 * len(drop) * (len(changes) + 2) + int((areas >> 2 * FINE).sum())
 
 
 def rasterised(simplices: Sequence[Simplex], box: Box, shape: Sequence[int], ground: str) -> tuple[Histogram, Q]:
     """A histogram of equal cells on the box, and an upper bound on its W1 distance to the mixture."""
     pay_for_cells(prod(shape), 40)
+    within(max(len(vertices) for _, vertices in simplices), 3, "vertices in a simplex")
     canvas = _Canvas(box, shape, ground)
     if lines := [simplex for simplex in simplices if len(simplex.vertices) < 3]:
         (start, end), masses = canvas.snapped(lines, 2)

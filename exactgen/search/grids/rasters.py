@@ -67,8 +67,11 @@ def _wrapped(drawings: Sequence[_Drawing], witnesses: list[Witness]) -> Witness:
     return witnesses[0]
 
 
-def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Witness:
-    """For two networks' laws, or one and a histogram; the two must not be one and the same point."""
+def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q, narrowest: Q) -> Witness:
+    """For two networks' laws, or one and a histogram; the two must not be one and the same point.
+
+    If the gap asks for bounds closer than `narrowest`, it is out of reach, and the dearest rasters are spared.
+    """
     laws = [(law, law.bounding_box()) for law in (first, second) if isinstance(law, Pushforward)]
     given = [expect(law, Histogram, "a law") for law in (first, second) if not isinstance(law, Pushforward)]
     sides = zip(*(box for _, box in laws), *(law.bounding_box() for law in given), strict=True)
@@ -83,6 +86,8 @@ def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Wi
         upper = proposal.upper + moved
         if upper - (proposal.lower - moved) + slack <= gap * upper:
             return _wrapped(drawings, proposal.witnesses)
+        if gap * proposal.upper < narrowest:
+            slack = max(slack, 3 * narrowest)
         wanted = max(gap * max(proposal.upper, moved), slack, extent / 2**_LAST_BITS) / (4 * len(laws))
         finer = [_redrawn(*law, drawing, wanted, ground) for law, drawing in zip(laws, drawings, strict=True)]
         if all(new is old for new, old in zip(finer, drawings, strict=True)):

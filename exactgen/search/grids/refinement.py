@@ -100,6 +100,12 @@ def _finer(difference: Difference, resolution: int, factor: int) -> int | None:
     return next((step for step in steps if _fits(grid_for(difference, step))), None)
 
 
+def _is_hopeless(mesh: Mesh, excess: float) -> bool:
+    """On a large grid already, is the width so many times too great that the finest grid would not do either?"""
+    growth = min(MAX_SOLVER_CELLS, MAX_SOLVER_NUMBERS // (mesh.dimension << mesh.dimension)) / prod(mesh.shape)
+    return growth < 12 and excess > 2 * growth ** (1 / mesh.dimension)
+
+
 def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: int = 0) -> Proposal:
     """Aim at (upper − lower + slack) ≤ gap·upper; if the slack forbids that, at a width well below the slack."""
     if not difference.terms:
@@ -116,6 +122,8 @@ def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: 
             if level.upper - level.lower <= allowed:
                 return level.proposal(resolution)
             width = level.upper - level.hoped
+            if _is_hopeless(level.mesh, width / max(allowed, 1e-30)):
+                finer = None
             if width > allowed and level.hoped - level.lower < (width + room) / 4:
                 break
             if finer and width > allowed and level.lower > 0.8 * level.hoped:

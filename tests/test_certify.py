@@ -106,7 +106,7 @@ def test_a_disguised_network_is_certified_just_as_tightly(table, s, construction
 @given(tables(), tables(least=0), st.integers(1, 3))
 def test_a_network_built_for_another_target_gets_true_bounds(built_for, table, s):
     network, target = eg.build(eg.Histogram(built_for), s=s), eg.Histogram(table)
-    lower, upper = verified(target, network=network).bounds("w1")
+    lower, upper = verified(target, network=network, gap="1/2").bounds("w1")
     low, high = w1_range(pieces_of(network), target.to_json(str))
     assert lower <= high and low <= upper
 
@@ -121,7 +121,7 @@ def test_the_same_law_on_another_grid_is_recognised():
 @given(networks(outputs=2), tables(least=0))
 def test_any_network_gets_true_bounds(network, table):
     target, pieces = eg.Histogram(table), pieces_of(network)
-    lower, upper = verified(target, network=network).bounds("w1")
+    lower, upper = verified(target, network=network, gap="1/2").bounds("w1")
     length = sum(abs(x - y) for _, a, b in pieces for x, y in zip(a, b, strict=True))
     low, high = w1_range(pieces, target.to_json(str), spacing=max(1 / 16, float(length) / 300))
     assert lower <= high and low <= upper

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import takewhile
 from typing import Any, NoReturn
 
 from exactgen import __version__
@@ -24,6 +25,14 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message} (see `{self.prog} --help`)")
+
+
+def _parsed(arguments: Sequence[str]) -> argparse.Namespace:
+    """For `conform`, whatever follows `--` is the program under test, and goes unparsed."""
+    parser, own = _parser(arguments), list(takewhile(lambda argument: argument != "--", arguments))
+    if "conform" not in own[:1]:
+        return parser.parse_args(arguments)
+    return parser.parse_args(own, argparse.Namespace(program=list(arguments[len(own) + 1 :])))
 
 
 def _parser(arguments: Sequence[str]) -> Parser:
@@ -44,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     gc.set_threshold(1_000_000)  # exact laws are millions of small objects without cycles
     try:
-        args = _parser(arguments).parse_args(arguments)
+        args = _parsed(arguments)
         with showing_progress():
             status: int = args.run(args)
         sys.stdout.flush()

@@ -41,5 +41,10 @@ def add_latent(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--latent",
         metavar="L",
-        help="a network's noise, one entry per input: LO:HI or a number (default 0:1)",
+        help="a network's noise, one entry per input: LO:HI, a number, normal or normal(MEAN;SD) (default 0:1)",
     )
+
+
+def add_workers(parser: ArgumentParser, jobs: int = 1) -> None:
+    parser.add_argument("--jobs", type=int, default=jobs, metavar="J", help=f"processes to use (default {jobs})")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address instead")

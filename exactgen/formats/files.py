@@ -51,6 +51,13 @@ def check_writable(*paths: Location | None) -> None:
         raise BadInput("two outputs have the same file name")
 
 
+def make_folder(path: Location) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot make the folder {path}: {error.strerror}") from None
+
+
 def write_files(contents: Mapping[Location, bytes]) -> None:
     """Write every file beside its destination, and only then move them all into place."""
     check_writable(*contents)

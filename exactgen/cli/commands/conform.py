@@ -1,0 +1,100 @@
+"""Test another implementation against exact answers, over JSON lines.
+
+Put the program after `--`, as in `exactgen conform w1-line -- python adapter.py`.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from exactgen.cli.output import add_json, emit, quantity, say
+from exactgen.kernel.errors import BadInput
+
+if TYPE_CHECKING:
+    from exactgen.conformance.grading import Grade
+
+MAX_SECONDS = 86_400
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s SUITE [options] [-- COMMAND...]"
+    parser.add_argument("suite", metavar="SUITE", help="forward, transport, pushforward, w1-line, w1-points or tv")
+    parser.add_argument("--write", metavar="FILE", help="save the cases with their exact answers, as JSON lines")
+    parser.add_argument("--count", type=int, default=60, metavar="N", help="number of cases (default 60)")
+    parser.add_argument("--seed", type=int, default=0, metavar="K")
+    parser.add_argument("--tolerance", default="1e-9", metavar="T", help="allowed error over max(1, |exact|)")
+    parser.add_argument("--timeout", default="30", metavar="SECONDS", help="longest wait for one answer (default 30)")
+    parser.add_argument("--allow-declined", action="store_true", help="let the program decline some cases")
+    add_json(parser)
+
+
+def _failure_lines(failure: Grade) -> list[str]:
+    from exactgen.kernel.decimals import decimal, in_words
+
+    return [
+        f"Smallest failing case ({failure.case.kind}): {failure.reason}",
+        f"  question: {failure.case.line().decode().strip()}",
+        f"  answer:   {'; '.join(map(in_words, failure.case.answer))}",
+        f"  reply:    {failure.reply}",
+        *([f"  error:    {decimal(failure.error, upward=False, digits=4)}"] if failure.error else []),
+    ]
+
+
+def _failure_record(failure: Grade) -> dict[str, object]:
+    return {
+        "question": failure.case.line().decode().strip(),
+        "exact": list(map(quantity, failure.case.answer)),
+        "reply": failure.reply,
+        "reason": failure.reason,
+        "error": failure.error and str(failure.error),
+    }
+
+
+def run(args: Namespace) -> int:
+    from exactgen.conformance.cases import cases
+    from exactgen.conformance.dialogue import ask
+    from exactgen.conformance.grading import DECLINED, FAILED, PASSED, grade, smallest_failure
+    from exactgen.formats.files import check_writable, write_files
+    from exactgen.formats.values import exact, positive
+
+    if not args.program and not args.write:
+        raise BadInput("give a program to test after --, or a file to write the cases to with --write")
+    tolerance, seconds = exact(args.tolerance, "the tolerance"), positive(args.timeout, "the timeout")
+    if tolerance < 0:
+        raise BadInput("the tolerance must not be negative")
+    check_writable(args.write)
+    asked = cases(args.suite, args.count, args.seed)
+    result: dict[str, object] = {"suite": asked[0].suite, "cases": len(asked)}
+    lines, conforms = [], True
+    if args.program:
+        replies, trouble = ask(args.program, [case.line() for case in asked], float(min(seconds, MAX_SECONDS)))
+        grades = [grade(case, reply, tolerance) for case, reply in zip(asked, replies, strict=False)]
+        totals, failure = Counter(found.outcome for found in grades), smallest_failure(grades)
+        excused = totals[DECLINED] if args.allow_declined else 0
+        conforms = not trouble and totals[PASSED] > 0 and totals[PASSED] + excused == len(asked)
+        kinds = {
+            case.kind: Counter(found.outcome for found in grades if found.case.kind == case.kind) for case in asked
+        }
+        result |= {"conforms": conforms, "tolerance": str(tolerance), "kinds": kinds, "trouble": trouble}
+        result |= {outcome: totals[outcome] for outcome in (PASSED, FAILED, DECLINED)}
+        result["smallest_failure"] = failure and _failure_record(failure)
+        lines += [
+            f"  {kind:26}{', '.join(f'{n} {o}' for o, n in seen.items())}" for kind, seen in kinds.items() if seen
+        ]
+        lines += _failure_lines(failure) if failure else []
+        lines += [trouble[0].upper() + trouble[1:]] if trouble else []
+        verdict = "Conforms" if conforms else "Does not conform"
+        declined = f", {totals[DECLINED]} declined" if totals[DECLINED] else ""
+        lines.append(
+            f"{verdict}: {totals[PASSED]} of {len(asked)} cases passed{declined}, at tolerance {args.tolerance}"
+        )
+    if args.write:
+        write_files({args.write: b"".join(case.line(with_answer=True) for case in asked)})
+        lines.append(f"Wrote {len(asked)} cases to {args.write}")
+    if args.json:
+        emit(result)
+    else:
+        say(*lines)
+    return 0 if conforms else 1

@@ -1,0 +1,73 @@
+"""For testing your own code against exactgen: Hypothesis strategies, and an assertion on enclosures."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from exactgen.api.objects import Histogram, Network, Points
+from exactgen.conformance.grading import agrees, distance_to
+from exactgen.extras import require
+from exactgen.formats.values import exact
+from exactgen.kernel.decimals import decimal, in_words
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.numbers import Enclosure
+
+require("hypothesis", extra="testing")
+from hypothesis import strategies as st  # noqa: E402
+
+# Short binary fractions: floats hold them exactly, and they tie often.
+numbers = st.integers(-32, 32).map(lambda sixteenths: Fraction(sixteenths, 16))
+
+
+def _table(draw: st.DrawFn, shape: Sequence[int], entries: st.SearchStrategy[Any]) -> Any:
+    return np.array(draw(st.lists(entries, min_size=prod(shape), max_size=prod(shape))), dtype=object).reshape(shape)
+
+
+def _masses(draw: st.DrawFn, shape: Sequence[int], least: int) -> Any:
+    masses = _table(draw, shape, st.integers(least, 20))
+    masses.flat[draw(st.integers(0, masses.size - 1))] += not masses.any()
+    return masses
+
+
+@st.composite
+def networks(draw: st.DrawFn, *, inputs: int = 1, outputs: int = 1, max_width: int = 4, max_depth: int = 4) -> Network:
+    """ReLU networks of at most `max_depth` affine layers."""
+    widths = [inputs, *draw(st.lists(st.integers(1, max_width), max_size=max_depth - 1)), outputs]
+    return Network([(_table(draw, (b, a), numbers), _table(draw, (b,), numbers)) for a, b in pairwise(widths)])
+
+
+@st.composite
+def histograms(draw: st.DrawFn, *, dimension: int = 1, max_cells: int = 5, empty_cells: bool = True) -> Histogram:
+    """Histograms of equal cells on the unit cube, with at most `max_cells` per side."""
+    return Histogram(_masses(draw, [draw(st.integers(1, max_cells)) for _ in range(dimension)], int(not empty_cells)))
+
+
+@st.composite
+def point_sets(draw: st.DrawFn, *, dimension: int = 1, max_points: int = 8, weighted: bool = True) -> Points:
+    """Point sets whose `coordinates` are float64; points may repeat, and weights may be zero."""
+    size = draw(st.integers(1, max_points))
+    return Points(
+        _table(draw, (size, dimension), numbers).astype(float), _masses(draw, (size,), 0) if weighted else None
+    )
+
+
+def assert_agrees(value: Any, truth: Any, *, tolerance: Any = 1e-9) -> None:
+    """Fail unless `value` is within tolerance·max(1, |truth|) of `truth`. NaN and infinity always fail.
+
+    `truth` is anything with `lower` and `upper`, such as the result of `w1`, or an exact number.
+
+    >>> assert_agrees(0.1 + 0.2, "3/10")
+    """
+    ends = (truth.lower, truth.upper) if hasattr(truth, "upper") and not isinstance(truth, str) else (truth, truth)
+    enclosure, allowed = Enclosure(*(exact(end, "the truth") for end in ends)), exact(tolerance, "the tolerance")
+    try:
+        number = exact(value, "the value")
+    except BadInput as error:
+        raise AssertionError(f"{error}; the truth is {in_words(enclosure)}") from None
+    if not agrees(number, enclosure, allowed):
+        error_text = decimal(distance_to(number, enclosure), upward=False, digits=3)
+        raise AssertionError(f"{value} is off by {error_text}: the truth is {in_words(enclosure)}")

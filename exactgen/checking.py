@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exactgen.checks import Check, Values, checks_of
 from exactgen.checks.settings import read_setting
 from exactgen.drafting import Certificate, Draft, Witness
-from exactgen.kernel.errors import BadInput, ExactgenError, Undecided
+from exactgen.kernel.errors import BadInput, ExactgenError, Rejected, Undecided
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.records import Json, shown
@@ -130,7 +130,8 @@ def run_check(identifier: str, statement: Statement, check: Check, settings: Val
     except Undecided as error:
         return Outcome(identifier, "undecided", statement.verdict, 3, reason=str(error))
     except ExactgenError as error:
-        raise type(error)(f"{identifier}: {error}") from None
+        kind = BadInput if settings and type(error) is Rejected else type(error)  # the kernel refuses the user's input
+        raise kind(f"{identifier}: {error}") from None
     status = _status(judgement.verdict, statement.verdict, bool(settings))
     certificate = None if judgement.verdict == "undecided" else notebook.certificate(identifier, cases)
     return Outcome(identifier, judgement.verdict, statement.verdict, status, judgement, certificate)
@@ -146,7 +147,7 @@ def statement_named(identifier: str) -> Statement:
 
 def selected(names: Sequence[str]) -> dict[str, Statement]:
     """The statements with these IDs. A paper's name stands for all of its statements, and no name for all."""
-    statements = {}
+    statements: dict[str, Statement] = {}
     for name in names or PAPERS:
         if name.rstrip("/") in PAPERS:
             statements |= {key: found for key, found in catalogue().items() if key.startswith(name)}

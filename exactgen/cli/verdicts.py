@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from exactgen.cli.output import quantity
-from exactgen.kernel.decimals import in_words
+from exactgen.kernel.decimals import decimal
+from exactgen.kernel.numbers import bits
 from exactgen.statements import PAPERS
 from exactgen.statements.cases import Clause
 from exactgen.statements.definition import Statement
@@ -20,15 +21,18 @@ _MARKS = {True: "holds", False: "FAILS", None: "too close to tell"}
 
 
 def _side(real: Real) -> str:
-    words = in_words(real)
-    return words.removeprefix("exactly ").partition(" =")[0].partition(",")[0] if "known" not in words else words
+    """A short rational, or an interval of decimals that is rounded outward."""
+    if real.is_exact and bits(real.lower) <= 64:
+        return str(real.lower)
+    return f"[{decimal(real.lower, upward=False)}, {decimal(real.upper, upward=True)}]"
 
 
 def _clause(clause: Clause) -> str:
     line = f"{clause.role} {_MARKS[clause.holds]}: {clause.name}"
     if clause.left is None or clause.right is None:
         return line
-    return f"{line}   [{_side(clause.left)} {clause.relation} {_side(clause.right)}]"
+    relation = clause.relation if clause.holds else "against"
+    return f"{line}   ({_side(clause.left)} {relation} {_side(clause.right)})"
 
 
 def statement_lines(identifier: str, statement: Statement) -> list[str]:
@@ -51,8 +55,11 @@ def judgement_lines(judgement: Judgement, statement: Statement) -> Iterator[str]
 
 def errata_lines(statement: Statement) -> Iterator[str]:
     for erratum in statement.errata:
-        yield f"  Erratum ({erratum.evidence}): {erratum.printed} {erratum.problem}"
-        yield f"    Repair: {erratum.repair}"
+        yield f"  Erratum ({erratum.evidence}{'; it may be a slip in our copy of the text' * erratum.transcription})"
+        yield f"    Printed: {erratum.printed}"
+        yield f"    Problem: {erratum.problem}"
+        yield f"    Repair:  {erratum.repair}"
+        yield f"    Effect:  {erratum.impact}"
 
 
 def _clause_json(clause: Clause) -> dict[str, object]:

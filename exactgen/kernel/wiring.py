@@ -1,6 +1,7 @@
 """Networks from networks: one after another, or side by side. The function computed is exactly the one named."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.limits import spend
@@ -66,8 +67,24 @@ def side_by_side(*networks: Network) -> Network:
     return Network(layers)
 
 
+def _end_of_folds(network: Network) -> int:
+    """Where its longest run of like layers ends; 0 if it has no run."""
+    longest = end = position = 0
+    for _, run in groupby((layer.inputs, layer.outputs, len(layer.entries)) for layer in network.layers):
+        position += (length := len(list(run)))
+        if length > max(longest, 1):
+            longest, end = length, position
+    return end
+
+
 def subtracted(first: Network, second: Network) -> Network:
+    """first − second. One of them is delayed so that two sawtooths fold in step, which changes only the cost."""
     if (size := first.outputs) != second.outputs:
         raise BadInput(f"one network has {size} output(s), and the other has {second.outputs}")
     minus = Layer(2 * size, [(i % size, i, ONE if i < size else -ONE) for i in range(2 * size)], [ZERO] * size)
+    if first.inputs == 1 and all(ends := [_end_of_folds(first), _end_of_folds(second)]):
+        first, second = (
+            chained(padded(affine([[1]]), 1 + max(ends) - end), network)
+            for network, end in zip((first, second), ends, strict=True)
+        )
     return chained(side_by_side(first, second), Network([minus]))

@@ -3,10 +3,13 @@
 import numpy as np
 
 from exactgen.checks import Check, Need, Values
+from exactgen.constructions.plans import generator_for
 from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects import expect_law
+from exactgen.kernel.objects import expect
 from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.search.evidence import Evidence
+from exactgen.search.generators import generator_evidence
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements.relu.snake import READINGS
 
@@ -19,9 +22,13 @@ def _heavy_top(
 
 
 def _rough_bounds(need: Need, values: Values) -> Evidence | None:
+    """For the uniform target the mended map is the repaired one, and its strips show it."""
     if need.quantity != "w1":
         return None
-    return w1_evidence(expect_law(need.about[0], "w1"), values["target"], "l2", Q(1, 2))
+    law, target, n, s = expect(need.about[0], Pushforward, "w1"), values["target"], values["n"], values["s"]
+    if values["reading"] == READINGS[-1] and target.weights.min() == target.weights.max():
+        return generator_evidence(law, generator_for(target, s, None, n, "snake"), target)
+    return w1_evidence(law, target, "l2", Q(1, 2))
 
 
 CHECKS = {"relu/snake": Check(_heavy_top, [{"reading": reading} for reading in READINGS], witnesses=_rough_bounds)}

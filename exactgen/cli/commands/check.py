@@ -81,8 +81,8 @@ def _show(outcome: Outcome, statement: Statement, in_full: bool, width: int) -> 
 def _as_json(outcome: Outcome) -> dict[str, object]:
     from exactgen.cli.verdicts import judgement_json
 
-    details = judgement_json(outcome.judgement) if outcome.judgement else {"reason": outcome.reason}
-    return {"id": outcome.id, "verdict": outcome.verdict, "recorded": outcome.recorded} | details
+    details: dict[str, object] = judgement_json(outcome.judgement) if outcome.judgement else {"reason": outcome.reason}
+    return {"id": outcome.id, "verdict": outcome.verdict, "recorded": outcome.recorded, **details}
 
 
 def _write(outcomes: Sequence[Outcome], folder: Path) -> None:

@@ -9,14 +9,13 @@ from exactgen.kernel.objects.histogram import Histogram, equal_edges
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.statements.cases import Case
-from exactgen.statements.definition import Whole
+from exactgen.statements.definition import Kind, Whole
 
 UNIT = (ZERO, ONE)
 CELLS, ORDER = Whole(1, 1024), Whole(1, 10_000)
-ON_A_GRID = {"n": CELLS, "s": ORDER, "target": Histogram}
+ON_A_GRID: dict[str, Kind] = {"n": CELLS, "s": ORDER, "target": Histogram}
 # For statements that build the printed networks themselves.
-SMALL_ORDER = Whole(1, 64)
-ON_A_SMALL_GRID = {"n": Whole(1, 16), "s": SMALL_ORDER, "target": Histogram}
+ON_A_SMALL_GRID: dict[str, Kind] = {"n": Whole(1, 16), "s": Whole(1, 64), "target": Histogram}
 
 
 def law_of(case: Case, network: Network, noise: tuple[Q, Q] = UNIT) -> Pushforward:

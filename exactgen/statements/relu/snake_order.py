@@ -1,6 +1,5 @@
 """Definition 5.2: the snake ordering of the cells."""
 
-from functools import cmp_to_key
 from itertools import combinations
 
 from exactgen.kernel.limits import spend
@@ -19,8 +18,7 @@ def precedes(k: Cell, other: Cell) -> bool:
 
 
 def in_snake_order(n: int) -> list[Cell]:
-    cells = [(i, j) for i in range(n) for j in range(n)]
-    return sorted(cells, key=cmp_to_key(lambda k, other: -1 if precedes(k, other) else 1))
+    return [(n - 1 - i if j % 2 else i, j) for j in range(n) for i in range(n)]
 
 
 def wording(case: Case, n: int) -> None:

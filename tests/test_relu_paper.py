@@ -21,6 +21,7 @@ from exactgen.statements.builder import interpolant
 from exactgen.statements.relu import _maps, snake
 from exactgen.statements.relu._histograms import weights_of
 from exactgen.statements.relu._identities import conclude_below, conclude_identity
+from exactgen.statements.relu.conditional_weights import printed_weights
 from exactgen.statements.relu.count_formulas import nested_count
 
 from oracles import tracer
@@ -119,6 +120,9 @@ def test_the_counterexamples():
     assert value("relu/thm-4.3-cell-mass", "p gives") == Q(1, 4)
     assert value("relu/conditional-weights", "the map stays") == Q(13, 8)
     assert value("relu/conditional-weights", "cell (0, 0)") == Q(3, 40)
+    assert printed_weights(weights_of(SQUARE, 2)) == [numbers("1/2 2/3"), numbers("3/2 4/3")]
+    late = Draft().claim("mass", [eg.load("density:max(x - 1/2, 0)")], box=[["0", "1/2"]])
+    assert late.upper == 0
     assert mass(affine([[HALF, HALF]]), (0, "1/4")) == Q(1, 8)
 
 

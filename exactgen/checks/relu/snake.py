@@ -1,9 +1,12 @@
 """The snake map as printed."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from exactgen.checks import Check, Need, Values
 from exactgen.constructions.plans import generator_for
+from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import expect
 from exactgen.kernel.objects.histogram import Histogram
@@ -12,6 +15,11 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.generators import generator_evidence
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements.relu.snake import READINGS
+
+# The test function (x − 1/2)(y − 1/2) sees that the curve avoids a corner, and keeps the certificate small.
+_SQUARE = [["0", "1"], ["0", "1"]]
+_POTENTIAL = {"rule": "potential", "edges": _SQUARE, "potential": [1, -1, -1, 1]}
+_SADDLE = {"rule": "raster", "cells": [64, 64], "box": _SQUARE, "rest": [_POTENTIAL, {"rule": "moments"}]}
 
 
 def _heavy_top(
@@ -22,12 +30,15 @@ def _heavy_top(
 
 
 def _rough_bounds(need: Need, values: Values) -> Evidence | None:
-    """For the uniform target the mended map is the repaired one, and its strips show it."""
     if need.quantity != "w1":
         return None
     law, target, n, s = expect(need.about[0], Pushforward, "w1"), values["target"], values["n"], values["s"]
-    if values["reading"] == READINGS[-1] and target.weights.min() == target.weights.max():
+    if values["reading"] == READINGS[-1] and target.weights.min() == target.weights.max():  # the repaired map
         return generator_evidence(law, generator_for(target, s, None, n, "snake"), target)
+    with suppress(LimitExceeded):
+        evidence = Evidence(law, target)
+        if evidence.add(_SADDLE).lower > Q(3, 2 * n * 2**s):
+            return evidence
     return w1_evidence(law, target, "l2", Q(1, 2))
 
 

@@ -94,8 +94,9 @@ STATEMENT = Statement(
         Erratum(
             printed="The intervals Δ have the lengths of conditional weights, and x is f_marg(g_k(x)).",
             problem="Time spent is mass, so the lengths must be joint masses; and x turns at multiples of 1/n, "
-            "wherever y happens to be. For n = 2, with weight 1/2 in the lower row and 3/2 in the upper one, the "
-            "curve never enters the lower right cell, so W ≥ 1/48 for every s. That is above the bound from s = 6.",
+            "wherever y happens to be. Take n = 2, with weight 1/2 in the lower row and 3/2 in the upper one. Even "
+            "with the slips below mended, the curve never enters the lower right cell, so W ≥ 1/48 for every s. "
+            "That is above the bound from s = 6.",
             repair="Give each interval its cell's mass, and let x cross one column per interval. This works for any n, "
             "with W ≤ 1/(3n·2^s) (relu/snake-corrected).",
             impact="Theorem 5.1 holds, by the repaired map for d = 2 and by another construction for any d. The main "

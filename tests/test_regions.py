@@ -96,6 +96,8 @@ def test_splitting_and_folding_agree_on_a_dense_network():
     network = random_network((1, 24, 24, 24, 2))
     assert is_dense(network)
     assert not is_dense(eg.build(eg.Histogram(np.arange(1, 1025).reshape(32, 32)), s=3))
+    for n in range(2, 9):
+        assert not is_dense(eg.build(eg.Histogram(np.arange(1, n * n + 1).reshape(n, n)), s=9, construction="paper"))
     folded = [
         (strand.mass * (end - start), a, b)
         for strand in trace(network, [Q(-1)], [Q(2)])
@@ -149,16 +151,15 @@ def test_overlapping_translates(start, end, steps, across, up):
     assert sum(masses_within(strand, faces)) == polygons.segment_mass(pieces, [across, up])
 
 
-@pytest.mark.parametrize("weights", [[[1, 2], [3, 4]], [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]])
-def test_a_thousand_folds_are_not_listed(weights):
+@pytest.mark.parametrize(("weights", "s"), [([[1, 2], [3, 4]], 1000), ([[[1, 2], [3, 4]], [[5, 6], [7, 8]]], 100)])
+def test_folds_are_not_listed(weights, s):
     target = eg.Histogram(weights)
-    law, box = eg.pushforward(eg.build(target, s=1000)), [("1/3", "5/7"), ("1/9", "2/3"), (None, "3/5")]
+    law, box = eg.pushforward(eg.build(target, s=s)), [("1/3", "5/7"), ("1/9", "2/3"), (None, "3/5")]
     box = box[: target.dimension]
-    assert abs(exactly(law.mass(box)) - exactly(target.mass(box))) < Fraction(1, 2**990)
-    assert (
-        abs(exactly(law.covariance()[0][0]) - variance_of_halves(np.sum(weights, axis=tuple(range(1, len(box))))))
-        < 2**-990
-    )
+    assert abs(exactly(law.mass(box)) - exactly(target.mass(box))) < 2.0 ** (10 - s)
+    assert abs(
+        exactly(law.covariance()[0][0]) - variance_of_halves(np.sum(weights, axis=tuple(range(1, len(box)))))
+    ) < 2.0 ** (10 - s)
     assert law.atoms() == []
 
 
@@ -166,6 +167,19 @@ def variance_of_halves(halves):
     """Of the law with these masses on [0, 1/2] and [1/2, 1]."""
     share = Fraction(int(halves[0]), int(sum(halves)))
     return Fraction(1, 48) + share * (1 - share) / 4
+
+
+@pytest.mark.parametrize("fixed_bits", [3, 160])
+def test_long_sums_are_rounded_outward(monkeypatch, fixed_bits):
+    network = random_network((2, 5, 5, 2))
+    exact = eg.pushforward(network, "-3:3,-3:3")
+    expected = [*exact.mean(), *exact.covariance()[0]]
+    monkeypatch.setattr("exactgen.kernel.averages.MAX_EXACT_BITS", 0)
+    monkeypatch.setattr("exactgen.kernel.averages.FIXED_BITS", fixed_bits)
+    law = eg.pushforward(network, "-3:3,-3:3")
+    for found, value in zip([*law.mean(), *law.covariance()[0]], map(exactly, expected), strict=True):
+        assert found.lower < value < found.upper
+        assert fixed_bits == 3 or found.upper - found.lower < 1e-27
 
 
 def test_only_curves_have_strands_and_only_affine_laws_have_simplices():

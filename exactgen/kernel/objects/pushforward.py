@@ -19,14 +19,15 @@ from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.strands import Strand
 
 MAX_FREE_INPUTS = 2
+DENSE_CONNECTIONS = 12  # per neuron; a sawtooth has two or three
 
 
 def is_dense(network: Network) -> bool:
     """Is it wide, with full layers, as training leaves them? Such a network is split; any other may fold."""
-    layers = network.layers
-    is_full = all(8 * len(layer.entries) >= layer.inputs * layer.outputs for layer in layers)
-    square = [min(layer.inputs, layer.outputs) for layer in layers[1:-1]]
-    return is_full and bool(square) and median_low(square) >= 16
+    layers, inner = network.layers, network.layers[1:-1]
+    if not inner or any(8 * len(layer.entries) < layer.inputs * layer.outputs for layer in layers):
+        return False
+    return median_low(len(layer.entries) // max(layer.inputs, layer.outputs) for layer in inner) >= DENSE_CONNECTIONS
 
 
 class Pushforward(Law):
@@ -94,10 +95,10 @@ class Pushforward(Law):
             starts, ends = zip(*self.box, strict=True)
             return trace(self.network, starts, ends)
         start, length = self.box[self.free[0]][0], self.volume
-        ends_ = [(self.regions[0], 0), *((region, 1) for region in self.regions)]
-        times = [(region.corners[end][0] - start) / length for region, end in ends_]
+        stops = [(self.regions[0], 0), *((region, 1) for region in self.regions)]
+        times = [(region.corners[end][0] - start) / length for region, end in stops]
         return [
-            Strand(ONE, times, list(map(list, zip(*(region.images[end] for region, end in ends_), strict=True))), [])
+            Strand(ONE, times, list(map(list, zip(*(region.images[end] for region, end in stops), strict=True))), [])
         ]
 
     @property

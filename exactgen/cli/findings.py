@@ -138,7 +138,7 @@ def float_findings(
     def point(value: float) -> Enclosure:
         return Enclosure.exactly(Q(f"{value:.12e}"))
 
-    rows = floats.covariance() if law.dimension <= MOST_FOR_COVARIANCE else []
+    rows = floats.covariance().tolist() if law.dimension <= MOST_FOR_COVARIANCE else []
     atoms = [Atom(tuple(map(point, at)), point(mass)) for at, mass in floats.atoms()]
     cdf, mass = ([(box, point(floats.box_mass(box))) for box in asked] for asked in (cdfs, boxes))
     return Findings(

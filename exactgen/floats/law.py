@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactgen.floats.forward import Floats, collapses, squashed, tanh_forms
 from exactgen.floats.polygons import clipped, linear_regions, values_on
@@ -36,7 +37,7 @@ class FloatLaw:
         grid = np.array([list(product(*cell)) for cell in product(*sides)])
         self.cells, self.tables = linear_regions(law.network, grid[:, [0, 2, 3, 1]] if len(free) == 2 else grid, inputs)
 
-    def _quadrature(self, cells: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
+    def _quadrature(self, cells: Floats) -> Iterator[tuple[NDArray[np.intp], Floats, Floats]]:
         """Batches of simplices: the cell of each, its Gauss points, and their masses under the noise."""
         nodes, weights = np.polynomial.legendre.leggauss(self._order)
         nodes, weights = (nodes + 1) / 2, weights / 2

@@ -8,6 +8,7 @@ from operator import mul
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, round_up, total
@@ -31,8 +32,8 @@ class _Triangles:
     """
 
     def __init__(self, law: Pushforward) -> None:
-        masses = np.array([mass for mass, _ in law.simplices], dtype=object)
-        corners = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=object).T
+        masses: NDArray[Any] = np.array([mass for mass, _ in law.simplices], dtype=object)
+        corners: NDArray[Any] = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=np.object_).T
         self._bits = max(map(bits, masses))
         spend(4 * corners.size, self._bits)
         self._is_exact = sum(d.bit_length() for d in {mass.denominator for mass in masses}) <= MAX_EXACT_BITS

@@ -48,6 +48,7 @@ def _bit_set(flags: NDArray[np.bool_]) -> int:
 
 
 def _members(bit_set: int) -> list[int]:
+    spend(bit_set.bit_count() * (1 + bit_set.bit_length() // 4096))
     found = []
     while bit_set:
         found.append(last := bit_set.bit_length() - 1)
@@ -125,6 +126,7 @@ class _WholeLayer:
         return fmpz_mat(*self._weights.shape, self._weights.ravel().tolist())
 
     def _products(self, parts: Sequence[_Part]) -> Iterator[Integers]:
+        _within_memory(len(parts) * parts[0].table.size, 0)
         tables = np.stack([part.table for part in parts])[:, :, self._live]
         count, height, width = tables.shape
         spend(tables.size + count * height * len(self._bias) * (4 + width // 32), self.bits)
@@ -191,7 +193,10 @@ def split(network: Network, box: Box) -> list[Region]:
     pieces = [(whole_box(tuple((low, high) for low, high in box if low < high)), table)]
     bits = max(bits, *(abs(x).bit_length() for corner in pieces[0][0].corners for x in corner))
     for number, layer in enumerate(later, 1):
-        task, cutter = f"Layer {number} of {len(later)}", _Cutter(bits, len(table) * layer.outputs)
+        task, cutter = (
+            f"Layer {number} of {len(later)}",
+            _Cutter(bits, len(table) * layer.outputs + layer.inputs // 256),
+        )
         parts = [part for piece in tracked(pieces, f"{task}: cutting regions") for part in cutter.parts(*piece)]
         whole = _WholeLayer(layer, reduce(or_, (part.active for part in parts)), scale, bits)
         scale, bits = whole.scale, whole.bits

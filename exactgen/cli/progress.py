@@ -14,29 +14,33 @@ from exactgen.kernel.progress import observer
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-QUIET_SECONDS = 1  # short runs show nothing
+QUIET_SECONDS = 1  # short tasks show nothing
 LINE_SECONDS = 5
 
 
 class _Display:
     def __init__(self) -> None:
         self._on_terminal = sys.stderr.isatty()
-        self._due = monotonic() + (QUIET_SECONDS if self._on_terminal else LINE_SECONDS)
+        self._next_line = monotonic() + LINE_SECONDS
+        self._started: dict[str, float] = {}
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
 
     def __call__(self, task: str, done: int, total: int) -> None:
+        now = monotonic()
         if done == total:
             if self._bars and task in self._tasks:
                 self._bars.remove_task(self._tasks.pop(task))
                 if not self._tasks:
                     self.close()
-        elif monotonic() >= self._due:
+        elif done == 0:
+            self._started[task] = now
+        elif now - self._started.setdefault(task, now) >= QUIET_SECONDS:
             if self._on_terminal:
                 self._draw(task, done, total)
-            else:
+            elif now >= self._next_line:
                 note(f"{task}: {done:,} of {total:,}")
-                self._due = monotonic() + LINE_SECONDS
+                self._next_line = now + LINE_SECONDS
 
     def _draw(self, task: str, done: int, total: int) -> None:
         from rich.console import Console

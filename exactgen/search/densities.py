@@ -1,10 +1,11 @@
 """W1 from a density formula to any law: through a histogram of it, on cells that shrink until the gap is met."""
 
+from contextlib import suppress
 from functools import lru_cache
 from math import isqrt
 
 from exactgen.constructions.binning import binned
-from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
 from exactgen.kernel.lines import is_listable, linear_slope
 from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects import Law
@@ -79,6 +80,10 @@ def density_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
     is_direct = is_polynomial and is_listable(first) and is_listable(second)
     if is_direct and len(densities) == 2:
         return _polynomial_evidence(first, second, ground, gap)
+    if len(densities) == 2:
+        with suppress(Rejected, BadInput):
+            (evidence := Evidence(first, second, ground)).add({"rule": "proportional"})
+            return evidence
     sides, best, is_rough = _sides(first, second), None, first.dimension > 1 and gap < _ROUGH_GAP
     while sides:
         side = sides[0]

@@ -1,8 +1,11 @@
 """Evidence for a network that exactgen has just built."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 from exactgen.constructions.plans import Generator
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.pushforward import Pushforward
@@ -10,18 +13,31 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.strips import strip_evidence
 from exactgen.search.w1 import w1_evidence
 
+_REGRIDDING_GAP = Q(1, 10)
 _TWO_SIDED_CELLS = 1 << 8  # on a line, a lower bound needs a grid some fifteen times finer than the generator's
 
 
-@lru_cache(maxsize=1)
-def _from_histogram(histogram: Histogram, target: Law) -> Evidence:
-    if isinstance(target, Histogram):
-        return w1_evidence(histogram, target)
-    from exactgen.constructions.binning import witness_for
-
+@lru_cache(maxsize=2)
+def _from_histogram(histogram: Histogram, target: Law, *, is_searched: bool) -> Evidence:
+    if is_searched:
+        return w1_evidence(histogram, target, "l2", _REGRIDDING_GAP)
     evidence = Evidence(histogram, target)
-    evidence.add(witness_for(histogram.shape))
+    if isinstance(target, Histogram):
+        evidence.add({"rule": "columns"})
+    else:
+        from exactgen.constructions.binning import witness_for
+
+        evidence.add(witness_for(histogram.shape))
     return evidence
+
+
+def _to_target(histogram: Histogram, target: Law, sweep_error: Q) -> Evidence:
+    """Two histograms are worth a search only if the direct bound is not small beside the sweeps' error."""
+    with suppress(LimitExceeded):
+        direct = _from_histogram(histogram, target, is_searched=False)
+        if not isinstance(target, Histogram) or direct.enclosure.upper <= _REGRIDDING_GAP * sweep_error:
+            return direct
+    return _from_histogram(histogram, target, is_searched=True)
 
 
 def generator_evidence(law: Pushforward, generator: Generator, target: Law) -> Evidence:
@@ -32,7 +48,7 @@ def generator_evidence(law: Pushforward, generator: Generator, target: Law) -> E
     if histogram is target:
         return near
     evidence = Evidence(law, target)
-    evidence.add_via(near, _from_histogram(histogram, target))
+    evidence.add_via(near, _to_target(histogram, target, near.enclosure.upper))
     if is_line and histogram.weights.size <= _TWO_SIDED_CELLS:
         for witness in w1_evidence(law, target).witnesses:
             evidence.add(witness)

@@ -16,7 +16,7 @@ from exactgen.kernel.objects.formula import Formula
 from exactgen.statements.gan.moser import NOUGHT, TIME
 
 _DIGITS = 30
-_GROWTH = 10**4  # allowed for in Grönwall's inequality
+_GROWTH = 10**3  # allowed for in Grönwall's inequality
 _DEGREES = (8, 12, 16, 24)
 
 
@@ -82,7 +82,7 @@ def _collocated(names: Sequence[str], velocity: Sequence[Formula], point: Sequen
         scale = 10 ** (degree + 2)
         columns = [[Q(int(mpmath.nint(c * scale)), scale) for c in column] for column in (fit * speeds).T.tolist()]
     return [
-        sum((c * TIME**k for k, c in enumerate(column, 1)), Formula(x))
+        expanded(sum((c * TIME**k for k, c in enumerate(column, 1)), Formula(x)))
         for x, column in zip(point, columns, strict=True)
     ]
 

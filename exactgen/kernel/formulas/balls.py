@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import spend, within
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.formula import Formula
 
@@ -16,6 +16,7 @@ Balls = NDArray[Any]
 Interval = tuple[Q, Q]
 BITS = 128  # working precision: callers enter flint.ctx.workprec(BITS)
 MAX_MAGNITUDE = 4096  # a value beyond 2^this counts as unbounded, and one below 2^−this is rounded outward
+MAX_BALLS = 1 << 24  # held at once
 _UNKNOWN = arb("nan")
 
 
@@ -81,9 +82,16 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 def evaluate(formula: Formula, arguments: Mapping[str, Balls]) -> Balls:
     """Balls that hold the formula's values; the arguments' arrays are broadcast against each other."""
     results: list[Any] = []
-    for head, places in formula.steps:
+    last_use = {place: user for user, (_, places) in enumerate(formula.steps) for place in places}
+    held: dict[int, int] = {}
+    for user, (head, places) in enumerate(formula.steps):
         operands = [results[place] for place in places]
-        spend(20 + 3 * (np.broadcast(*operands).size if operands else 0))
+        held[user] = np.broadcast(*operands).size if operands else 0
+        spend(20 + 3 * held[user] + len(held))
+        within(sum(held.values()), MAX_BALLS, "intermediate values of a formula")
+        for place in {place for place in places if last_use[place] == user}:
+            results[place] = None
+            del held[place]
         if isinstance(head, Q):
             results.append(ball(head))
         elif not operands:

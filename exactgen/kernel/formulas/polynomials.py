@@ -66,6 +66,10 @@ def _combined(head: str, first: Quotient, second: Quotient) -> Quotient:
     return (top / bottom.leading_coefficient(), bottom / bottom) if bottom.is_constant() else (top, bottom)
 
 
+def _equal(first: Quotient, second: Quotient) -> bool:
+    return first is second or bool(_times(first[0], second[1]) == _times(second[0], first[1]))
+
+
 def _whole_exponent(formula: Formula, place: int) -> int | None:
     head, places = formula.steps[place]
     exponent = formula.steps[places[1]][0] if head == "^" else None
@@ -86,19 +90,24 @@ def is_rational(formula: Formula) -> bool:
 
 
 def _expanded(formula: Formula, names: Sequence[str]) -> list[Quotient]:
-    """Each step as a quotient. After the names, each opaque step is one more unknown."""
+    """Each step as a quotient. After the names, each opaque step is one more unknown, unless it repeats one."""
     unknowns = [*names, *_opaque(formula)]
     within(len(unknowns), MAX_UNKNOWNS, "variables and function calls in an identity")
     ring = fmpq_mpoly_ctx.get(("v", max(len(unknowns), 1)))
     symbols, one = dict(zip(unknowns, ring.gens(), strict=False)), ring.constant(1)
     results: list[Quotient] = []
+    calls: list[tuple[str, list[Quotient], fmpq_mpoly]] = []
     for place, (head, places) in enumerate(formula.steps):
         spend(50)
         operands = [results[index] for index in places]
         if isinstance(head, Q):
             results.append((one * fmpq(int(head.numerator), int(head.denominator)), one))
-        elif place in symbols or not places:
-            results.append((symbols[place if place in symbols else head], one))
+        elif place in symbols:
+            calls.append((head, operands, symbols[place]))
+            alike = (symbol for other, given, symbol in calls if other == head and all(map(_equal, given, operands)))
+            results.append((next(alike), one))
+        elif not places:
+            results.append((symbols[head], one))
         elif (exponent := _whole_exponent(formula, place)) is not None:
             top, bottom = (_power(part, abs(exponent)) for part in operands[0])
             results.append(_combined("*" if exponent >= 0 else "/", (one, one), (top, bottom)))

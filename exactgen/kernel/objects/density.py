@@ -52,10 +52,10 @@ class Density(Law):
         try:
             self.function = formula.fold(self._guarded)
             self._is_non_negative = self._refuse_negative(self.function, "the density is negative")
-            highest = -lowest(-self.function, self.cube, _SIGN_SEARCH._replace(tolerance=ZERO), ZERO).enclosure.upper
+            negated, self.positive_at = lowest(-self.function, self.cube, _SIGN_SEARCH._replace(tolerance=ZERO), ZERO)
         except Rejected as error:
             raise BadInput(str(error)) from None
-        if not highest > 0:  # one point will do: a formula is continuous where it is defined
+        if not negated.upper < 0:  # one point will do: a formula is continuous where it is defined
             raise BadInput("the density was not found to be positive anywhere")
 
     def _refuse_negative(self, formula: Formula, complaint: str) -> bool:

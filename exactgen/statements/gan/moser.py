@@ -15,7 +15,7 @@ from exactgen.statements.gan._maps import (
     equal,
     smooth_minimum,
 )
-from exactgen.statements.reals import Real, greatest, least
+from exactgen.statements.reals import Real, greatest, least, root
 
 TIME, NOUGHT = Formula("t"), Formula.of(0)
 
@@ -87,12 +87,13 @@ def corrected(case: Case, target: Density, noise: Density, potential: Formula, p
     case.conclude("∂p_t/∂t + div(p_t·v) = 0", equal(case, mixture.derivative("t") + outflow, 0))
     if (residual := _conclude_path(case, names, fluxes, mixture, point)) is not None:
         speed, bend, tilt = (
-            greatest(*(case.measure("lipschitz", part, box=cube(names), ground="linf") for part in parts))
+            greatest(*(case.measure("lipschitz", part, box=cube(names), ground="l2") for part in parts))
             for parts in ([potential], fluxes, [mu, rho])
         )
-        slope = bend / floor + speed * tilt / floor**2  # a Lipschitz constant of v in x, by the quotient rule
+        diagonal = root(len(names))
+        slope = diagonal * bend / floor + speed * tilt / floor**2  # bounds the slope of v in x
         growth = Real.of(3) ** -(-slope.upper // 1)  # Grönwall's inequality, with e < 3
-        case.conclude("‖T(point) − y(1)‖∞ ≤ accuracy", residual * growth / floor <= accuracy)
+        case.conclude("‖T(point) − y(1)‖ ≤ accuracy", diagonal * residual * growth / floor <= accuracy)
 
 
 _PARAMETERS: dict[str, Kind] = {"target": Density, "noise": Density, "potential": Formula}
@@ -120,7 +121,7 @@ CORRECTED = Statement(
     title="Moser's coupling, corrected",
     says="With ∂u/∂n = 0, the field v = −∇u/p_t solves the continuity equation for p_t = (1 − t)p_ρ + t·p_μ, so its "
     "flow T carries ρ to μ. A polynomial path y that nearly follows the flow encloses T at a point.",
-    formula="∂p_t/∂t + div(p_t·v) = 0, and ‖T(point) − y(1)‖∞ ≤ accuracy",
+    formula="∂p_t/∂t + div(p_t·v) = 0, and ‖T(point) − y(1)‖ ≤ accuracy",
     verdict="certified",
     wording=corrected,
     parameters={**_PARAMETERS, "point": Many(Rational(), MAX_MAP_DIMENSION), "accuracy": Rational()},

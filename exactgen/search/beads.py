@@ -8,10 +8,8 @@ from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.transport.pieces import WHOLE, Lattice
 
-MAX_BEADS = 1 << 13
 
-
-def beads(law: Pushforward, wanted: Q, most: int = MAX_BEADS) -> tuple[Points, Q]:
+def beads(law: Pushforward, wanted: Q, most: int) -> tuple[Points, Q]:
     """The centres of small pieces of the law, and about how far its mass lies from them on average.
 
     Pieces are halved until that is at most `wanted`, or there are `most` of them.

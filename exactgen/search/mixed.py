@@ -12,7 +12,7 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 
 MAX_LISTED = 1 << 17  # segments of a folded curve that are drawn one by one
-_MANY_CELLS = 1 << 13  # more cells or pieces than this make a plan to points slower than a flux
+_MANY = 1 << 13  # more cells, pieces or points than this make a plan to points slower than a flux
 
 
 def _is_listed(law: Law) -> bool:
@@ -32,7 +32,7 @@ def _strips(curve: Pushforward, target: Histogram, ground: str, is_first: bool) 
 
 def _raster_width(law: Law) -> Q:
     """About the narrowest that the finest raster and grid make the bounds for a curve in this law's box."""
-    return max(high - low for low, high in law.bounding_box()) / 2 ** (18 // law.dimension)
+    return max(high - low for low, high in law.bounding_box()) / (1 << 18 // law.dimension)
 
 
 def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
@@ -47,8 +47,8 @@ def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
             return
 
 
-def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, narrowest: Q | None) -> None:
-    """Go through points on the law, unless they can neither meet the gap nor beat a raster's `narrowest` width."""
+def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, most: int, or_nothing: bool = True) -> None:
+    """Go through at most that many points on the law; `or_nothing` gives up if they are too few for the gap."""
     from exactgen.search.beads import beads
     from exactgen.search.semidiscrete import semidiscrete_evidence
 
@@ -56,34 +56,39 @@ def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, narrowest
     index, moved = int(laws[0] is not law), None
     while not evidence.meets(gap):
         before, distance = moved, evidence.enclosure.upper
-        points, moved = beads(law, max(gap * distance, slack) / 5)
-        if before is not None and 4 * moved >= 3 * before:
-            return
-        if narrowest is not None and 3 * moved > max(gap * distance, narrowest):
+        points, moved = beads(law, max(gap * distance, slack) / 5, most)
+        if (before is not None and 4 * moved >= 3 * before) or (or_nothing and 3 * moved > gap * distance):
             return
         share = (2 * moved + slack) / distance
         laws[index] = points
-        far = semidiscrete_evidence(laws[0], laws[1], ground, max(gap - 2 * share, gap / 2, min(share, Q(1)) / 2))
-        near = semidiscrete_evidence(*((points, law) if index else (law, points)), ground, Q(3, 4))
+        far = semidiscrete_evidence(laws[0], laws[1], ground, max(gap - share * 5 / 4, min(share, Q(1)) / 4))
+        start, end = (points, law) if index else (law, points)
+        near = semidiscrete_evidence(start, end, ground, Q(3, 4))
         evidence.add_via(*((far, near) if index else (near, far)))
 
 
 def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
     """Points suit a short curve, and a raster suits a law that fills an area; high dimensions allow only points."""
+    from exactgen.search.grids.rasters import raster_witness
+
     first, second = laws = evidence.first, evidence.second
-    has_raster, narrowest = first.dimension <= MAX_GRID_DIMENSION, max(map(_raster_width, laws)) / 3
     networks = [law for law in laws if isinstance(law, Pushforward)]
     law = min(networks, key=lambda law: (not law.is_curve, len(law.simplices)))
-    is_large = any(isinstance(law, Histogram) and law.weights.size > _MANY_CELLS for law in laws)
-    if not has_raster or ((law.is_curve or law.dimension > 2) and len(law.simplices) <= _MANY_CELLS and not is_large):
+    if law.dimension > MAX_GRID_DIMENSION:
+        _add_beads(evidence, law, gap, slack, _MANY, or_nothing=False)
+        return
+    sizes = [len(law.simplices), *(other.weights.size for other in laws if isinstance(other, Histogram))]
+    is_thin = (law.is_curve or law.dimension > 2) and max(sizes) <= _MANY
+    if is_thin:
         with suppress(LimitExceeded):
-            _add_beads(evidence, law, gap, slack, narrowest if has_raster else None)
-    found = evidence.enclosure
-    is_narrow = law.is_curve and found.upper - found.lower < 3 * narrowest
-    if has_raster and not evidence.meets(gap) and not is_narrow:
-        from exactgen.search.grids.rasters import raster_witness
-
-        evidence.add(raster_witness(first, second, evidence.ground, gap, slack, narrowest if law.is_curve else ZERO))
+            _add_beads(evidence, law, max(gap, Q(1, 8)), slack, _MANY // 16)
+            _add_beads(evidence, law, gap, slack, _MANY // 4)
+    if not evidence.meets(gap):
+        narrowest = max(map(_raster_width, laws)) / 3 if law.is_curve else ZERO
+        with suppress(LimitExceeded):
+            evidence.add(raster_witness(first, second, evidence.ground, gap, slack, narrowest))
+    if is_thin and not evidence.meets(2 * gap):
+        _add_beads(evidence, law, gap, slack, _MANY, or_nothing=evidence.meets(Q(1, 8)))
 
 
 def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidence:

@@ -48,7 +48,7 @@ def _fixed_point(numerators: NDArray[Any], denominator: int, exponent: int) -> I
     """numerators·2^exponent/denominator, known to be at most 2^60 in size, and off by less than 6."""
     if numerators.dtype != object:
         whole, rest = divmod(1 << exponent, denominator)
-        return numerators * whole + times(numerators, [Q(rest, denominator)])
+        return np.asarray(numerators * whole + times(numerators, [Q(rest, denominator)]))
     spend(3 * numerators.size, exponent + denominator.bit_length())
     return np.array((numerators.astype(object) << exponent) // denominator, dtype=np.int64)
 

@@ -56,7 +56,7 @@ def _cost(faces: Sequence[Ints], edges: Edges, ground: str) -> Q:
         scaled = np.array([floor(width / unit * (1 << LIMB)) for width in widths(cuts)], dtype=np.int64)
         factor = along(scaled, axis, len(edges))
         ends.append((part(values, axis, 0, -1) * factor >> LIMB, part(values, axis, 1) * factor >> LIMB))
-    return unit * (_mean_norms(ends, ground) + 2 * len(edges) * ends[0][0].size)  # each end is off by less than 2
+    return unit * (_mean_norms(ends, ground) + 2 * len(edges) * prod(shape_of(edges)))  # each end is off by less than 2
 
 
 def _sweep(masses: Ints, shift: int, outflow: Ints, edges: Edges) -> Q:

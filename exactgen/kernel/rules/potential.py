@@ -42,7 +42,7 @@ def _lipschitz(values: Ints, edges: Edges, dual: str) -> Q:
         int(reduce(join, (slope[at_corner(corner, axis)] for axis, slope in enumerate(slopes))).max())
         for corner in product((0, 1), repeat=len(edges))
     )
-    return (sqrt(Q(steepest)).upper if dual == "l2" else Q(steepest)) * 2**shift / (unit * (1 << LIMB))
+    return (sqrt(Q(steepest)).upper if dual == "l2" else Q(steepest)) * (1 << shift) / (unit * (1 << LIMB))
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:

@@ -19,6 +19,12 @@ def _thinned(cuts: Iterable[Q], least: Q) -> list[Q]:
     return [*kept, last]
 
 
+def _parts(wanted: Q) -> int:
+    """A count near the one wanted, with four significant bits, so that cosine transforms are quick."""
+    unit = 1 << max(0, int(wanted).bit_length() - 4)
+    return max(1, int(round(wanted / unit))) * unit
+
+
 def grid_for(difference: Difference, resolution: int) -> Edges:
     """About `resolution` cells along the longest side. Edges of the histograms are kept once cells are that fine."""
     spacing, edges = max(high - low for low, high in difference.box) / resolution, []
@@ -30,6 +36,6 @@ def grid_for(difference: Difference, resolution: int) -> Edges:
                 knots.update(own)
         cuts = [ends[0]]
         for left, right in pairwise(_thinned(sorted(knots), spacing / 8)):
-            cuts += equal_edges(max(1, int(round((right - left) / spacing))), left, right)[1:]
+            cuts += equal_edges(_parts((right - left) / spacing), left, right)[1:]
         edges.append(cuts)
     return edges

@@ -34,7 +34,7 @@ def _modes(widths: Floats, on_nodes: bool, axis: int, dtype: type) -> _Modes:
     if np.ptp(widths) == 0:
         angles = np.pi * np.arange(len(size)) / cells
         values = (2 * np.sin(angles / 2) / widths[0]) ** 2
-        if cells >= _LONG and 30**12 % cells == 0:  # no prime factor above 5
+        if cells >= _LONG and 30030**12 % cells == 0:  # no prime factor above 13
             from scipy.fft import dct, idct
 
             options = {"type": 1 if on_nodes else 2, "axis": axis}
@@ -56,7 +56,7 @@ class Poisson:
     def __init__(self, widths: Sequence[Floats], on_nodes: bool, dtype: type) -> None:
         self._axes = [_modes(width, on_nodes, axis, dtype) for axis, width in enumerate(widths)]
         spectrum = reduce(np.add.outer, (modes.values for modes in self._axes))
-        self._inverse = (1 / np.where(spectrum > 0, spectrum, np.inf)).astype(dtype)
+        self._inverse: Floats = (1 / np.where(spectrum > 0, spectrum, np.inf)).astype(dtype)
 
     def __call__(self, values: Floats) -> Floats:
         for modes in self._axes:

@@ -1,6 +1,6 @@
 """Solving for a flux and a potential on finer and finer grids, until they are close enough."""
 
-from math import ceil, log2, prod
+from math import ceil, inf, log2, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,13 @@ from exactgen.kernel.rules.flux import MAX_FLUX
 from exactgen.kernel.rules.potential import MAX_POTENTIAL
 from exactgen.search.grids.layout import grid_for
 from exactgen.search.grids.mesh import Mesh
+from exactgen.search.grids.poisson import Floats
 from exactgen.search.grids.splitting import FluxSolver, PotentialSolver
 
 MAX_SOLVER_CELLS = 1_300_000
 MAX_SOLVER_NUMBERS = 1 << 25  # one for each axis at each corner of each cell
 _FIRST_CELLS = 1024
-_STEPS, _ROUNDS, _STIFFENING = 12, 9, 3.0
+_STEPS, _ROUNDS, _STIFFENING = 12, 8, 4.0
 _MARGIN = 0.98  # of the gap; the rest is left for rounding
 
 
@@ -50,23 +51,28 @@ class _Level:
         if coarser:
             holders = (..., *np.ix_(*coarser.mesh.cells_of(self.mesh)))
             self.potential.state = coarser._start[holders].astype(self.mesh.dtype, order="C")
-        self.flux.advance(_STEPS, self._speed)
+        self.flux.advance(_STEPS // 2, self._speed)
         self.potential.advance(_STEPS if coarser else 2 * _STEPS, self._speed)
-        self._start = self.potential.state.astype(np.float32)
+        self._start: Floats = self.potential.state.astype(np.float32)
         self.upper = self.flux.cost() + self.evening
-        self._is_settled = False
+        self._gain = inf
         self._assess()
 
     def _assess(self) -> None:
         self.hoped = self.potential.integral()  # what the lower bound becomes once no slope is too steep
         self.lower = self.hoped / max(self.potential.steepest(), 1e-20)
 
-    def polish(self, tolerance: float) -> None:
-        """One more round, with the slopes held more firmly; the flux rests once it gains less than `tolerance`."""
-        if not self._is_settled:
-            self.flux.advance(_STEPS, self._speed)
+    def settle(self, allowed: float) -> None:
+        """Improve the flux until it is good enough, or gains little beside the width that is left."""
+        for _ in range(2 * _ROUNDS):
+            if self.upper - self.lower <= allowed or self._gain < max(self.upper - self.hoped, allowed) / 30:
+                return
+            self.flux.advance(_STEPS // 2, self._speed)
             before, self.upper = self.upper, self.flux.cost() + self.evening
-            self._is_settled = before - self.upper < tolerance
+            self._gain = abs(before - self.upper)
+
+    def stiffen(self) -> None:
+        """Improve the potential, with its slopes held more firmly."""
         self.potential.restiffen(_STIFFENING)
         self._stiffness *= _STIFFENING
         self.potential.advance(_STEPS, self._stiffness)
@@ -94,7 +100,7 @@ def _fits(edges: Edges) -> bool:
     return cells <= MAX_SOLVER_CELLS and cells * d << d <= MAX_SOLVER_NUMBERS and max(map(len, edges)) <= 2049
 
 
-def _finer(difference: Difference, resolution: int, factor: int) -> int | None:
+def _finer(difference: Difference, resolution: int, factor: float) -> int | None:
     """The resolution times the factor, or as near to that as fits; None if no worthwhile step does."""
     steps = (resolution * quarters // 4 for quarters in (16, 8, 6, 5) if quarters <= 4 * factor)
     return next((step for step in steps if _fits(grid_for(difference, step))), None)
@@ -119,16 +125,19 @@ def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: 
         finer = _finer(difference, resolution, 2)
         for _ in tracked(range(_ROUNDS), "flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"):
             allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3)
+            level.settle(allowed)
             if level.upper - level.lower <= allowed:
                 return level.proposal(resolution)
             width = level.upper - level.hoped
-            if _is_hopeless(level.mesh, width / max(allowed, 1e-30)):
+            if width < level.upper / 4 and _is_hopeless(level.mesh, width / max(allowed, 1e-30)):
                 finer = None
             if width > allowed and level.hoped - level.lower < (width + room) / 4:
                 break
             if finer and width > allowed and level.lower > 0.8 * level.hoped:
                 break
-            level.polish(max(width, allowed) / 20)
+            level.stiffen()
         if finer is None:
             return level.proposal(resolution)
-        resolution = _finer(difference, resolution, 4 if level.upper - level.hoped > 3.5 * allowed else 2) or finer
+        width = level.upper - level.hoped  # falls about as the side of a cell
+        factor = 4 if width > 3.5 * allowed else 1.5 if width < 1.25 * allowed and resolution >= 256 else 2
+        resolution = _finer(difference, resolution, factor) or finer

@@ -19,21 +19,21 @@ _RELAXATION = 1.8
 
 def _dual_norms(vectors: Floats, ground: str) -> Floats:
     if ground == "l2":
-        return np.sqrt(np.einsum("i...,i...->...", vectors, vectors))
-    return np.abs(vectors).max(axis=0) if ground == "l1" else np.abs(vectors).sum(axis=0)
+        return np.asarray(np.sqrt(np.einsum("i...,i...->...", vectors, vectors)))
+    return np.asarray(np.abs(vectors).max(axis=0) if ground == "l1" else np.abs(vectors).sum(axis=0))
 
 
 def _projected(vectors: Floats, ground: str, radius: float = 1) -> Floats:
     """The nearest points of the dual norm's ball; the first index runs over coordinates."""
     if ground == "l2":
         norms = _dual_norms(vectors, ground)
-        return vectors * np.divide(radius, np.maximum(norms, radius, out=norms), out=norms)
+        return np.asarray(vectors * np.divide(radius, np.maximum(norms, radius, out=norms), out=norms))
     if ground == "l1":
         return np.clip(vectors, -radius, radius)
     sizes = np.abs(vectors)
     groups = (group for count in range(len(sizes)) for group in combinations(sizes, count + 1))
     cut = reduce(np.maximum, ((reduce(np.add, group) - radius) / len(group) for group in groups), 0)
-    return vectors - np.clip(vectors, -cut, cut)
+    return np.asarray(vectors - np.clip(vectors, -cut, cut))
 
 
 class FluxSolver:
@@ -42,7 +42,7 @@ class FluxSolver:
     def __init__(self, mesh: Mesh, masses: Floats, ground: str) -> None:
         self.mesh, self._ground, self._masses, d = mesh, ground, masses, mesh.dimension
         self._corners = list(product((0, 1), repeat=d)) if ground == "linf" else [(0,) * d, (1,) * d]
-        self._density = (masses / mesh.volumes).astype(mesh.dtype)
+        self._density: Floats = (masses / mesh.volumes).astype(mesh.dtype)
         self._poisson = Poisson(mesh.widths, on_nodes=False, dtype=mesh.dtype)
         self._over_width = [mesh.along(1 / width, axis) for axis, width in enumerate(mesh.widths)]
         self._over_span = [mesh.along(1 / span[1:-1], axis) for axis, span in enumerate(mesh.spans)]

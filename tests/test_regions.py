@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.api.objects import float_pushforward
 from exactgen.kernel.folding import trace
 from exactgen.kernel.lattices import Face, masses_within
 from exactgen.kernel.numbers import Q, to_fraction
@@ -67,7 +66,7 @@ def test_box_masses_in_the_plane(network, data):
 
 @given(planar_networks())
 def test_floats_find_the_same_law(network):
-    law, floats = eg.pushforward(network), float_pushforward(network)
+    law, floats = eg.pushforward(network), eg.float_pushforward(network)
     assert floats.mean() == pytest.approx([float(exactly(mean)) for mean in law.mean()])
     assert floats.covariance().ravel() == pytest.approx([float(exactly(x)) for row in law.covariance() for x in row])
     assert floats.cdf([0.137] * law.dimension) == pytest.approx(float(exactly(law.cdf([0.137] * law.dimension))))

@@ -9,7 +9,6 @@ import pytest
 from scipy.special import ndtri
 
 import exactgen as eg
-from exactgen.api.objects import float_pushforward
 from exactgen.kernel.noise import BEYOND_ROOT, REACH
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.network import Network
@@ -154,7 +153,7 @@ def test_the_stand_in_is_as_near_as_it_is_charged(latent):
 def test_enclosures_hold_what_quadrature_finds(final, monkeypatch):
     monkeypatch.setattr("exactgen.kernel.smooth_averages.PIECES_IN_A_PLANE", 12)
     network, latent = eg.Network(BENT, final=final), "normal(1/2;1/3),1/3,-1:1"
-    law, floats = eg.pushforward(network, latent), float_pushforward(network, latent)
+    law, floats = eg.pushforward(network, latent), eg.float_pushforward(network, latent)
     found = [*law.mean(), *law.covariance()[0], law.cdf([0.5, 0.25])]
     for enclosure, value in zip(found, [*floats.mean(), *floats.covariance()[0], floats.cdf([0.5, 0.25])], strict=True):
         assert float(enclosure.lower) - 1e-7 <= value <= float(enclosure.upper) + 1e-7

@@ -6,15 +6,12 @@ how many cuts came before.
 """
 
 from collections.abc import Sequence
-from math import gcd, lcm
-from operator import attrgetter
+from math import gcd
 from typing import NamedTuple
 
-from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Box
-
-MAX_COMMON_BITS = 1 << 33
+from exactgen.kernel.objects.points import over_one_denominator
 
 Whole = tuple[int, ...]
 
@@ -25,15 +22,8 @@ class Cell(NamedTuple):
 
 
 def homogeneous(numbers: Sequence[Q]) -> Whole:
-    """The numerators over the least common denominator, and then that denominator."""
-    common = 1
-    for factor in set(map(attrgetter("denominator"), numbers)):
-        spend(2, common.bit_length())
-        common = lcm(common, int(factor))
-        within(common.bit_length(), MAX_BITS, "bits in a common denominator")
-    spend(2 * len(numbers), common.bit_length())
-    within(len(numbers) * common.bit_length(), MAX_COMMON_BITS, "bits in a layer over one denominator")
-    return (*map(int, map(Q(common).__mul__, numbers)), common)
+    numerators, denominator = over_one_denominator(numbers)
+    return (*numerators.tolist(), denominator)
 
 
 def _lowest(*point: int) -> Whole:

@@ -20,6 +20,7 @@ from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.network import Layer, Network
+from exactgen.kernel.objects.points import over_one_denominator
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.regions import Point, Region
 
@@ -113,11 +114,11 @@ class _WholeLayer:
         self._live = _flags([live], layer.inputs)[0]
         self._places = np.cumsum(self._live) - 1
         numbers = layer.dense()[:, self._live].T.ravel().tolist()
-        *whole, common = homogeneous([*numbers, *layer.bias])
-        self._weights = np.fromiter(whole, object, len(numbers)).reshape(-1, layer.outputs)
-        self._bias = np.array(whole[len(numbers) :], dtype=object) * scale
+        whole, common = over_one_denominator([*numbers, *layer.bias])
+        table = whole.astype(object).reshape(-1, layer.outputs)
+        self._weights, self._bias = table[:-1], table[-1] * scale
         self.scale = scale * common
-        growth = (max(max(whole), -min(whole), common) * (layer.inputs + 1)).bit_length()
+        growth = (max(int(whole.max()), -int(whole.min()), common) * (layer.inputs + 1)).bit_length()
         self.bits = max(bits, scale.bit_length()) + growth
         within(self.bits, MAX_BITS, "bits in a neuron's value")
 

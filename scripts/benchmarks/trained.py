@@ -5,25 +5,28 @@ With --large, also 2-128-128-128-2, which the plain splitter is not given.
 
 import resource
 import sys
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from gmpy2 import mpq
 
 import exactgen as eg
-from exactgen.api.objects import float_pushforward
 from exactgen.cli.progress import showing_progress
 
 from timing import best_time, compare
 
+GAINS = {"PyTorch": 1, "He": 6**0.5}
 CASES = [((1, 64, 64, 64, 1), 5), ((1, 256, 256, 256, 2), 50), ((2, 64, 64, 2), 5)]
 
 
-def random_layers(widths, seed):
-    """Weights and biases as PyTorch initialises them."""
-    rng = np.random.default_rng(seed)
+def random_layers(widths, seed, scheme="PyTorch"):
+    """Uniform weights and biases, in PyTorch's default range or in He's, which keeps more neurons active."""
+    rng, gain = np.random.default_rng(seed), GAINS[scheme]
     return [
-        tuple((rng.uniform(-1, 1, shape) / inputs**0.5).astype(np.float32) for shape in ((outputs, inputs), outputs))
+        tuple(
+            (rng.uniform(-size, size, shape) / inputs**0.5).astype(np.float32)
+            for size, shape in ((gain, (outputs, inputs)), (1, outputs))
+        )
         for inputs, outputs in pairwise(widths)
     ]
 
@@ -78,14 +81,14 @@ def ours(layers, repeats=3):
     return best_time(lambda: eg.pushforward(networks.pop(), [(-1, 1)] * layers[0][0].shape[1]), repeats)
 
 
-def against_the_splitter(widths, target):
-    layers, name = random_layers(widths, seed=1), "-".join(map(str, widths))
+def against_the_splitter(widths, target, scheme):
+    layers, name = random_layers(widths, 1, scheme), "-".join(map(str, widths))
     rational = [([list(map(mpq, row)) for row in w.tolist()], list(map(mpq, b.tolist()))) for w, b in layers]
     box = [(-1,), (1,)] if widths[0] == 1 else [(-1, -1), (1, -1), (1, 1), (-1, 1)]
     seconds, law = ours(layers)
     peer, pieces = best_time(lambda: plain_splitter(rational, [tuple(map(mpq, corner)) for corner in box]), 1)
     assert {frozenset(region.corners) for region in law.regions} == {frozenset(corners) for corners, _ in pieces}
-    compare(f"{name}, {len(pieces):,} pieces", seconds, "plain splitter", peer, target)
+    compare(f"{name}, {scheme} weights, {len(pieces):,} pieces", seconds, "plain splitter", peer, target)
 
 
 def floats_against_exact(widths):
@@ -95,16 +98,16 @@ def floats_against_exact(widths):
         law = push(network, latent)
         return law.mean(), law.covariance(), law.atoms(), law.cdf([0] * widths[-1])
 
-    floats, exact = (best_time(lambda push=push: look(push), 2)[0] for push in (float_pushforward, eg.pushforward))
+    floats, exact = (best_time(lambda push=push: look(push), 2)[0] for push in (eg.float_pushforward, eg.pushforward))
     compare(f"{'-'.join(map(str, widths))}, moments and a CDF in floats", floats, "exact", exact, 5)
 
 
 if __name__ == "__main__":
-    for case in CASES:
-        against_the_splitter(*case)
+    for case, scheme in product(CASES, GAINS):
+        against_the_splitter(*case, scheme)
     floats_against_exact((2, 64, 64, 2))
     if "--large" in sys.argv:
         with showing_progress():
-            seconds, law = ours(random_layers((2, 128, 128, 128, 2), seed=1), repeats=1)
+            seconds, law = ours(random_layers((2, 128, 128, 128, 2), 1, "He"), repeats=1)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         print(f"2-128-128-128-2, {len(law.regions):,} pieces: {seconds:.3g} s, {peak:.2g} GB at most (target 4 GB)")

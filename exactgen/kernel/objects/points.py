@@ -28,7 +28,7 @@ def over_one_denominator(numbers: Sequence[Q]) -> tuple[NDArray[Any], int]:
         denominator = lcm(denominator, int(factor))
         within(denominator.bit_length(), MAX_BITS, "bits in a common denominator")
     spend(2 * len(numbers), denominator.bit_length())
-    numerators = [int(number.numerator * (denominator // number.denominator)) for number in numbers]
+    numerators = list(map(int, map(Q(denominator).__mul__, numbers)))
     is_small = max(map(abs, numerators), default=0) < 1 << 62
     return np.array(numerators, dtype=np.int64 if is_small else object), denominator
 

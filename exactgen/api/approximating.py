@@ -6,7 +6,7 @@ from typing import Any
 from exactgen.api.classes import NetworkClass
 from exactgen.api.objects import public
 from exactgen.constructions.rescaling import with_small_weights
-from exactgen.constructions.taylor import cells_for, derivative_bounds, interpolated, plan, taylor_network
+from exactgen.constructions.taylor import cells_for, derivative_bounds, interpolated, plan_for, taylor_network
 from exactgen.drafting import Draft
 from exactgen.formats import values
 from exactgen.formats.formulas import read_formula
@@ -54,7 +54,7 @@ def approximate(
     d = 2 if "y" in f.variables else 1
     size, top = derivative_bounds(f, d, order)
     if products:
-        network = taylor_network([f], d, order, *plan(d, order, size, top, accuracy))
+        network = taylor_network([f], d, plan_for(d, order, size, top, accuracy))
     else:
         network = interpolated([f], d, cells_for(d, order, top, accuracy))
     return Approximation(with_small_weights(network) if small_weights else network, f, accuracy)

@@ -4,14 +4,15 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import factorial, prod
+from typing import NamedTuple
 
-from exactgen.constructions.yarotsky import Node, hats, products, squares
+from exactgen.constructions.yarotsky import Node, cones, hats, products, squares
 from exactgen.kernel.classes import VARIABLES
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.formulas.extrema import maximum
 from exactgen.kernel.formulas.intervals import enclose
 from exactgen.kernel.limits import within
-from exactgen.kernel.numbers import HALF, ONE, ZERO, Q, bits
+from exactgen.kernel.numbers import HALF, ONE, ZERO, Q, bits, round_up
 from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.objects.network import Network
 from exactgen.statements.builder import Builder, Form, summed
@@ -19,10 +20,19 @@ from exactgen.statements.gan._networks import partials
 
 MAX_NODES = 5000
 MAX_STAGES = 40
+GATE = 4  # how fast a product is switched off beyond its hat
 KEPT_BITS = 48  # of a coefficient that is irrational or long
 
 Exponents = tuple[int, ...]
 Polynomial = dict[Exponents, Q]  # in powers of the distance from its node
+
+
+class Plan(NamedTuple):
+    smoothness: int  # the polynomials' degree, plus 1
+    cells: int  # per side
+    stages: int = 0  # of each product
+    square_stages: int = 0  # of the squares that all polynomials share
+    is_centred: bool = True  # is only the change from the node multiplied? It is of order 1/N, which saves stages
 
 
 def value_at(formula: Formula, point: Sequence[Q]) -> Q:
@@ -45,7 +55,7 @@ def interpolating_network(values: Callable[[list[Q]], Sequence[Q]], dimension: i
     """Σ_k values(node k)·hat_k: piecewise-linear interpolation, which needs no product."""
     table = {node: values(point) for node, point in nodes(dimension, cells).items()}
     net = Builder(dimension)
-    weights, _ = hats(net, net.inputs, cells)
+    weights = hats(net, cells)
     columns = zip(*table.values(), strict=True)
     return net.finish([summed(weights[node] * y for node, y in zip(table, column, strict=True)) for column in columns])
 
@@ -74,35 +84,44 @@ def _as_form(polynomial: Polynomial, centre: Sequence[Q], monomials: dict[Expone
     return summed(terms)
 
 
-def _taylor_forms(net: Builder, formulas: Sequence[Formula], smoothness: int, cells: int, stages: int) -> list[Form]:
+def _partition(net: Builder, plan: Plan) -> tuple[dict[Node, tuple[Form, Form]], dict[Exponents, Form]]:
+    """The first layers: each node's hat and gate, and the monomials."""
     dimension, point = len(net.inputs), net.inputs
     squared: list[Form] = []
-    if smoothness == 3:
-        squared, point = squares(net, [*point, *[summed(point) * HALF] * (dimension - 1)], stages, point)
-    weights, kept = hats(net, point, cells, [*point, *squared])
+    if plan.smoothness == 3:
+        squared, point = squares(net, [*point, *[summed(point) * HALF] * (dimension - 1)], plan.square_stages, point)
+    found, kept = cones(net, point, plan.cells, [*point, *squared])
+    parts = {node: (net.relu(cone), net.relu(-cone) * GATE) for node, cone in found.items()}
     names = [(1,), (2,)] if dimension == 1 else [(1, 0), (0, 1), (2, 0), (0, 2), (1, 1)]
-    monomials = {(0,) * dimension: Form({}, ONE), **dict(zip(names, kept, strict=False))}
+    monomials = {(0,) * dimension: Form({}, ONE), **dict(zip(names, map(net.relu, kept), strict=False))}
+    net.next_layer()
     if (1, 1) in monomials:
         monomials[1, 1] = monomials[1, 1] * 2 - (monomials[2, 0] + monomials[0, 2]) * HALF
-    pairs, scales = [], []
-    for formula in formulas:
-        polynomials = _polynomials(formula, dimension, smoothness, cells)
-        reach = max(sum((abs(c) / cells ** sum(k) for k, c in each.items()), ZERO) for each in polynomials.values())
-        scales.append(max(-(-reach * 4 // 1), 4) * Q(1, 4))  # keeps each polynomial in [−1, 1] where its hat is not 0
-        for node, polynomial in polynomials.items():
-            local = _as_form(polynomial, [Q(k, cells) for k in node], monomials)
-            pairs.append((weights[node], local * (1 / scales[-1])))
-    terms, size = products(net, pairs, stages), len(weights)
-    return [summed(terms[index * size : (index + 1) * size]) * scale for index, scale in enumerate(scales)]
+    return parts, monomials
 
 
-def taylor_network(formulas: Sequence[Formula], dimension: int, smoothness: int, cells: int, stages: int) -> Network:
-    """One output per formula, from polynomials of degree smoothness − 1 on `cells` cells per side."""
-    within(stages, MAX_STAGES, "squaring stages for this accuracy")
-    if smoothness == 1:
-        return interpolated(formulas, dimension, cells)
+def taylor_network(formulas: Sequence[Formula], dimension: int, plan: Plan) -> Network:
+    """One output per formula."""
+    if plan.smoothness == 1:
+        return interpolated(formulas, dimension, plan.cells)
+    tables = [_polynomials(formula, dimension, plan.smoothness, plan.cells) for formula in formulas]
+    within(max(plan.stages, plan.square_stages), MAX_STAGES, "squaring stages for this accuracy")
     net = Builder(dimension)
-    return net.finish(_taylor_forms(net, formulas, smoothness, cells, stages))
+    parts, monomials = _partition(net, plan)
+    factors, scales, bases = [], [], []
+    for table in tables:
+        values = {node: each.pop((0,) * dimension) if plan.is_centred else ZERO for node, each in table.items()}
+        base = summed(parts[node][0] * value for node, value in values.items())
+        bases += [base, -base]
+        reach = max(sum((abs(c) / plan.cells ** sum(k) for k, c in each.items()), ZERO) for each in table.values())
+        scale = round_up(reach, 3) if plan.is_centred and reach else max(reach, ONE)
+        scales.append(scale)  # which keeps each polynomial in [−1, 1] where its hat is not 0
+        for node, (hat, gate) in parts.items():
+            local = _as_form(table[node], [Q(k, plan.cells) for k in node], monomials)
+            factors.append((hat, local * (1 / scale), gate))
+    terms, bases = products(net, factors, plan.stages, bases)
+    sums = [summed(terms[start : start + len(parts)]) for start in range(0, len(terms), len(parts))]
+    return net.finish([a - b + c * scale for a, b, c, scale in zip(bases[::2], bases[1::2], sums, scales, strict=True)])
 
 
 def _remainder(dimension: int, smoothness: int, top: Q, cells: int) -> Q:
@@ -117,18 +136,23 @@ def cells_for(dimension: int, smoothness: int, top: Q, accuracy: Q) -> int:
     )
 
 
-def plan(dimension: int, smoothness: int, size: Q, top: Q, accuracy: Q) -> tuple[int, int]:
-    """Cells per side and squaring stages, if the derivatives of order β are within `top` and the lower ones `size`.
+def _stages_for(factor: Q, allowed: Q) -> int:
+    return bisect_left(range(MAX_STAGES + 1), True, key=lambda stages: factor <= allowed * 4 ** (stages + 1))
 
-    The remainder gets three quarters of the accuracy. The products and shared squares err by a multiple of 4^(−m−1).
+
+def plan_for(dimension: int, smoothness: int, size: Q, top: Q, accuracy: Q) -> Plan:
+    """For derivatives within `top` at order β, and within `size` below it.
+
+    The remainder gets three quarters of the accuracy. The d + 1 products at a point, and the shared squares, each err
+    by a multiple of 4^(−m−1), and divide what is left.
     """
     if smoothness == 1:
-        return cells_for(dimension, 1, top, accuracy), 0
+        return Plan(1, cells_for(dimension, 1, top, accuracy))
     cells = cells_for(dimension, smoothness, top, accuracy * 3 / 4)
-    reach = size * sum(Q(dimension, cells) ** order / factorial(order) for order in range(smoothness))
-    factor = (dimension + 1) * max(reach + Q(1, 4), ONE) + (size * (5 * dimension - 4) / 2 if smoothness == 3 else 0)
-    spare = accuracy - _remainder(dimension, smoothness, top, cells)
-    return cells, bisect_left(range(MAX_STAGES + 1), True, key=lambda stages: factor <= spare * 4 ** (stages + 1))
+    reach = size * sum(Q(dimension, cells) ** order / factorial(order) for order in range(1, smoothness))
+    share = (accuracy - _remainder(dimension, smoothness, top, cells)) / (smoothness - 1)
+    stages = _stages_for((dimension + 1) * round_up(reach, 3), share)
+    return Plan(smoothness, cells, stages, _stages_for(size * (5 * dimension - 4) / 2, share) if smoothness == 3 else 0)
 
 
 def derivative_bounds(formula: Formula, dimension: int, smoothness: int) -> tuple[Q, Q]:

@@ -8,10 +8,12 @@ from exactgen.kernel.objects.network import Network
 from exactgen.statements.builder import Builder, Form, summed
 
 Node = tuple[int, ...]
+OPEN = Form({})  # a gate that changes nothing
 
 
-def absolute(net: Builder, form: Form) -> Form:
-    return net.relu(form) + net.relu(-form)
+def absolute(net: Builder, form: Form, gate: Form = OPEN) -> Form:
+    """ρ(|form| − gate), for a gate that is not negative."""
+    return net.relu(form - gate) + net.relu(-form - gate)
 
 
 def squares(
@@ -33,21 +35,28 @@ def squares(
     return sums, kept
 
 
-def products(net: Builder, pairs: Sequence[tuple[Form, Form]], stages: int) -> list[Form]:
-    """a·b ≈ s_m(|a + b|/2) − s_m(|a − b|/2): within 4^(−m−1) on [−1, 1]², and exactly 0 if a = 0, whatever b is."""
-    halves = [absolute(net, (a + b * sign) * HALF) for a, b in pairs for sign in (1, -1)]
+def products(
+    net: Builder, factors: Sequence[tuple[Form, Form, Form]], stages: int, carried: Sequence[Form] = ()
+) -> tuple[list[Form], list[Form]]:
+    """a·b for each (a, b, gate), and the non-negative `carried`, all m + 1 layers later.
+
+    s_m(|a + b|/2) − s_m(|a − b|/2) is within 4^(−m−1) of a·b on [−1, 1]², and exactly 0 if a = 0, whatever b is. The
+    gate may be positive only there. It switches off the two equal squares, whose kinks would be checked for nothing.
+    """
+    halves = [absolute(net, (a + b * sign) * HALF, gate) for a, b, gate in factors for sign in (1, -1)]
+    kept = [net.relu(form) for form in carried]
     net.next_layer()
-    squared, _ = squares(net, halves, stages)
-    return [plus - minus for plus, minus in zip(squared[::2], squared[1::2], strict=True)]
+    squared, kept = squares(net, halves, stages, kept)
+    return [plus - minus for plus, minus in zip(squared[::2], squared[1::2], strict=True)], kept
 
 
-def hats(
+def cones(
     net: Builder, point: Sequence[Form], cells: int, carried: Sequence[Form] = ()
 ) -> tuple[dict[Node, Form], list[Form]]:
-    """A partition of unity on the unit interval or square, and the non-negative `carried`, two layers later.
+    """A cone at each node of the unit interval or square, and the non-negative `carried`, one layer later.
 
-    The hat at node k/N is ρ(1 − |u|) or ρ(1 − (|u| + |v| + |u − v|)/2), where (u, v) = N·point − k. In the plane it
-    is linear on the triangles made by the grid and its rising diagonals, so that it needs no product.
+    The cone at k/N is 1 − |u|, or 1 − (|u| + |v| + |u − v|)/2, where (u, v) = N·point − k. The positive parts are
+    hats that sum to 1. In the plane they are linear on the triangles between the grid and its rising diagonals.
     """
     sides = [{k: absolute(net, form * cells - k) for k in range(cells + 1)} for form in point]
     offsets = range(-cells, cells + 1) if len(point) == 2 else ()
@@ -57,10 +66,15 @@ def hats(
     found = {}
     for node in product(range(cells + 1), repeat=len(point)):
         reach = summed(side[k] for side, k in zip(sides, node, strict=True))
-        found[node] = net.relu(-((reach + diagonal[node[0] - node[1]]) * HALF if diagonal else reach) + 1)
-    kept = [net.relu(form) for form in kept]
-    net.next_layer()
+        found[node] = -((reach + diagonal[node[0] - node[1]]) * HALF if diagonal else reach) + 1
     return found, kept
+
+
+def hats(net: Builder, cells: int) -> dict[Node, Form]:
+    """The partition of unity in the inputs, after two layers."""
+    found = {node: net.relu(cone) for node, cone in cones(net, net.inputs, cells)[0].items()}
+    net.next_layer()
+    return found
 
 
 def squaring_network(stages: int) -> Network:
@@ -70,21 +84,21 @@ def squaring_network(stages: int) -> Network:
 
 def product_network(stages: int) -> Network:
     net = Builder(2)
-    return net.finish(products(net, [(net.inputs[0], net.inputs[1])], stages))
+    return net.finish(products(net, [(net.inputs[0], net.inputs[1], OPEN)], stages)[0])
 
 
 def three_square_product_network(stages: int) -> Network:
-    """Yarotsky's own form for [0, 1]²: x·y ≈ 2·s_m((x + y)/2) − s_m(x)/2 − s_m(y)/2."""
+    """Yarotsky's own form for [0, 1]²: x·y ≈ 2·(s_m((x + y)/2) − s_m(x/2) − s_m(y/2))."""
     net = Builder(2)
     x, y = net.inputs
-    (middle, first, second), _ = squares(net, [(x + y) * HALF, x, y], stages)
-    return net.finish([middle * 2 - (first + second) * HALF])
+    (middle, first, second), _ = squares(net, [(x + y) * HALF, x * HALF, y * HALF], stages)
+    return net.finish([(middle - first - second) * 2])
 
 
 def partition_network(cells: int, dimension: int = 1) -> Network:
     """One output per node: its hat."""
     net = Builder(dimension)
-    return net.finish(list(hats(net, net.inputs, cells)[0].values()))
+    return net.finish(list(hats(net, cells).values()))
 
 
 def trapezoid_network(cells: int) -> Network:

@@ -6,8 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from exactgen.drafting import Draft, Witness
-from exactgen.kernel.classes.expectations import polynomial_density
-from exactgen.kernel.classes.smoothness import Difference, pairings, replaced
+from exactgen.kernel.classes.smoothness import Difference, pairings, polynomial_density, replaced
 from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.numbers import ZERO, Enclosure, Q, round_down, round_up

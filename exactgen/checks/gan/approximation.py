@@ -9,7 +9,7 @@ from exactgen.constructions.taylor import (
     derivative_bounds,
     interpolated,
     interpolating_network,
-    plan,
+    plan_for,
     taylor_network,
 )
 from exactgen.constructions.yarotsky import product_network, squaring_network
@@ -52,7 +52,7 @@ def lemma_3(
 
 
 def _local_taylor(f: Formula, d: int, beta: int, M: Q, eps: Q, weights: str) -> Network:
-    network = taylor_network([f], d, beta, *plan(d, beta, M, M, eps))
+    network = taylor_network([f], d, plan_for(d, beta, M, M, eps))
     return with_small_weights(network) if weights == "small" else network
 
 
@@ -94,7 +94,7 @@ def _generator(T: tuple[Formula, ...], alpha: int, M: Q, eps: Q, **_: Any) -> Ne
     d = len(T)
     if alpha == 1:
         return _in_generator_class(interpolated(T, d, cells_for(d, 2, M, eps)))
-    return _in_generator_class(taylor_network(T, d, alpha + 1, *plan(d, alpha + 1, M, M, eps)))
+    return _in_generator_class(taylor_network(T, d, plan_for(d, alpha + 1, M, M, eps)))
 
 
 def lemma_5(target: Density | None = None, M: Q | None = None, eps: Q | None = None) -> Values:

@@ -11,6 +11,8 @@ from exactgen.kernel.objects import Box, read_object
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.records import Json, Record, rationals
 
+MAX_INPUTS = 1 << 16
+
 
 def positive(claim: Record, key: str) -> Q:
     if (value := claim.rational(key)) <= 0:
@@ -30,7 +32,7 @@ class Architecture:
 
     @staticmethod
     def read(claim: Record) -> "Architecture":
-        sizes = claim.integer("d", 1, MAX_WIDTH), claim.integer("L", 1, MAX_LAYERS), claim.integer("p", 1, MAX_WIDTH)
+        sizes = claim.integer("d", 1, MAX_INPUTS), claim.integer("L", 1, MAX_LAYERS), claim.integer("p", 1, MAX_WIDTH)
         return Architecture(*sizes, positive(claim, "kappa"), positive(claim, "B"))
 
     def __str__(self) -> str:
@@ -52,6 +54,7 @@ class Architecture:
 
     def member(self, record: Record) -> Network:
         """The network that a witness writes out, if it has this architecture."""
+        spend(1000 + 20 * self.inputs)
         network = plain_network(read_object(record, {}), record.place, self.inputs, 1)
         if network.depth != self.depth:
             raise Rejected(f"{record.place}: the network has {network.depth} layer(s), not {self.depth}")

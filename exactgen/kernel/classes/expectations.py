@@ -1,12 +1,16 @@
 """The mean of a one-output network under a law."""
 
+from collections.abc import Sequence
 from itertools import pairwise, product
 
 from exactgen.kernel.errors import Undecided
+from exactgen.kernel.formulas.integrals import integral
+from exactgen.kernel.formulas.regions import USUAL_EFFORT
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, total
+from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, total
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density
+from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.points import Points
@@ -21,33 +25,32 @@ def atoms(law: Points) -> list[tuple[list[Q], int]]:
     return [([Q(x) / law.denominator for x in row], weight) for row, weight in rows if weight]
 
 
-def polynomial_density(law: Law) -> list[Q] | None:
-    """The coefficients of a density on [0, 1] that is shown to be a non-negative polynomial."""
-    if isinstance(law, Density) and law.dimension == 1 and law.coefficients is not None:
-        return list(law.coefficients)
-    return None
-
-
 def _on_histogram(network: Network, law: Histogram) -> Enclosure:
     spend(1000 * law.weights.size)
-    lowers, uppers = [], []
-    for weight, cell in zip(law.weights.ravel().tolist(), product(*map(pairwise, law.edges)), strict=True):
-        if weight:
-            (mean,) = Pushforward(network, cell).mean()
-            lowers.append(mean.lower * weight / law.total)
-            uppers.append(mean.upper * weight / law.total)
-    return Enclosure(total(lowers).lower, total(uppers).upper)
+    cells = zip(law.weights.ravel().tolist(), product(*map(pairwise, law.edges)), strict=True)
+    return _sum([(Q(weight, law.total), Pushforward(network, cell).mean()[0]) for weight, cell in cells if weight])
 
 
-def _on_polynomial(network: Network, coefficients: list[Q]) -> Enclosure:
-    terms = []
+def _sum(terms: Sequence[tuple[Q, Enclosure]]) -> Enclosure:
+    """Σ factor·value."""
+    ends = [sorted((factor * value.lower, factor * value.upper)) for factor, value in terms]
+    return Enclosure(total(low for low, _ in ends).lower, total(high for _, high in ends).upper)
+
+
+def _on_density(network: Network, law: Density) -> Enclosure:
+    """From the mass and the first moment of each linear piece; x ≥ 0, so x·max(f, 0) = max(x·f, 0)."""
+    (name,), clip = law.names, law.coefficients is None
+    terms: list[tuple[Q, Enclosure]] = []
+    integrands = law.function, Formula(name) * law.function
     for region in Pushforward(network, [(ZERO, ONE)]).regions:
         (a,), (b,) = sorted(region.corners)
-        offset, slope = region.offsets[0], region.slopes[0][0]
-        spend(20 * len(coefficients), len(coefficients) * (bits(a) + bits(b)) + bits(offset) + bits(slope))
-        for k, coefficient in enumerate(coefficients, 1):
-            terms.append(coefficient * (offset * (b**k - a**k) / k + slope * (b ** (k + 1) - a ** (k + 1)) / (k + 1)))
-    return total(terms)
+        moments = (integral(integrand, {name: (a, b)}, USUAL_EFFORT, clip=clip) for integrand in integrands)
+        terms += zip((region.offsets[0], region.slopes[0][0]), moments, strict=True)
+    if law.total.lower <= 0:
+        raise Undecided("the density's total mass is not shown to be positive")
+    unscaled = _sum(terms)
+    quotients = [a / b for a in (unscaled.lower, unscaled.upper) for b in (law.total.lower, law.total.upper)]
+    return Enclosure(min(quotients), max(quotients))
 
 
 def expectation(network: Network, law: Law) -> Enclosure:
@@ -57,6 +60,6 @@ def expectation(network: Network, law: Law) -> Enclosure:
         return Pushforward(chained(law.network, network), law.latent).mean()[0]
     if isinstance(law, Histogram) and law.dimension <= MAX_FREE_INPUTS:
         return _on_histogram(network, law)
-    if (coefficients := polynomial_density(law)) is not None:
-        return _on_polynomial(network, coefficients)
+    if isinstance(law, Density) and law.dimension == 1:
+        return _on_density(network, law)
     raise Undecided(f"no rule gives the mean of a network under {law.describe()}")

@@ -6,17 +6,15 @@ w that equals S outside the supports, ∫h·D = ∫h dw − ∫h′·(S − w), 
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
 from math import comb
 from operator import mul
 from typing import NamedTuple
 
-from exactgen.kernel.classes.expectations import atoms, polynomial_density
 from exactgen.kernel.limits import spend
 from exactgen.kernel.lines import line_profile
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, round_down, round_up, total
 from exactgen.kernel.objects import Law, expect_law, read_object
-from exactgen.kernel.objects.points import Points
+from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.polylines import MAX_PIECES
 from exactgen.kernel.profiles import Profile, combined
@@ -37,6 +35,13 @@ class Piece(NamedTuple):
     def moment(self, power: int) -> Q:
         """∫ t^power·D dx."""
         return self.width * sum((c / k for k, c in enumerate(self.coefficients, power + 1)), ZERO)
+
+
+def polynomial_density(law: Law) -> list[Q] | None:
+    """The coefficients of a density on [0, 1] that is shown to be a non-negative polynomial."""
+    if isinstance(law, Density) and law.dimension == 1 and law.coefficients is not None:
+        return list(law.coefficients)
+    return None
 
 
 def replaced(law: Law, witness: Record, key: str) -> tuple[Law, Q]:
@@ -65,7 +70,7 @@ class Difference:
                 for power, coefficient in enumerate(density, 1):
                     self._polynomial[power] += sign * coefficient / power
             else:
-                profiles.append((_steps(law) if isinstance(law, Points) else line_profile(law)).scaled(sign))
+                profiles.append(line_profile(law).scaled(sign))
         self._profile = combined(profiles)
         self.low, self.high = self._profile.knots[0], self._profile.knots[-1]
 
@@ -87,7 +92,7 @@ class Difference:
             left = start
             while left < end:
                 index = int((left - self.low) // mesh)
-                right = min(end, self.low + (index + 1) * mesh)
+                right = min(end, self.low + (index + 1) * mesh, ZERO if left < 0 else ONE if left < 1 else end)
                 spend(6 * size * size, size * (bits(left) + bits(right)) + bits(a) + bits(b) + bits(bend) + longest)
                 slope, coefficients = (b - a) / (end - start) + bend * (left - end), self._shifted(left)
                 coefficients[0] += a + (left - start) * slope
@@ -97,12 +102,6 @@ class Difference:
                 cells[index].append(Piece(left, width, [c * width**k for k, c in enumerate(coefficients)]))
                 left = right
         return cells
-
-
-def _steps(law: Points) -> Profile:
-    places, weights = zip(*sorted(atoms(law)), strict=True)
-    levels = [Q(below, law.total) for below in accumulate(weights, initial=0)]
-    return Profile([x for (x,) in places for _ in range(2)], [level for ends in pairwise(levels) for level in ends])
 
 
 @cache

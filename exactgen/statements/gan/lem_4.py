@@ -138,7 +138,7 @@ STATEMENT = Statement(
 
 CORRECTED = Statement(
     title="Lemma 4, corrected",
-    says=f"The oracle inequality holds if it also charges for critics that are far from H, in either of two ways. {CLASSES}",
+    says=f"The inequality holds if it also charges for critics that are far from H, in either of two ways. {CLASSES}",
     formula="d_H(g*♯ρ, μ) ≤ min{inf_g d_F(g♯ρ, μ), E1 + 2·sup_{f′∈F} inf_{f∈H} ‖f − f′‖∞} + 2·E2 + E3",
     verdict="certified",
     wording=corrected,

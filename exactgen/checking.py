@@ -156,13 +156,31 @@ def selected(names: Sequence[str]) -> dict[str, Statement]:
     return statements
 
 
-def check_statement(identifier: str, settings: Values | None = None) -> Outcome:
-    """Check one statement of the catalogue. The arguments and the result can be pickled."""
+class CheckTask(NamedTuple):
+    """It can be pickled, and names no file, so that a worker elsewhere can run it."""
+
+    id: str
+    settings: Values
+    keeps_certificate: bool = True
+
+
+def task_for(identifier: str, settings: Values, *, keeps_certificate: bool = True) -> CheckTask:
     statement = statement_named(identifier)
-    names = [*statement.parameters, *statement.exhibits]
-    for name in settings or {}:
-        if name not in names:
-            raise BadInput(f"{identifier} has no parameter {shown(name)}: it takes {', '.join(names) or 'none'}")
+    kinds = {**statement.parameters, **statement.exhibits}
+    for name in settings:
+        if name not in kinds:
+            raise BadInput(f"{identifier} has no parameter {shown(name)}: it takes {', '.join(kinds) or 'none'}")
+    read = {name: read_setting(kinds[name], value, name) for name, value in settings.items()}
+    return CheckTask(identifier, read, keeps_certificate)
+
+
+def run_task(task: CheckTask) -> Outcome:
+    statement = statement_named(task.id)
     if statement.wording is None:
-        return Outcome(identifier, "not-checkable", statement.verdict, 0, reason=statement.reason)
-    return run_check(identifier, statement, checks_of(identifier.partition("/")[0])[identifier], settings)
+        return Outcome(task.id, "not-checkable", statement.verdict, 0, reason=statement.reason)
+    outcome = run_check(task.id, statement, checks_of(task.id.partition("/")[0])[task.id], task.settings)
+    return outcome if task.keeps_certificate else outcome._replace(certificate=None)
+
+
+def check_statement(identifier: str, settings: Values | None = None) -> Outcome:
+    return run_task(task_for(identifier, settings or {}))

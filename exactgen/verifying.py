@@ -1,6 +1,6 @@
 """Verifying a certificate, from a file or from memory, with the trusted code alone."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from exactgen.kernel.errors import ExactgenError
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json, parse_json
 from exactgen.statements.judging import Judgement, judge_certificate
+from exactgen.watchdog import watched
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,26 @@ class Verified(Checked):
     judgement: Judgement | None  # on the statement, if the certificate names one
 
 
+def _verified(read: Callable[[], Json]) -> Verified:
+    def task() -> Verified:
+        with work_budget():
+            checked = check(read())
+            judgement = None if checked.statement is None else judge_certificate(checked)
+        return Verified(checked.objects, checked.claims, checked.statement, judgement)
+
+    return watched(task)
+
+
 def verify(certificate: Mapping[str, Json] | str | PathLike[str]) -> Verified:
     """The checked claims of a certificate, or of the file that holds one. Raises `Rejected` if any is unproved."""
-    with work_budget():
-        checked = check(parse_json(read_text(certificate)) if isinstance(certificate, str | PathLike) else certificate)
-        judgement = None if checked.statement is None else judge_certificate(checked)
-    return Verified(checked.objects, checked.claims, checked.statement, judgement)
+    if isinstance(certificate, str | PathLike):
+        return _verified(lambda: parse_json(read_text(certificate)))
+    return _verified(lambda: certificate)
+
+
+class FileTask(NamedTuple):
+    path: str
+    text: str | None = None  # for a worker that does not share our files
 
 
 class FileResult(NamedTuple):
@@ -35,11 +50,11 @@ class FileResult(NamedTuple):
     judgement: Judgement | None = None
 
 
-def verify_file(path: str) -> FileResult:
+def verify_file(task: FileTask) -> FileResult:
     """`verify` as a task for a worker: the result is small and can be pickled, and a rejection is a result."""
+    path, text = task
     try:
-        found = verify(path)
+        found = _verified(lambda: parse_json(read_text(path) if text is None else text))
     except ExactgenError as error:
         return FileResult(path, error.status, str(error))
-    objects = tuple((name, entry.describe()) for name, entry in found.objects.items())
-    return FileResult(path, 0, "", found.claims, objects, found.judgement)
+    return FileResult(path, 0, "", found.claims, found.descriptions(), found.judgement)

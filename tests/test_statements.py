@@ -19,7 +19,7 @@ from exactgen.drafting import Draft
 from exactgen.kernel.numbers import Q
 from exactgen.statements import find
 from exactgen.statements.reals import Real, greatest, least, root
-from exactgen.verifying import verify_file
+from exactgen.verifying import FileTask, verify_file
 
 from strategies import small_numbers
 
@@ -180,11 +180,10 @@ def sent(value):
     return pickle.loads(pickle.dumps(value))  # noqa: S301
 
 
-def test_tasks_and_results_can_be_pickled(tmp_path):
+def test_tasks_and_results_can_be_pickled():
     outcome = check_statement("relu/thm-4.4", sent({"target": eg.Histogram([[1]])}))
     assert sent(outcome) == outcome
-    outcome.certificate.save(path := tmp_path / "c.json")
-    result = verify_file(str(path))
+    result = verify_file(sent(FileTask("elsewhere.json", json.dumps(outcome.certificate))))
     assert sent(result) == result
     assert result.judgement == outcome.judgement
 
@@ -214,6 +213,15 @@ def test_check_and_verify_from_the_command_line(cli, tmp_path):
     assert [r["statement"]["instances"] for r in verified.json["results"]] == [
         r["instances"] for r in run.json["results"]
     ]
+
+
+def test_two_jobs_give_the_same_results(cli, tmp_path):
+    arguments = ("check", "relu/thm-2.1", "relu/thm-2.2", "--set", "target=density:1+x*y", "--json", "-o", "out")
+    assert cli(*arguments, "--jobs", 2)[:2] == cli(*arguments)[:2]
+    (tmp_path / "out" / "broken.json").write_text("{}")
+    shared = cli("verify", "out", "--json", "--jobs", 2)
+    assert shared[:2] == cli("verify", "out", "--json")[:2]
+    assert (shared.status, [result["valid"] for result in shared.json["results"]]) == (2, [False, True, True])
 
 
 def test_exit_statuses(cli, tmp_path, monkeypatch):

@@ -11,9 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, emit, note, say
+from exactgen.cli.output import add_json, add_workers, emit, note, say
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.progress import tracked
 
 if TYPE_CHECKING:
     from exactgen.checking import Outcome
@@ -31,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="check your own instance: --set s=7 --set target=hist:FILE",
     )
     parser.add_argument("-o", "--output", metavar="DIR", help="write one certificate per statement into this folder")
+    add_workers(parser)
     add_json(parser)
 
 
@@ -86,23 +86,21 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
 
 
 def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
-    from exactgen.formats.files import Location, json_bytes, write_files
+    from exactgen.formats.files import Location, json_bytes, make_folder, write_files
 
     files: dict[Location, bytes] = {
         folder / f"{outcome.id.replace('/', '-')}.json": json_bytes(outcome.certificate)
         for outcome in outcomes
         if outcome.certificate
     }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(f"cannot make the folder {folder}: {error.strerror}") from None
+    make_folder(folder)
     write_files(files)
     note(f"Wrote {len(files)} certificate(s) to {folder}")
 
 
 def run(args: Namespace) -> int:
-    from exactgen.checking import check_statement, selected
+    from exactgen.checking import run_task, selected, task_for
+    from exactgen.parallel import in_order
 
     settings, statements = _settings(args.set), selected(args.ids)
     in_full = set(statements) == set(args.ids)
@@ -115,9 +113,9 @@ def run(args: Namespace) -> int:
         raise BadInput("--set needs the ID of a statement, as in `exactgen check relu/thm-4.4 --set s=7`")
     if args.output and Path(args.output).exists() and not Path(args.output).is_dir():
         raise BadInput(f"cannot write into {args.output}: it is not a folder")
-    outcomes = []
-    for identifier in tracked(list(statements), "Checking"):
-        outcomes.append(outcome := check_statement(identifier, settings))
+    tasks = [task_for(identifier, settings, keeps_certificate=bool(args.output)) for identifier in statements]
+    outcomes = in_order(run_task, tasks, "Checking", args.jobs, args.scheduler)
+    for identifier, outcome in zip(statements, outcomes, strict=True):
         if not args.json:
             _show(outcome, statements[identifier], in_full, max(map(len, statements)))
         if outcome.status:

@@ -6,9 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, emit, note, quantity, say
+from exactgen.cli.output import add_json, add_workers, emit, note, quantity, say
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.progress import tracked
 
 if TYPE_CHECKING:
     from exactgen.verifying import FileResult
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a certificate, or a folder of them")
+    add_workers(parser)
     add_json(parser)
 
 
@@ -53,12 +53,14 @@ def _show(result: FileResult) -> None:
 
 
 def run(args: Namespace) -> int:
-    from exactgen.verifying import verify_file
+    from exactgen.formats.files import read_text
+    from exactgen.parallel import in_order
+    from exactgen.verifying import FileTask, verify_file
 
     files = [str(file) for path in args.paths for file in _files(Path(path))]
-    results = []
-    for result in map(verify_file, tracked(files, "Verifying")):
-        results.append(result)
+    tasks = [FileTask(file, read_text(file) if args.scheduler else None) for file in files]
+    results = in_order(verify_file, tasks, "Verifying", args.jobs, args.scheduler)
+    for result in results:
         if result.status:
             note(f"exactgen: {result.path} is not valid: {result.reason}")
         elif not args.json:

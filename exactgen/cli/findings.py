@@ -34,6 +34,12 @@ def _counted(count: int, noun: str) -> str:
     )
 
 
+def _with_margin(found: Enclosure) -> Enclosure:
+    """Another build of Arb may differ in the last bits, and must still confirm the claim."""
+    margin = min(found.upper - found.lower, Q(1, 1 << 48))
+    return Enclosure(found.lower - margin, found.upper + margin)
+
+
 def _section(title: str, lines: Sequence[str], most: int | None = MOST_LINES) -> Iterator[str]:
     shown = list(lines[:most])
     if len(shown) < len(lines):
@@ -101,13 +107,15 @@ class Findings:
     def draft(self) -> Draft:
         draft, about = Draft(network=self.law.network, law=self.law), [self.law]
         for axis, mean in enumerate(self.mean):
-            draft.record("mean", about, mean, (), axis=axis)
+            draft.record("mean", about, _with_margin(mean), (), axis=axis)
         for a, b in self._pairs():
-            draft.record("covariance", about, self.covariance[a][b], (), axes=[b, a])
+            draft.record("covariance", about, _with_margin(self.covariance[a][b]), (), axes=[b, a])
         for box, mass in (*self.cdf, *self.mass):
-            draft.record("mass", about, mass, (), box=box_to_json(box))
-        for at, _ in () if self.law.network.squash else (self.atoms or ())[:MOST_LINES]:
-            draft.claim("mass", about, box=box_to_json([(x.lower, x.upper) for x in at]))
+            draft.record("mass", about, _with_margin(mass), (), box=box_to_json(box))
+        for at, _ in (self.atoms or ())[:MOST_LINES]:
+            if all(x.is_exact for x in at):
+                box = [(x.lower, x.upper) for x in at]
+                draft.record("mass", about, _with_margin(self.law.mass(box)), (), box=box_to_json(box))
         return draft
 
 

@@ -83,8 +83,8 @@ def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
         with suppress(LimitExceeded):
             _add_beads(evidence, law, max(gap, Q(1, 8)), slack, _MANY // 16)
             _add_beads(evidence, law, gap, slack, _MANY // 4)
-    if not evidence.meets(gap):
-        narrowest = max(map(_raster_width, laws)) / 3 if law.is_curve else ZERO
+    narrowest = max(map(_raster_width, laws)) / 3 if law.is_curve else ZERO
+    if not evidence.meets(gap) and evidence.enclosure.upper - evidence.enclosure.lower > narrowest:
         with suppress(LimitExceeded):
             evidence.add(raster_witness(first, second, evidence.ground, gap, slack, narrowest))
     if is_thin and not evidence.meets(2 * gap):
@@ -101,7 +101,10 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
     if isinstance(law, Pushforward) and law.is_curve and isinstance(other, Histogram):
         with suppress(LimitExceeded):
             evidence, is_own = _strips(law, other, ground, is_first=law is first)
-            if evidence.meets(gap) or (is_own and gap * evidence.enclosure.upper < _raster_width(other)):
+            reachable = _raster_width(other) / evidence.enclosure.upper if is_own else ZERO
+            if gap < reachable:  # strips are the sharper tool here; only very rough bounds are worth narrowing
+                gap = max(gap, Q(1, 4))
+            if evidence.meets(gap) or 2 * reachable > max(gap, Q(1, 4)):
                 return evidence
     evidence.add({"rule": "moments"})
     if not evidence.meets(gap):

@@ -1,7 +1,7 @@
 """Solving for a flux and a potential on finer and finer grids, until they are close enough."""
 
 from math import ceil, inf, log2, prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class _Level:
         self._speed = max(self.flux.cost(), self.evening, 1e-20) / float(self.mesh.volumes.sum())
         self._stiffness = self._speed
         if coarser:
-            holders = (..., *np.ix_(*coarser.mesh.cells_of(self.mesh)))
+            holders: Any = (..., *np.ix_(*coarser.mesh.cells_of(self.mesh)))
             self.potential.state = coarser._start[holders].astype(self.mesh.dtype, order="C")
         self.flux.advance(_STEPS // 2, self._speed)
         self.potential.advance(_STEPS if coarser else 2 * _STEPS, self._speed)

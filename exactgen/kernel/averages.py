@@ -40,7 +40,7 @@ class _Triangles:
         if not self._is_exact:
             self._bits, self._step = 3 * FIXED_BITS, Q(1, 1 << FIXED_BITS)
             self._radii = [round_up(max(-low, high), 8) for low, high in law.bounding_box()]
-            units = np.array([(radius or ONE) * self._step for radius in self._radii], dtype=object)
+            units = np.array([(radius or ONE) * self._step for radius in self._radii], dtype=np.object_)
             masses, corners = masses // self._step, corners // units[:, None, None]
         self._masses, self._corners = masses, corners
 

@@ -124,7 +124,7 @@ class _WholeLayer:
 
     @cached_property
     def _matrix(self) -> fmpz_mat:
-        return fmpz_mat(*self._weights.shape, self._weights.ravel().tolist())
+        return fmpz_mat(len(self._weights), len(self._bias), self._weights.ravel().tolist())
 
     def _products(self, parts: Sequence[_Part]) -> Iterator[Integers]:
         _within_memory(len(parts) * parts[0].table.size, 0)

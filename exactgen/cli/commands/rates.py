@@ -1,0 +1,55 @@
+"""Monte-Carlo tests of the GAN rates: train real GANs, and score each by a certified distance."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from exactgen.cli.output import add_json, add_workers, emit, note, say
+
+FIELDS = ("id", "verdict", "slope", "interval", "tail_interval", "exponent", "control")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("experiments", nargs="*", metavar="EXPERIMENT", help="default: d1")
+    parser.add_argument("--list", action="store_true", help="list the experiments")
+    parser.add_argument("--seed", type=int, default=0, metavar="K")
+    parser.add_argument("--target", metavar="density:FORMULA", help="your own target, in place of the built-in ones")
+    parser.add_argument("--replicates", type=int, metavar="R", help="per sample size (default: the experiment's own)")
+    add_workers(parser, jobs=min(os.cpu_count() or 1, 8))
+    parser.add_argument(
+        "-o", "--output", default="exactgen-rates", metavar="DIR", help="results, and finished work to resume from"
+    )
+    add_json(parser)
+
+
+def _list(as_json: bool) -> int:
+    from exactgen.experiments.definitions import EXPERIMENTS
+
+    if as_json:
+        emit({"experiments": [{"id": name, "summary": one.summary} for name, one in EXPERIMENTS.items()]})
+    else:
+        say(*(f"{name:18} {one.summary}" for name, one in EXPERIMENTS.items()))
+    return 0
+
+
+def run(args: Namespace) -> int:
+    if args.list:
+        return _list(args.json)
+    from exactgen.experiments.results import as_hoped
+    from exactgen.experiments.running import rates
+
+    options = {name: getattr(args, name) for name in ("seed", "target", "replicates", "jobs", "scheduler")}
+    rows = [row for result in rates(args.experiments, folder=args.output, **options) for row in result["results"]]
+    if args.json:
+        emit({"results": [{field: row[field] for field in FIELDS} for row in rows]})
+    else:
+        width = max(len(row["id"]) for row in rows)
+        say(f"{'':{width}}   slope   95% interval      without least n   to beat  verdict")
+        for row in rows:
+            intervals = "  ".join("[{:+.3f}, {:+.3f}]".format(*row[key]) for key in ("interval", "tail_interval"))
+            verdict = row["verdict"] + " (control)" * row["control"]
+            say(f"{row['id']:{width}}  {row['slope']:+.3f}  {intervals}  {row['exponent']:>7}  {verdict}")
+        say(f"Results are in {args.output}. A pass is consistent with the theorem; it proves nothing.")
+    for row in rows:
+        if not as_hoped(row):
+            note(f"exactgen: {'the control ' * row['control']}{row['id']} is {row['verdict']}")
+    return 0 if all(map(as_hoped, rows)) else 1

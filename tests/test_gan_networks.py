@@ -1,5 +1,6 @@
 """The GAN paper's statements about networks: exact reference values, and a wrong variant beside each check."""
 
+import random
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -341,3 +342,19 @@ def test_the_command_line_takes_a_users_formula(cli):
     )
     assert (run.status, run.json["results"][0]["verdict"]) == (0, "certified")
     assert cli("verify", "out").status == 0
+
+
+@pytest.mark.parametrize("lipschitz", ["yes", "no"])
+def test_neither_repair_fails_among_random_steep_critics(lipschitz):
+    rng, knots, printed = random.Random(4), [Q(k, 4) for k in range(5)], set()
+    for _ in range(20):
+        settings = {
+            "target": eg.Points([point := Q(rng.randrange(5), 4)]),
+            "sample": eg.Points([point] * 7 + [Q(rng.randrange(5), 4)]),
+            "generators": [affine([[0]], [knot]) for knot in rng.sample([k for k in knots if k != point], 3)],
+            "critics": [IDENTITY, interpolant(knots, [Q(rng.randrange(2)) for _ in knots])],
+            "lipschitz": lipschitz,
+        }
+        printed.add(sides("lem-4", **settings)[0])
+        assert sides("lem-4-corrected", **settings)[0] == "certified"
+    assert printed == {"certified", "refuted"}

@@ -1,5 +1,6 @@
 """Witnesses for the Hölder IPM with β = 2 on a line, from a linear program on a grid that is refined to the gap."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise
 
@@ -29,15 +30,26 @@ def _replacement(law: Law, cells: int) -> Witness | None:
     return None
 
 
+def _levels(slopes: Sequence[Q], steps: Sequence[Q], primitive: Sequence[Q]) -> Iterator[str | None]:
+    """Where h = ±1, w follows S, unless it would then have to turn back to meet the steps on either side."""
+    around = [ZERO, *steps, primitive[-1]]
+    for index, (a, b) in enumerate(pairwise(slopes)):
+        path = pairwise([around[index], *primitive[index : index + 2], around[index + 2]])
+        follows = a == b and abs(a) == 1 and all(a * (after - before) >= 0 for before, after in path)
+        yield None if follows else str(steps[index])
+
+
 def _solved(difference: Difference, cells: int) -> Witness:
     """Maximise ∫h·D over piecewise-linear h. The multipliers of |h| ≤ 1 are the jumps of the step function w."""
     from scipy.optimize import linprog
     from scipy.sparse import diags_array, vstack
 
-    mesh, gains = (difference.high - difference.low) / cells, [ZERO] * (cells + 1)
-    for index, falling, rising in pairings(difference, difference.cells(cells)):
-        gains[index] += round_down(falling)
-        gains[index + 1] += round_down(rising)
+    mesh, gains, masses = (difference.high - difference.low) / cells, [ZERO] * (cells + 1), [ZERO] * cells
+    for index, *parts in pairings(difference, difference.cells(cells)):
+        falling, rising = (round_down(part) for part in parts)
+        gains[index] += falling
+        gains[index + 1] += rising
+        masses[index] += falling + rising
     if not (scale := round_up(max(map(abs, gains)), 1)):
         return {"slopes": ["0"] * (cells + 1), "levels": ["0"] * cells}
     rises = diags_array([-1.0, 1.0], offsets=[0, 1], shape=(cells, cells + 1))
@@ -45,12 +57,10 @@ def _solved(difference: Difference, cells: int) -> Witness:
     result = linprog([float(-gain / scale) for gain in gains], vstack([rises, -rises]), reach, bounds=(-1, 1))
     wanted = [Q(round(h * GRAIN), GRAIN) for h in result.x]
     slopes = accumulate(wanted, lambda before, h: min(max(h, before - mesh), before + mesh))
-    steps = -np.cumsum(result.lower.marginals + result.upper.marginals)[:-1]
-    levels = [
-        None if a == b and abs(a) == 1 else str(scale * Q(round(step * GRAIN), GRAIN))
-        for (a, b), step in zip(pairwise(wanted), steps, strict=True)
-    ]
-    return {"slopes": list(map(str, slopes)), "levels": levels}
+    jumps = -(result.lower.marginals + result.upper.marginals)
+    steps = [scale * Q(round(step * GRAIN), GRAIN) for step in np.cumsum(jumps)[:-1]]
+    levels = _levels(wanted, steps, list(accumulate(masses, initial=ZERO)))
+    return {"slopes": list(map(str, slopes)), "levels": list(levels)}
 
 
 def _attempt(first: Law, second: Law, cells: int) -> tuple[Enclosure, list[Witness]]:

@@ -13,11 +13,11 @@ from exactgen.api.classes import holder_ipm, network_class
 from timing import best_time
 
 LADDERS = [
-    ("sin(2*x)/4", 1, ["1e-1", "1e-2", "1e-3"]),
-    ("sin(2*x)/4", 2, ["1e-2", "1e-3", "1e-4", "1e-5"]),
-    ("sin(2*x)/4", 3, ["1e-2", "1e-3", "1e-4", "1e-5"]),
-    ("sin(x)*cos(y)", 2, ["1e-1", "1e-2"]),
-    ("sin(x)*cos(y)", 3, ["1e-1", "1e-2"]),
+    ("sin(2*x)/4", 1, ["1e-2", "1e-3"]),
+    ("sin(2*x)/4", 2, ["1e-2", "1e-3", "1e-4"]),
+    ("sin(2*x)/4", 3, ["1e-2", "1e-3", "1e-4"]),
+    ("sin(x)*cos(y)", 2, ["1e-1", "3e-2"]),
+    ("sin(x)*cos(y)", 3, ["1e-1", "3e-2"]),
 ]
 
 

@@ -61,7 +61,7 @@ def largest_weight(layers: Iterable[Layer]) -> Q:
     return max(sizes)
 
 
-def _interval_bound(network: Network, box: Box) -> Q:
+def interval_bound(network: Network, box: Box) -> Q:
     """An upper bound on every |output|, from carrying one interval per neuron."""
     for number, layer in enumerate(network.layers):
         box = tuple((max(low, ZERO), max(high, ZERO)) for low, high in box) if number else box
@@ -76,4 +76,4 @@ def sup_norm(network: Network, box: Box) -> Enclosure:
     if sum(low < high for low, high in box) <= MAX_FREE_INPUTS:
         return Enclosure.exactly(max(max(-low, high) for low, high in Pushforward(network, box).bounding_box()))
     attained = max(abs(y) for corner in zip(*box, strict=True) for y in network.evaluate(corner))
-    return Enclosure(attained, _interval_bound(network, box))
+    return Enclosure(attained, interval_bound(network, box))

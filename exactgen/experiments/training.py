@@ -11,6 +11,7 @@ import optax
 from exactgen.experiments.models import Array, Critic, Generator
 
 LEARNING_RATE = 0.01  # the generator's, decaying as (1 − t/T)²
+KNOT_SHARE = 0.1  # of that rate, for the hidden layer: at full speed, bends drift off the cube and stay there
 CRITIC_GAIN, CRITIC_MEMORY = 5.0, 0.9
 STRATA = {1: 64, 2: 12}  # latent points per step and axis
 
@@ -38,6 +39,7 @@ def _train_one(
         learned = jnp.clip(CRITIC_MEMORY * theta + CRITIC_GAIN * ascent / reach, -1, 1)
         theta = jnp.where(best, jnp.sign(ascent), learned)
         updates, moments = optimiser.update(pull_back(-theta @ critic.mixing)[0], moments)
+        updates = updates._replace(inner=KNOT_SHARE * updates.inner, knots=KNOT_SHARE * updates.knots)
         generator = jax.tree.map(lambda weights: weights.clip(-1, 1), optax.apply_updates(generator, updates))
         return (generator, moments, theta), None
 

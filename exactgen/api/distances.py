@@ -47,6 +47,12 @@ class Distance:
     def __repr__(self) -> str:
         return f"<{self}{'' if self.meets_gap else '; the gap asked for was not reached'}>"
 
+    def _repr_html_(self) -> str:
+        from exactgen.report.cards import card
+
+        rows = [(name, law.describe()) for name, law in zip("AB", self.laws, strict=True)]
+        return card(str(self), rows + [("gap", "not reached; the bounds are still true")] * (not self.meets_gap))
+
 
 def _laws(first: Source, second: Source, latent: Any, latent_b: Any) -> tuple[Law, Law]:
     a, b = sources.load(first), sources.load(second)

@@ -31,6 +31,11 @@ class Shown(Object):
     def __repr__(self) -> str:
         return f"<{self.describe()}>"
 
+    def _repr_html_(self) -> str:
+        from exactgen.report.cards import object_card
+
+        return object_card(self)
+
 
 class Sampled(Shown, Law):
     def sample(self, count: int, *, seed: int | None = None) -> NDArray[np.float64]:
@@ -144,6 +149,9 @@ class Pushforward(kernel_pushforward.Pushforward, Sampled):
 
 class FloatPushforward(FloatLaw):
     """A network's law in floats, with the methods of `Pushforward` that give numbers. Nothing in it is certified."""
+
+    def __repr__(self) -> str:
+        return f"<in floats, and not certified: the law of the output of {self.network.describe()}>"
 
     def mass(self, box: Any) -> float:
         return self.box_mass(boxes.read_box(box, self.dimension))

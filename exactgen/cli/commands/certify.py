@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from exactgen.cli.activation import add_activation, add_dtype
 from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
+from exactgen.cli.plotting import add_plot
 
 if TYPE_CHECKING:
     from exactgen.formats.networks.saving import Saved
@@ -39,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_dtype(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
+    add_plot(parser, "the target, the generated law, and our bounds beside the paper's")
     add_json(parser)
 
 
@@ -55,7 +57,7 @@ def run(args: Namespace) -> int:
     from exactgen.cli.summaries import certified_lines
     from exactgen.formats.files import check_writable, json_bytes, write_files
 
-    check_writable(args.output, args.save_network)
+    check_writable(args.output, args.save_network, args.plot)
     names = ("s", "eps", "n", "construction", "network", "latent", "activation", "gap", "save_network", "dtype")
     eps = accuracy(args.eps)
     found = run_certify(args.target, **{name: getattr(args, name) for name in names})
@@ -72,6 +74,10 @@ def run(args: Namespace) -> int:
     if saved and saved.dtype:
         lines.append(_saved_line(saved, found.saved_w1, saved.network is not network))
         result["saved"] = {"dtype": saved.dtype, "exact": saved.network is network, "w1": quantity(found.saved_w1)}
+    if args.plot:
+        from exactgen.report.figures import generator_picture
+
+        files |= generator_picture(found.target, found.law, found.w1, found.generator).as_file(args.plot)
     write_files(files)
     if args.json:
         emit(result)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from exactgen.cli.activation import add_activation
 from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
+from exactgen.cli.plotting import add_plot
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,25 +19,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--latent-b", metavar="L", help="the noise of B, if it differs from that of A")
     add_activation(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
+    add_plot(parser, "both laws, and how one is moved to the other")
     add_json(parser)
 
 
 def run(args: Namespace) -> int:
     from exactgen.api.distances import tv, w1
-    from exactgen.formats.files import check_writable
+    from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.formats.sources import load
 
-    check_writable(args.output)
+    check_writable(args.output, args.plot)
     sources = load(args.first, args.activation), load(args.second, args.activation)
     options = {"gap": args.gap, "latent": args.latent, "latent_b": args.latent_b}
     found = w1(*sources, ground=args.ground, **options) if args.metric == "w1" else tv(*sources, **options)
-    if args.output:
-        found.certificate.save(args.output)
+    files = {args.output: json_bytes(found.certificate)} if args.output else {}
+    if args.plot:
+        from exactgen.api.plotting import plot
+
+        files |= plot(found).as_file(args.plot)
+    write_files(files)
     if args.json:
         emit({args.metric: quantity(found.enclosure)})
     else:
         first, second = (law.describe() for law in found.laws)
-        say(f"A: {first}", f"B: {second}", str(found), *([f"Wrote {args.output}"] if args.output else []))
+        say(f"A: {first}", f"B: {second}", str(found), *(f"Wrote {name}" for name in files))
     if not found.meets_gap:
         note(f"exactgen: the bounds are true, but --gap {args.gap} was not reached")
     return 0 if found.meets_gap else 3

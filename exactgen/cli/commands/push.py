@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from exactgen.cli.activation import add_activation
 from exactgen.cli.output import add_json, add_latent, emit, say
+from exactgen.cli.plotting import add_plot
 from exactgen.kernel.errors import BadInput
 
 
@@ -25,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--float", action="store_true", help="a quick look in floats, which is not certified")
     parser.add_argument("-o", "--output", metavar="LAW", help="write the law, as a .json file that is again a source")
     parser.add_argument("--certificate", metavar="CERT", help="write the means, covariances and masses as claims")
+    add_plot(parser, "the law, and the linear regions of the noise")
     add_json(parser)
 
 
@@ -35,7 +37,7 @@ def run(args: Namespace) -> int:
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.pieces import law_record
 
-    check_writable(args.output, args.certificate)
+    check_writable(args.output, args.certificate, args.plot)
     if args.float and (args.output or args.certificate or args.density):
         raise BadInput("-o, --certificate and --density need the exact law, so they cannot go with --float")
     if args.output and not args.output.lower().endswith(".json"):
@@ -53,6 +55,10 @@ def run(args: Namespace) -> int:
         files[args.output] = json_bytes(law_record(law))
     if args.certificate:
         files[args.certificate] = json_bytes(findings.draft().certificate())
+    if args.plot:
+        from exactgen.report.figures import law_picture, preview_picture
+
+        files |= (preview_picture if args.float else law_picture)(law).as_file(args.plot)
     write_files(files)
     if args.json:
         emit(findings.as_json())

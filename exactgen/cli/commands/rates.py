@@ -2,8 +2,10 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from exactgen.cli.output import add_json, add_workers, emit, note, say
+from exactgen.cli.plotting import add_plot
 
 FIELDS = ("id", "verdict", "slope", "interval", "tail_interval", "exponent", "control")
 
@@ -18,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", default="exactgen-rates", metavar="DIR", help="results, and finished work to resume from"
     )
+    add_plot(parser, "mean error against n, with the fitted, the theorem's and the minimax slopes")
     add_json(parser)
 
 
@@ -36,9 +39,17 @@ def run(args: Namespace) -> int:
         return _list(args.json)
     from exactgen.experiments.results import as_hoped
     from exactgen.experiments.running import rates
+    from exactgen.formats.files import check_writable
 
+    if args.plot and Path(args.plot).resolve().parent != Path(args.output).resolve():  # that folder is still to be made
+        check_writable(args.plot)
     options = {name: getattr(args, name) for name in ("seed", "target", "replicates", "jobs", "scheduler")}
-    rows = [row for result in rates(args.experiments, folder=args.output, **options) for row in result["results"]]
+    results = rates(args.experiments, folder=args.output, **options)
+    rows = [row for result in results for row in result["results"]]
+    if args.plot:
+        from exactgen.api.plotting import plot
+
+        plot(results).save(args.plot)
     if args.json:
         emit({"results": [{field: row[field] for field in FIELDS} for row in rows]})
     else:
@@ -49,6 +60,7 @@ def run(args: Namespace) -> int:
             verdict = row["verdict"] + " (control)" * row["control"]
             say(f"{row['id']:{width}}  {row['slope']:+.3f}  {intervals}  {row['exponent']:>7}  {verdict}")
         say(f"Results are in {args.output}. A pass is consistent with the theorem; it proves nothing.")
+        say(*[f"Wrote {args.plot}"] * bool(args.plot))
     for row in rows:
         if not as_hoped(row):
             note(f"exactgen: {'the control ' * row['control']}{row['id']} is {row['verdict']}")

@@ -1,0 +1,99 @@
+"""Pictures and the report, from Python."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from exactgen.api.certifying import run_certify
+from exactgen.api.distances import Distance
+from exactgen.api.objects import Source
+from exactgen.formats import sources, values
+from exactgen.formats.files import Location, check_writable, write_files
+from exactgen.formats.latent import as_law
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.objects.network import Network
+from exactgen.report import figures, page
+from exactgen.report.claims import certificate_picture
+from exactgen.report.pictures import Picture
+from exactgen.report.rate_results import is_rate_result, judged_rates
+from exactgen.report.slopes import rates_picture
+from exactgen.search.w1 import check_dimensions
+from exactgen.verifying import verify
+
+
+def _of_distance(found: Distance) -> Picture:
+    has_witnesses = found.laws[0].dimension == 2
+    witnesses = next(iter(found.certificate["witnesses"].values()), []) if has_witnesses else []
+    return figures.distance_picture(found.laws, "AB", found.name, found.enclosure, witnesses)
+
+
+def _of_pair(first: Source, second: Source, latent: Any) -> Picture:
+    found = [sources.load(first), sources.load(second)]
+    has_network = any(isinstance(one, Network) for one in found)
+    laws = [as_law(one, latent if isinstance(one, Network) or not has_network else None) for one in found]
+    check_dimensions(*laws)
+    return figures.distance_picture(laws, "AB", "", None)
+
+
+def plot(subject: Any, other: Source | None = None, *, latent: Any = None) -> Picture:
+    """The picture of a law or network, of two side by side, of a `Distance`, of a certificate, or of `rates`' results.
+
+    A certificate is verified first. A network stands for the law of its output under `latent`.
+
+    >>> plot("uniform:2")
+    <a picture: A uniform law on [0, 1]×[0, 1]>
+    """
+    if other is not None:
+        return _of_pair(subject, other, latent)
+    if not isinstance(subject, Distance | Mapping | list):
+        return figures.law_picture(as_law(sources.load(subject), latent))
+    if latent is not None:
+        raise BadInput("latent is the noise of a network, and there is no network here for it to feed")
+    if isinstance(subject, Distance):
+        return _of_distance(subject)
+    if isinstance(subject, Mapping) and not is_rate_result(subject):
+        if picture := certificate_picture(subject, verify(subject)):
+            return picture
+        raise BadInput("the certificate is valid, but none of its claims has a picture")
+    results = subject if isinstance(subject, list) else [subject]
+    if not (results and all(map(is_rate_result, results))):
+        raise BadInput("a list to plot must hold results of `rates`; for a table of numbers, use Histogram or Points")
+    return rates_picture(list(map(judged_rates, results)))
+
+
+def plot_generator(
+    target: Source,
+    *,
+    s: int | None = None,
+    eps: Any = None,
+    n: int | None = None,
+    construction: str | None = None,
+    network: Source | None = None,
+    latent: Any = None,
+) -> Picture:
+    """Certify as `certify` does, and draw the target, the generated law, and our bounds beside the paper's."""
+    found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, latent=latent)
+    return figures.generator_picture(found.target, found.law, found.w1, found.generator)
+
+
+def paper_figure(number: int) -> Picture:
+    """What the caption of Figure 1, 2, 3 or 4 of Perekrestenko, Müller and Bölcskei describes, from our networks."""
+    from exactgen.report.paper import FIGURES
+
+    if values.whole(number, "the figure's number") not in FIGURES:
+        raise BadInput(f"the paper's figures are numbered from 1 to {len(FIGURES)}")
+    return FIGURES[number]()
+
+
+def write_report(paths: Location | list[Location], output: Location) -> list[page.Entry]:
+    """Verify certificates and judge rate results, in files or folders, and write them as one HTML page.
+
+    Each entry that is returned has a `path` and a `verdict`, and if it is invalid a non-zero `status` and a `reason`.
+    """
+    if Path(output).suffix.lower() not in (".html", ".htm"):
+        raise BadInput(f"a report is written as HTML: end the name {output} in .html")
+    check_writable(output)
+    entries = page.read_entries([paths] if isinstance(paths, str | PathLike) else paths)
+    write_files({output: page.page(entries)})
+    return entries

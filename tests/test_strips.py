@@ -1,14 +1,19 @@
 """The rules for a curve against a histogram, under honest and dishonest witnesses."""
 
-import copy
 from fractions import Fraction as F
 
+import faults
+import numpy as np
 import pytest
+from faults import TINY, nudged
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from laws import sawtooth
 
 import exactgen as eg
 from exactgen.drafting import Draft
+from exactgen.kernel.numbers import Q
+from exactgen.kernel.strands import Strand
 
 from oracles import tracer
 from oracles.transport import w1_range
@@ -16,7 +21,6 @@ from strategies import disguised, pieces_of, tables
 
 SEQ = eg.Histogram([[1, 2], [3, 4]])
 UNIFORM = eg.Histogram([[1]])
-TINY = F(1, 10**100)
 GROUNDS = ["l2", "l1", "linf"]
 
 
@@ -113,6 +117,60 @@ def test_a_cut_through_a_strip_costs_no_sharpness():
     assert upper * F(999, 1000) < lower <= upper == F(5, 3 * 2**20)
 
 
+def test_the_snake_stays_folded_at_any_depth():
+    target = eg.Histogram([[1, 2, 3], [4, 5, 7], [2, 9, 1]])
+    shallow, deep = (eg.certify(target, s=s, construction="snake") for s in (4, 60))
+    assert eg.verify(deep).claims[0].bounds.upper * 2**56 <= shallow.bounds("w1")[1] * F(101, 100)
+
+
+@pytest.mark.parametrize("s", [3, 5, 6, 7, 60])
+def test_a_last_fold_that_feeds_the_output_keeps_both_bounds(s):
+    lower, upper = bounds(sawtooth(s, [(1, 0), (0, 1)], [0, 0]), UNIFORM, strips(2**s))
+    assert upper * (1 - F(8, 2**s)) <= lower <= upper == F(1, 3 * 2**s)
+
+
+@pytest.mark.parametrize("stride", [2, 3, 4])
+def test_teeth_with_gaps_pay_for_their_stretch(stride):
+    # 16 upright lines, at the left ends of cells of width 1/16: the mean alone has to move by 1/32.
+    law = eg.pushforward(sawtooth(1, [(0, 0), (0, 1)], [0, 0]))
+    strand = Strand(Q(1), [Q(0), Q(1)], [[Q(0), Q(0)], [Q(0), Q(1)]], [((Q(1, 16), Q(0)), 16)])
+    vars(law)["strands"] = [strand]
+    found = Draft().claim("w1", [law, UNIFORM], [strips(16 * stride)], ground="l1")
+    assert found.lower <= Q(1, 32) == found.upper
+
+
+def warped(network, matrix, shift):
+    """The network followed by an affine map."""
+    layers, inputs = [], 1
+    for rows, bias in tracer.layers_of(network.to_json(str)):
+        layers.append((np.array([[dict(row).get(j, 0) for j in range(inputs)] for row in rows], object), bias))
+        inputs = len(bias)
+    weight, bias = layers.pop()
+    return eg.Network([*layers, (matrix @ weight, matrix @ np.array(bias, object) + shift)])
+
+
+@settings(max_examples=20)
+@given(st.data(), st.sampled_from([(2, 5, 1 / 16), (2, 2, 1 / 24), (3, 2, 1 / 7)]), st.sampled_from(GROUNDS))
+def test_mirrored_and_sheared_curves_get_true_bounds(data, size, ground):
+    d, s, spacing = size
+    signs = np.array(data.draw(st.lists(st.sampled_from([1, -1]), min_size=d, max_size=d)), object)
+    matrix, axes = np.diag(signs), st.integers(0, d - 1)
+    matrix[data.draw(axes), data.draw(axes)] += data.draw(st.sampled_from([0, F(1, 50), F(-1, 8)]))
+    table = data.draw(tables((1,) * (d - 1) + (2,)))
+    network, target = warped(eg.build(eg.Histogram(table), s=s), matrix, (1 - signs) // 2), eg.Histogram(table)
+    low, high = w1_range(pieces_of(network), target.to_json(str), spacing, ground)
+    lower, upper = bounds(network, target, strips(2**s), strips(2 ** (s + 1)), strips(2**s, 3), ground=ground)
+    assert lower <= high and low <= upper
+
+
+@pytest.mark.parametrize("construction", ["lean", "paper"])
+def test_many_tied_columns_keep_the_sharp_bounds(construction):
+    target = eg.Histogram([[1, 2]] * 67)
+    network = eg.build(target, s=6, construction=construction)
+    lower, upper = bounds(disguised(network, 1) if construction == "lean" else network, target, strips(64))
+    assert upper * F(7, 8) <= lower <= upper <= F(1, 3 * 67 * 64)
+
+
 @settings(max_examples=15)
 @given(tables(least=0), st.fractions(0, 8, max_denominator=4), st.fractions(0, 1, max_denominator=40))
 def test_any_tube_witness_gives_a_true_lower_bound(table, level, radius):
@@ -144,15 +202,7 @@ COARSE["witnesses"]["claim-1"] = [
 
 
 def changed(certificate, path, value):
-    certificate = place = copy.deepcopy(dict(certificate))
-    for key in path[:-1]:
-        place = place[key]
-    place[path[-1]] = value(place[path[-1]]) if callable(value) else value
-    return certificate
-
-
-def nudged(amount):
-    return lambda text: str(F(text) + amount)
+    return faults.changed(certificate, ".".join(map(str, path)), value)
 
 
 WITNESS = ("witnesses", "claim-1", 0)

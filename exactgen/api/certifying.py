@@ -1,6 +1,7 @@
 """The main job: from a target to a network, its exact law, and a certificate of their distance."""
 
 from bisect import bisect_left
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ from exactgen.formats.latent import as_law
 from exactgen.formats.networks.rounding import Rounded
 from exactgen.formats.networks.saving import Collapse, Saved, float_type, prepare
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import work_budget
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects import network as kernel_network
@@ -114,11 +116,12 @@ def run_certify(
     laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
     objects = {f"{prefix}network": law.network for prefix, law in laws.items()}
     draft, bounds = Draft(**objects, **{f"{prefix}law": law for prefix, law in laws.items()}, target=goal), []
-    for law in laws.values():
-        evidence = generator_evidence(law, generator, goal) if generator else w1_evidence(law, goal, "l2", wanted)
-        bounds.append(draft.record("w1", [law, goal], evidence.enclosure, evidence.witnesses, ground="l2"))
-        for size in ("depth", "connectivity", "width"):
-            draft.claim(size, [law.network])
+    with work_budget() if len(laws) > 1 else nullcontext():  # `verify` has one budget for both networks
+        for law in laws.values():
+            evidence = generator_evidence(law, generator, goal) if generator else w1_evidence(law, goal, "l2", wanted)
+            bounds.append(draft.record("w1", [law, goal], evidence.enclosure, evidence.witnesses, ground="l2"))
+            for size in ("depth", "connectivity", "width"):
+                draft.claim(size, [law.network])
     return Certified(goal, laws[""], generator, bounds[0], draft, saved, bounds[-1])
 
 

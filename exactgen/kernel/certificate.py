@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from exactgen.kernel.decimals import in_words
-from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
+from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.limits import spend, work_budget
 from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Known, Object, named, read_object
+from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.quantities import Measured
 from exactgen.kernel.records import Json, Record, shown
 
@@ -37,6 +38,14 @@ class Checked:
     claims: tuple[Claim, ...]
     statement: Json  # as written, or None; the kernel says nothing about it
 
+    def descriptions(self) -> tuple[tuple[str, str], ...]:
+        """Each object's name and meaning. A law names its network, which may not be the one of the other claims."""
+        owners = {id(found): f"; that network is '{name}'" for name, found in self.objects.items()}
+        return tuple(
+            (name, found.describe() + (owners[id(found.network)] if isinstance(found, Pushforward) else ""))
+            for name, found in self.objects.items()
+        )
+
 
 def measure(claim: Record, about: Sequence[Object], witnesses: Sequence[Record]) -> Measured:
     """Enclose the quantity that the record names, using the fields of it that are still unread."""
@@ -46,17 +55,16 @@ def measure(claim: Record, about: Sequence[Object], witnesses: Sequence[Record])
     return measured
 
 
+def _check_names(table: Record) -> None:
+    for name in table:
+        if type(name) is not str or not _NAME(name):
+            raise Malformed(f"{table.place}: the name {shown(name)} is not a letter and up to 63 of A-Z a-z 0-9 _ -")
+
+
 def _read_objects(records: Record) -> Known:
     known: dict[str, Object] = {}
     for name in records:
-        if type(name) is not str or not _NAME(name):
-            raise Malformed(f"objects: the name {shown(name)} is not a letter followed by letters, digits, _ or -")
-        try:
-            known[name] = read_object(records.record(name), known)
-        except (Malformed, LimitExceeded):
-            raise
-        except BadInput as error:
-            raise Malformed(f"{records.at(name)}: {error}") from None
+        known[name] = read_object(records.record(name), known)
     return known
 
 
@@ -86,6 +94,8 @@ def check(certificate: Json) -> Checked:
         objects, claims, witnesses = top.record("objects"), top.records("claims"), top.record("witnesses")
     if not claims:
         raise Rejected("the certificate makes no claim")
+    _check_names(objects)
+    _check_names(witnesses)
     with work_budget(), witnesses:
         known = _read_objects(objects)
         return Checked(known, tuple(_check_claim(claim, known, witnesses) for claim in claims), statement)

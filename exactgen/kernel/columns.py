@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import room_for, spend
 from exactgen.kernel.norms import norm
-from exactgen.kernel.numbers import ONE, ZERO, Q, round_up, total
+from exactgen.kernel.numbers import ONE, ZERO, Q, distinct, round_up, total
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.profiles import Profile, area, combined
@@ -19,6 +19,7 @@ class Column(NamedTuple):
 
 
 def histogram_columns(histogram: Histogram) -> list[Column]:
+    room_for(histogram.weights.size, histogram.total.bit_length())
     spend(5 * histogram.weights.size, histogram.total.bit_length())
     *across, heights = histogram.edges
     knots, unit = list(heights), Q(1, histogram.total)
@@ -34,7 +35,7 @@ def _overlay(shares: Sequence[tuple[Q, Column]], axis: int = 0) -> Iterator[Prof
     if axis == len(shares[0][1].base):
         yield combined([column.profile.scaled(share) for share, column in shares])
         return
-    cuts = sorted({end for _, column in shares for end in column.base[axis]})
+    cuts = distinct(end for _, column in shares for end in column.base[axis])
     slabs: list[list[tuple[Q, Column]]] = [[] for _ in cuts]
     for share, column in shares:
         low, high = column.base[axis]

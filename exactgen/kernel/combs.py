@@ -17,7 +17,9 @@ from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.profiles import Profile, combined, integral_of_square
 from exactgen.kernel.strands import Strand
 
-MAX_STRIDE = 2
+MAX_STRIDE = 4
+SWEEP = 2  # the stride of a curve that goes up one strip and down the next
+FEW = 8  # a longer stride is listed if it has at most this many translates: its combs may interlace with any others
 
 
 class Teeth(NamedTuple):
@@ -51,10 +53,11 @@ def _strides(run: Strand, widths: Sequence[Q]) -> dict[int, tuple[int, int]]:
     strides: dict[int, tuple[int, int]] = {}
     taken = set()
     for index in sorted(range(len(run.steps)), key=lambda index: -run.steps[index][1]):
-        *across, rise = run.steps[index][0]
+        (*across, rise), count = run.steps[index]
         shifts = [int((4 * abs(x) + width) // (4 * width)) for x, width in zip(across, widths, strict=True)]
         axis = shifts.index(max(shifts))
-        if rise or sum(shifts) > shifts[axis] or shifts[axis] > MAX_STRIDE or (shifts[axis] and axis in taken):
+        longest = MAX_STRIDE if count > FEW else SWEEP
+        if rise or sum(shifts) > shifts[axis] or shifts[axis] > longest or (shifts[axis] and axis in taken):
             continue
         strides[index] = (axis, shifts[axis] if across[axis] > 0 else -shifts[axis])
         if shifts[axis]:
@@ -129,7 +132,7 @@ def _aligned(parts: Parts, axis: int) -> dict[tuple[Teeth, ...], Profile]:
     for teeth in sorted(parts):
         _, width, stride, number = teeth[axis]
         elsewhere = (teeth[:axis], teeth[axis + 1 :])
-        groups.setdefault((elsewhere, width, stride if number > 1 else MAX_STRIDE), []).append(teeth)
+        groups.setdefault((elsewhere, width, stride if number > 1 else SWEEP), []).append(teeth)
     pieces: Parts = {}
     for (_, width, stride), group in groups.items():
         origin = group[0][axis].left

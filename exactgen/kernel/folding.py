@@ -33,6 +33,7 @@ class Path(NamedTuple):
     family: Family
     times: list[Q]
     bends: list[Vector]
+    longest: int = 0  # about the most bits in any of its numbers
 
 
 def _split(family: Family, neuron: int, low: Q, high: Q) -> list[Family]:
@@ -106,7 +107,7 @@ def _apply(rectified: Rectified, layer: Layer, longest: int) -> Path:
             times.append(time)
             bends.append(bend)
     steps = [(image, count) for step, count in steps if (image := layer.linear(step))]
-    return Path(Family(mass, layer.linear(start), layer.linear(direction), steps), times, bends)
+    return Path(Family(mass, layer.linear(start), layer.linear(direction), steps), times, bends, longest)
 
 
 def _paths(families: Sequence[Family], rest: Sequence[Q], layer: Layer) -> Iterator[Path]:
@@ -119,7 +120,8 @@ def _paths(families: Sequence[Family], rest: Sequence[Q], layer: Layer) -> Itera
         pending = [whole]
         while pending:
             within(tried := tried + 1, MAX_FAMILIES, "families of segments")
-            spend(200 + 8 * sum(map(len, vectors)), longest)
+            spend(200)
+            spend(8 * sum(map(len, vectors)), longest)
             outcome = _rectify(pending.pop(), rest)
             if isinstance(outcome, list):
                 pending += outcome
@@ -128,12 +130,13 @@ def _paths(families: Sequence[Family], rest: Sequence[Q], layer: Layer) -> Itera
 
 
 def _segments(path: Path) -> Iterator[Family]:
-    (mass, start, slope, steps), times, bends = path
+    (mass, start, slope, steps), times, bends, longest = path
     if not times:
         yield path.family
         return
     for (begin, end), bend in zip(pairwise([ZERO, *times, ONE]), [{}, *bends], strict=True):
-        spend(100 + 4 * (len(start) + len(slope) + len(bend)), bits(end))
+        spend(100)
+        spend(4 * (len(start) + len(slope) + len(bend)), max(longest, bits(end)))
         slope = moved(slope, 1, bend)
         direction = scaled(slope, end - begin)
         yield Family(mass * (end - begin), start, direction, steps)
@@ -143,7 +146,7 @@ def _segments(path: Path) -> Iterator[Family]:
 
 def _strand(path: Path, rest: Sequence[Q]) -> Strand:
     (mass, start, direction, steps), times = path.family, [ZERO, *path.times, ONE]
-    spend(3 * (len(times) + len(steps)) * len(rest), longest_bits(times))
+    spend(3 * (len(times) + len(steps)) * len(rest), max(path.longest, longest_bits(times)))
     durations = [end - begin for begin, end in pairwise(times)]
     coordinates = []
     for row, resting in enumerate(rest):

@@ -16,7 +16,8 @@ MAX_DIMENSION = 16
 MAX_CELLS = 1 << 24
 MAX_FAMILIES = 200_000
 MAX_VERTICES = 20_000_000  # coordinates of the vertices of one curve
-MAX_STEPS = 1_000_000_000  # one step is about one operation on small rationals
+MAX_ARRAY_BYTES = 1 << 30  # of the digits in one array of long numbers
+MAX_STEPS = 2_000_000_000  # one step is about one operation on small rationals
 
 _steps_left: ContextVar[list[int] | None] = ContextVar("steps_left", default=None)
 
@@ -24,6 +25,11 @@ _steps_left: ContextVar[list[int] | None] = ContextVar("steps_left", default=Non
 def within(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise LimitExceeded(f"too many {what}: the limit is {limit:,}")
+
+
+def room_for(count: int, bits: int) -> None:
+    """Ask before making an array of long numbers in one call, which nothing can interrupt."""
+    within(count * bits >> 3, MAX_ARRAY_BYTES, "bytes of long numbers")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.errors import BadInput, Malformed
-from exactgen.kernel.limits import MAX_DIMENSION, within
+from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.records import Json, Record, rational, sequence
 
@@ -58,6 +58,8 @@ def read_masses(record: Record, key: str) -> NDArray[Any]:
     while level and type(level[0]) is list:
         shape.append(len(level[0]))
         within(len(shape), MAX_DIMENSION, "dimensions")
+        within(len(level) * shape[-1], MAX_CELLS, "cells")
         level = [entry for row in level for entry in sequence(row, place, shape[-1])]
+    spend(8 * len(level))
     masses = [entry if type(entry) is int else _whole_number(entry, place) for entry in level]
     return np.array(masses, dtype=object).reshape(shape)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, groupby
 from operator import attrgetter
 
 from gmpy2 import is_square, isqrt, mpq
@@ -23,6 +24,11 @@ def longest_bits(values: Sequence[Q]) -> int:
     """At least `bits` of each value, and at most twice the largest."""
     numerators, denominators = map(attrgetter("numerator"), values), map(attrgetter("denominator"), values)
     return int(max(map(abs, numerators), default=0).bit_length() + max(denominators, default=0).bit_length())
+
+
+def distinct(*values: Iterable[Q]) -> list[Q]:
+    """In increasing order, each once. A set would take quadratic time on multiples of the hash modulus."""
+    return [value for value, _ in groupby(sorted(chain(*values)))]
 
 
 def to_fraction(value: Q) -> Fraction:
@@ -55,6 +61,11 @@ class Enclosure:
             raise Rejected("the ends of an enclosure must be exact rationals")
         if not self.lower <= self.upper:
             raise Rejected("the lower bound is above the upper bound")
+
+    def __repr__(self) -> str:
+        from exactgen.kernel.decimals import in_words
+
+        return f"<{in_words(self)}>"
 
     @staticmethod
     def exactly(value: Q | int) -> "Enclosure":

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -37,8 +37,11 @@ class Profile(NamedTuple):
         return zip(pairwise(self.knots), pairwise(self.levels), bends, strict=True)
 
     def atoms(self) -> Iterator[tuple[Q, Q]]:
-        """The place and the mass of each jump."""
-        return ((left, b - a) for (left, right), (a, b), _ in self.pieces() if left == right and a != b)
+        """The place and the net mass of each atom; jumps at one place may cancel."""
+        for place, vertices in groupby(zip(self.knots, self.levels, strict=True), itemgetter(0)):
+            levels = [level for _, level in vertices]
+            if jump := levels[-1] - levels[0]:
+                yield place, jump
 
     def densities(self) -> Iterator[tuple[Q, Q, Q, Q]]:
         """(left, right, density at left, density at right) for each piece of positive length."""

@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.errors import Malformed
-from exactgen.kernel.limits import MAX_DIGITS, MAX_NESTING, within
+from exactgen.kernel.limits import MAX_DIGITS, MAX_NESTING, spend, within
 from exactgen.kernel.numbers import Q
 
 Json = Any
+_SHORT = 200  # characters; a longer rational costs more to read than its place in a list pays for
 _RATIONAL = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*)?").fullmatch
 
 
@@ -27,6 +28,8 @@ def shown(value: object) -> str:
         return "a list" if isinstance(value, list) else "an object"
     if isinstance(value, int) and value.bit_length() > 128:
         return "a huge number"
+    if not isinstance(value, str | int | float | None):
+        return f"a value of type {type(value).__name__}"
     text = repr(value)
     return text if len(text) <= 40 else text[:37] + "..."
 
@@ -54,8 +57,9 @@ def parse_json(text: str) -> Json:
 def rational(value: Json, place: str) -> Q:
     if type(value) is not str or not _RATIONAL(value):
         raise Malformed(f'{place}: expected a rational such as "-7/8", found {shown(value)}')
-    if len(value) > MAX_DIGITS:
+    if len(value) > _SHORT:
         within(len(value), MAX_DIGITS, f"digits in {place}")
+        spend(10, 4 * len(value))
     return Q(value)
 
 
@@ -74,16 +78,21 @@ def sequence(value: Json, place: str, length: int | None = None) -> list[Json]:
 
 
 def rationals(value: Json, place: str, length: int | None = None) -> list[Q]:
-    return [rational(entry, place) for entry in sequence(value, place, length)]
+    spend(8 * len(sequence(value, place, length)))
+    return [rational(entry, place) for entry in value]
 
 
 class Record:
-    """A JSON object under inspection. Use it in a `with`: leaving rejects the fields nobody asked for."""
+    """A JSON object under inspection. Use it in a `with`: leaving rejects the fields nobody asked for.
+
+    Reading is paid for, since any number of claims may name one long list of witnesses.
+    """
 
     def __init__(self, value: Json, place: str, depth: int = 0) -> None:
         if not isinstance(value, dict):
             raise Malformed(f"{place}: expected an object, found {shown(value)}")
         within(depth, MAX_NESTING, "levels of nesting")
+        spend(50 + len(value))
         self.place, self._depth = place, depth
         self._fields: Mapping[str, Json] = value
         self._unread = set(value)
@@ -108,7 +117,10 @@ class Record:
         if key not in self._fields:
             raise Malformed(f"{self.place}: the field {shown(key)} is missing")
         self._unread.discard(key)
-        return self._fields[key]
+        value = self._fields[key]
+        if type(value) in (str, list):
+            spend(len(value))
+        return value
 
     def text(self, key: str) -> str:
         value = self.raw(key)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import room_for, spend
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.profiles import Profile
@@ -26,6 +26,7 @@ def on_one_scale(first: Points, second: Points) -> tuple[NDArray[Any], NDArray[A
 def signed_masses(first: Points, second: Points) -> tuple[NDArray[Any], int]:
     """The first law's masses, then minus the second's, over a denominator that bounds every sum of them."""
     whole = lcm(first.total, second.total)
+    room_for(len(first.weights) + len(second.weights), whole.bit_length())
     masses = np.concatenate([times(first.weights, whole // first.total), times(second.weights, -whole // second.total)])
     return masses.astype(np.int64 if whole < 1 << 62 else object, copy=False), whole
 
@@ -87,7 +88,8 @@ def atom_profile(law: Points, against: Profile | None = None) -> Profile:
     Gathering a block at its mean keeps ∫G over the block, and keeps G within the block's levels. So if F lies on
     one side of all those levels there, ∫|F − G| does not change.
     """
-    spend(len(law.weights))
+    room_for(len(law.weights), law.total.bit_length())
+    spend(len(law.weights), law.total.bit_length())
     order = _order(law.coordinates[:, 0])
     places, weights = law.coordinates[order, 0], law.weights[order]
     running = np.concatenate([np.zeros(1, dtype=weights.dtype), np.cumsum(weights)])

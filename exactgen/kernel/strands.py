@@ -5,11 +5,12 @@ point(t, k) = path(t) + Σ k_i·r_i        t uniform on [0, 1], each k_i uniform
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby, pairwise, product
 from math import prod
 
 from exactgen.kernel.limits import MAX_VERTICES, spend, within
-from exactgen.kernel.numbers import ZERO, Q, bits, total
+from exactgen.kernel.numbers import ZERO, Q, longest_bits, total
 
 Step = tuple[tuple[Q, ...], int]  # (r, m)
 
@@ -29,13 +30,19 @@ class Strand:
     def size(self) -> int:
         return len(self.times) * len(self.coordinates)
 
+    @cached_property
+    def longest(self) -> int:
+        """The bits in the longest coordinate of a vertex or of a step's whole reach, give or take a factor of 2."""
+        reaches = [count * x for step, count in self.steps for x in step]
+        return max(map(longest_bits, (*self.coordinates, reaches)))
+
     def pay(self, operations: int) -> None:
         """Charge the work budget for that many operations on each number of the path."""
-        middle = len(self.times) // 2
-        spend(operations * self.size, max(bits(values[middle]) for values in self.coordinates))
+        spend(operations * self.size, self.longest)
 
     def span(self, axis: int) -> tuple[Q, Q]:
         """The least and greatest value of one coordinate."""
+        spend(2 * (len(self.times) + len(self.steps)), self.longest)
         reaches = [(count - 1) * step[axis] for step, count in self.steps]
         return (
             min(self.coordinates[axis]) + sum(reach for reach in reaches if reach < 0),
@@ -43,7 +50,7 @@ class Strand:
         )
 
     def mean(self, axis: int) -> Q:
-        self.pay(4)
+        spend(6 * (len(self.times) + len(self.steps)), self.longest)
         pieces = zip(pairwise(self.times), pairwise(self.coordinates[axis]), strict=True)
         doubled = sum(((end - start) * (a + b) for (start, end), (a, b) in pieces), ZERO)
         return (doubled + sum((count - 1) * step[axis] for step, count in self.steps)) / 2
@@ -77,7 +84,7 @@ class Strand:
         copies = prod(count for _, count in listed)
         within(copies * self.size, MAX_VERTICES, "pieces to list one by one")
         self.pay(4 * copies)
-        spend(100 * copies)
+        spend((100 + 4 * len(listed) * len(self.coordinates)) * copies)
         part = replace(self, mass=self.mass / copies, steps=[self.steps[index] for index in keep])
         for ks in product(*(range(count) for _, count in listed)):
             moved = []

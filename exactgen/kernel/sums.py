@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import room_for, spend
 from exactgen.kernel.numbers import ZERO, Q
 
 _RUN_BITS = 12  # at most 2^12 products are added in one int64
@@ -21,6 +21,7 @@ def times(integers: NDArray[Any], factor: int) -> NDArray[Any]:
     if factor == 1:
         return integers
     size = length(integers) + factor.bit_length()
+    room_for(integers.size, size)
     spend(integers.size if size > 62 else integers.size // 16, size)
     products: NDArray[Any] = integers.astype(np.int64 if size <= 62 else object, copy=False) * factor
     return products
@@ -40,6 +41,7 @@ def floats_as_integers(floats: NDArray[np.float64]) -> tuple[NDArray[Any], int]:
     powers = np.where(mantissas == 0, 0, exponents + zeros - 53)
     shift = max(0, -int(powers.min()))
     size = shift + int(np.where(mantissas == 0, -shift, exponents).max())
+    room_for(floats.size, size)
     spend(floats.size, size)
     kind = np.int64 if size <= 62 else object
     return (mantissas >> zeros).astype(kind) << (powers + shift).astype(kind), 1 << shift
@@ -50,6 +52,7 @@ def _run_sums(weights: NDArray[Any], integers: NDArray[Any], starts: NDArray[np.
     heavy, size = length(weights), length(integers)
     limb = 62 - _RUN_BITS - heavy
     if limb < 8 or object in (weights.dtype, integers.dtype):
+        room_for(len(integers), heavy + size)
         spend(2 * len(integers), heavy + size)
         return np.add.reduceat(weights.astype(object) * integers.astype(object), starts)
     spend(len(integers) // 4)

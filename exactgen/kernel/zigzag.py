@@ -17,7 +17,7 @@ from exactgen.kernel.columns import histogram_columns
 from exactgen.kernel.combs import Comb
 from exactgen.kernel.limits import spend
 from exactgen.kernel.norms import DUAL, norm
-from exactgen.kernel.numbers import ONE, PRECISION, ZERO, Q, bits, round_down, round_up, sqrt
+from exactgen.kernel.numbers import ONE, PRECISION, ZERO, Q, bits, distinct, round_down, round_up, sqrt
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.profiles import integral_of_square, interpolated
 
@@ -62,7 +62,7 @@ def _common_heights(over: Sequence[Q], ridge: Graph) -> Sequence[Q]:
     if over == ridge.heights:
         return over
     spend(20 * (len(over) + len(ridge.heights)), bits(over[-1]))
-    return sorted({*over, *(height for height in ridge.heights if over[0] < height < over[-1])})
+    return distinct(over, (height for height in ridge.heights if over[0] < height < over[-1]))
 
 
 def _gain(ridge: Graph, distribution: Graph, width: Q, ground: str, precision: int) -> Q:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from exactgen.kernel.errors import Malformed
+from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.records import Json, Record, shown
 
@@ -44,7 +44,12 @@ Wanted = TypeVar("Wanted", bound=Object)
 
 def read_object(record: Record, known: Known) -> Object:
     with record.dispatched("kind", "objects") as kind:
-        result: Object = kind.read(record, known)
+        try:
+            result: Object = kind.read(record, known)
+        except (Malformed, LimitExceeded):
+            raise
+        except BadInput as error:
+            raise Malformed(f"{record.place}: {error}") from None
     return result
 
 

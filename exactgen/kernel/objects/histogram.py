@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, within
+from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
 from exactgen.kernel.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.numbers import Enclosure, Q, total
 from exactgen.kernel.objects import Box, Known, Law, Object
@@ -53,6 +53,7 @@ class Histogram(Law):
         return tuple((cuts[0], cuts[-1]) for cuts in self.edges)
 
     def mean(self) -> list[Enclosure]:
+        spend(self.weights.size * self.dimension + 20 * sum(self.shape), self.total.bit_length())
         means = []
         for axis, cuts in enumerate(self.edges):
             marginal = np.moveaxis(self.weights, axis, 0).reshape(self.shape[axis], -1).sum(axis=1).tolist()

@@ -13,7 +13,7 @@ from exactgen.kernel.errors import BadInput, Malformed, Rejected
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
 from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits
 from exactgen.kernel.objects import Known, Object
-from exactgen.kernel.records import Json, Record, integer, rational, sequence
+from exactgen.kernel.records import Json, Record, integer, rational, sequence, shown
 from exactgen.kernel.squashing import FUNCTIONS
 from exactgen.kernel.squashing import Squash as Squash
 
@@ -40,7 +40,7 @@ class Layer:
         previous_row = previous_column = -1
         for row, column, _ in ordered:
             if not (0 <= row < self.outputs and 0 <= column < inputs):
-                raise BadInput(f"entry ({row}, {column}) is outside a {self.outputs}×{inputs} layer")
+                raise BadInput(f"entry ({shown(row)}, {shown(column)}) is outside a {self.outputs}×{inputs} layer")
             if row == previous_row and column == previous_column:
                 raise BadInput(f"entry ({row}, {column}) of a layer is given twice")
             previous_row, previous_column = row, column

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.errors import BadInput, Malformed
-from exactgen.kernel.limits import MAX_BITS, MAX_CELLS, spend, within
+from exactgen.kernel.limits import MAX_BITS, MAX_CELLS, room_for, spend, within
 from exactgen.kernel.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object
@@ -27,6 +27,7 @@ def over_one_denominator(numbers: Sequence[Q]) -> tuple[NDArray[Any], int]:
     for factor in {number.denominator for number in numbers}:
         denominator = lcm(denominator, int(factor))
         within(denominator.bit_length(), MAX_BITS, "bits in a common denominator")
+    room_for(len(numbers), denominator.bit_length())
     spend(2 * len(numbers), denominator.bit_length())
     numerators = list(map(int, map(Q(denominator).__mul__, numbers)))
     is_small = max(map(abs, numerators), default=0) < 1 << 62
@@ -71,6 +72,7 @@ class Points(Law):
         return numerators, denominator * self.denominator
 
     def bounding_box(self) -> Box:
+        spend(self.coordinates.size + 20 * self.dimension)
         ends = zip(self.coordinates.min(axis=0).tolist(), self.coordinates.max(axis=0).tolist(), strict=True)
         return tuple((Q(low) / self.denominator, Q(high) / self.denominator) for low, high in ends)
 

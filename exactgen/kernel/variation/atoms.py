@@ -11,13 +11,16 @@ from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.regions import Point
 from exactgen.kernel.samples import on_one_scale, signed_masses
+from exactgen.kernel.sums import length
 from exactgen.kernel.variation.flats import Piece, pieces_of
 
 
 def points_variation(first: Points, second: Points) -> Q:
     xs, ys, _ = on_one_scale(first, second)
     places, (masses, whole) = np.concatenate([xs, ys]), signed_masses(first, second)
-    spend(places.size * (30 if places.dtype == object else 2))
+    spend(2 * places.size + 100 * first.dimension)
+    if places.dtype == object:
+        spend(30 * places.size, length(places))
     order = np.lexsort(places.T)
     places = places[order]
     starts = np.flatnonzero(np.append(True, (places[1:] != places[:-1]).any(axis=1)))

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.grids.edges import Edges, shape_of, widths
-from exactgen.kernel.limits import spend, within
+from exactgen.kernel.limits import room_for, spend, within
 from exactgen.kernel.lines import line_profile
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, longest_bits, round_down, total
+from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, distinct, longest_bits, round_down, total
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.histogram import Histogram, equal_edges
@@ -29,12 +29,15 @@ Cell = tuple[Q, Q, Q, Q]  # bounds on the mass, then bounds on the density
 def _volumes(edges: Edges) -> NDArray[Any]:
     cells = prod(shape_of(edges))
     within(cells, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
-    spend(30 * cells, sum(map(longest_bits, edges)))
-    return reduce(np.multiply.outer, (np.array(widths(cuts), dtype=object) for cuts in edges))
+    sides = list(map(widths, edges))
+    room_for(cells, longest := sum(map(longest_bits, sides)))
+    spend(30 * cells, longest)
+    return reduce(np.multiply.outer, (np.array(side, dtype=object) for side in sides))
 
 
 def _heights(law: Histogram, edges: Edges) -> NDArray[Any]:
     """The density on each cell of a grid that has all of the histogram's edges within its own range."""
+    room_for(law.weights.size, law.total.bit_length())
     spend(4 * law.weights.size, law.total.bit_length())
     own = law.weights.astype(object) / (_volumes(law.edges) * law.total)
     holders = [[bisect_right(cuts, x) - 1 for x in finer[:-1]] for cuts, finer in zip(law.edges, edges, strict=True)]
@@ -117,7 +120,7 @@ def _own_edges(law: Law) -> Edges:
 def grid_overlap(frame: Edges, first: Law, second: Law, tolerance: Q = ONE) -> Enclosure:
     """The box of `frame` holds all of one law. Exact for two histograms."""
     edges = [
-        sorted({*cuts, *(x for x in (*own, *other) if cuts[0] < x < cuts[-1])})
+        distinct(cuts, (x for x in (*own, *other) if cuts[0] < x < cuts[-1]))
         for cuts, own, other in zip(frame, _own_edges(first), _own_edges(second), strict=True)
     ]
     volumes = _volumes(edges)

@@ -5,7 +5,7 @@ import numpy as np
 from exactgen.kernel.grids.difference import overlaid
 from exactgen.kernel.limits import spend
 from exactgen.kernel.lines import is_listable, line_profile, linear_slope
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q
+from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, distinct
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.histogram import Histogram
@@ -48,7 +48,7 @@ def _rest(overlap: Enclosure) -> Enclosure:
 
 def _histograms(first: Histogram, second: Histogram) -> Enclosure:
     spend(first.weights.size + second.weights.size + 10 * sum(first.shape + second.shape))
-    edges = [sorted({*own, *other}) for own, other in zip(first.edges, second.edges, strict=True)]
+    edges = list(map(distinct, first.edges, second.edges))
     if (difference := overlaid(first, second, edges)) is None:
         return _rest(grid_overlap(first.edges, first, second))
     numerators, denominator = difference

@@ -23,8 +23,8 @@ from exactgen.verifying import verify
 
 
 def _of_distance(found: Distance) -> Picture:
-    has_witnesses = found.laws[0].dimension == 2
-    witnesses = next(iter(found.certificate["witnesses"].values()), []) if has_witnesses else []
+    listed = found.certificate["witnesses"].values() if found.laws[0].dimension == 2 else []
+    witnesses = [witness for of_claim in listed for witness in of_claim]
     return figures.distance_picture(found.laws, "AB", found.name, found.enclosure, witnesses)
 
 

@@ -15,6 +15,7 @@ from exactgen.report.scales import decades, show_powers
 from exactgen.search.generators import generator_evidence
 
 ORDERS = (1, 2, 3, 4, 6, 8, 10)
+MAX_FIXED_ORDER = 6  # while n varies
 SIDES = {2: (1, 2, 4, 8, 16), 3: (1, 2, 4)}  # by dimension; small, so that the networks are quick to certify
 
 
@@ -63,12 +64,10 @@ def bound_panels(generator: Generator) -> list[Panel]:
     if histogram.dimension not in SIDES or not histogram.is_standard:
         return []
     sides = SIDES[histogram.dimension]
-    n, s = min(max(histogram.shape), sides[-2]), min(generator.s, ORDERS[-1])
+    n, s = min(max(histogram.shape), sides[-2]), min(generator.s, MAX_FIXED_ORDER)
     by_order, by_side = [trial(generator, n, k) for k in ORDERS], [trial(generator, k, s) for k in sides]
     return [
-        partial(
-            _errors, trials=by_order, title=f"W1 to the histogram of n = {n} cells a side", name="s", values=ORDERS
-        ),
+        partial(_errors, trials=by_order, title=f"W1 to the histogram, at n = {n}", name="s", values=ORDERS),
         partial(_errors, trials=by_side, title=f"W1 to the histogram, at s = {s}", name="n", values=sides),
         partial(_sizes, trials=by_side, title=f"Connectivity, at s = {s}", values=sides),
     ]

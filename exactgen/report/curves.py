@@ -1,6 +1,7 @@
 """A curve's strands in floats: whole, through a narrow window, or as boxes of mass."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
@@ -25,14 +26,14 @@ def segment_count(law: Pushforward) -> int:
     return sum(strand.copies * (len(strand.times) - 1) for strand in law.core.strands)
 
 
-def _extent(law: Pushforward, axis: int) -> tuple[Q, Q]:
-    spans = [strand.span(axis) for strand in law.core.strands]
+def _extent(strands: Sequence[Strand], axis: int) -> tuple[Q, Q]:
+    spans = [strand.span(axis) for strand in strands]
     return min(low for low, _ in spans), max(high for _, high in spans)
 
 
 def sweeps(law: Pushforward, axis: int) -> Q:
     """How many times over the curve runs through its range on one axis."""
-    low, high = _extent(law, axis)
+    low, high = _extent(law.core.strands, axis)
     length = sum((strand.copies * variation(strand.coordinates[axis]) for strand in law.core.strands), ZERO)
     return length / (high - low or ONE)
 
@@ -54,9 +55,13 @@ def segments(law: Pushforward) -> tuple[Floats, Floats]:
 
 
 class Window(NamedTuple):
-    """The curve where coordinate `axis` is within `width` above `start`. That one comes first, scaled to [0, 1]."""
+    """The curve where u, coordinate `axis` less `shear` times the other, is within `width` above `start`.
+
+    The ends of the segments are (u − start)/width and the other coordinate.
+    """
 
     axis: int
+    shear: Q
     start: Q
     width: Q
     segments: Floats
@@ -93,17 +98,35 @@ def _inside(strand: Strand, axis: int, start: Q, width: Q) -> Iterator[Sequence[
                 yield min(part), max(part)
 
 
+def _slab(strands: Sequence[Strand], axis: int, crossings: Q, shear: Q) -> Window:
+    """Around the median strand, so that it is not empty."""
+    low, high = _extent(strands, axis)
+    spans = sorted((sum(strand.span(axis), ZERO) / 2, strand.mass) for strand in strands)
+    middle = spans[int(np.searchsorted(np.cumsum([float(mass) for _, mass in spans]), 0.5))][0]
+    width = (high - low or ONE) / (1 << int(crossings // SWEEPS_IN_WINDOW).bit_length())
+    start = low + (middle - low) // width * width
+    parts = list(islice(chain.from_iterable(_inside(strand, axis, start, width) for strand in strands), MAX_DRAWN))
+    return Window(axis, shear, start, width, np.array(parts, dtype=float).reshape(-1, 2, 2), len(parts) < MAX_DRAWN)
+
+
+def _sheared(strand: Strand, axis: int, shear: Q) -> Strand:
+    def moved(point: Sequence[Q]) -> Point:
+        return tuple(x - shear * point[1 - axis] if index == axis else x for index, x in enumerate(point))
+
+    path = list(zip(*map(moved, zip(*strand.coordinates, strict=True)), strict=True))
+    return replace(strand, coordinates=path, steps=[(moved(step), count) for step, count in strand.steps])
+
+
 def window(law: Pushforward) -> Window:
     """A slab that a plane curve crosses about a dozen times. Only its scaled coordinates become floats."""
     crossings, axis = max((sweeps(law, 1), 0), (sweeps(law, 0), 1))
-    strands, (low, high) = law.strands, _extent(law, axis)
-    spans = sorted((sum(strand.span(axis), ZERO) / 2, strand.mass) for strand in strands)
-    middle = spans[int(np.searchsorted(np.cumsum([float(mass) for _, mass in spans]), 0.5))][0]
-    share = Q(1, 1 << int(crossings // SWEEPS_IN_WINDOW).bit_length())
-    width = (high - low or ONE) * share
-    start = low + (middle - low) // width * width
-    parts = list(islice(chain.from_iterable(_inside(strand, axis, start, width) for strand in strands), MAX_DRAWN))
-    return Window(axis, start, width, np.array(parts, dtype=float).reshape(-1, 2, 2), len(parts) < MAX_DRAWN)
+    if (upright := _slab(law.strands, axis, crossings, ZERO)).is_complete:
+        return upright
+    path = max(law.strands, key=lambda strand: strand.mass).coordinates  # the sweeps slant: lean the slab with them
+    moves = zip(pairwise(path[1 - axis]), pairwise(path[axis]), strict=True)
+    rise, run = max(((b - a, d - c) for (a, b), (c, d) in moves), key=lambda move: abs(move[0]))
+    shear = run / rise if rise else ZERO
+    return _slab([_sheared(strand, axis, shear) for strand in law.strands], axis, crossings, shear)
 
 
 class Boxes(NamedTuple):

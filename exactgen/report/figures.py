@@ -31,7 +31,7 @@ def _law_panels(laws: Sequence[Law], names: Sequence[str], grid: Law | None = No
 def _picture(title: str, law: Law, panels: Sequence[Panel]) -> Picture:
     if law.dimension > 2:
         title += ". Marginals on pairs of " + (f"the first {MAX_AXES} axes" if law.dimension > MAX_AXES else "axes")
-    columns = 2 if len(panels) == 4 and law.dimension <= 2 else 3
+    columns = 2 if len(panels) == 4 else 3
     return Picture(title, panels, columns, (4.1 if len(panels) > 1 else 4.8, 3.4))
 
 

@@ -10,7 +10,8 @@ from matplotlib.patches import Patch
 
 from exactgen.floats.forward import Floats, squashed
 from exactgen.kernel.noise import Normal
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.objects.pushforward import Pushforward, is_dense
+from exactgen.kernel.wiring import affine, side_by_side
 from exactgen.report.curves import segment_count
 from exactgen.report.pictures import BLUE, GREY, INK, ORANGE, Panel
 from exactgen.report.planes import MAX_AXES, axis_name, frame
@@ -64,9 +65,16 @@ def graphs(axes: Axes, laws: Sequence[Pushforward], names: Sequence[str], title:
 
 
 def has_graph(law: Pushforward) -> bool:
+    """Are there few linear pieces? Those with one image are one in the law, but not once the input is an output."""
     if len(law.free) != 1:
         return False
-    return (segment_count(law) if law.core.is_curve else len(law.core.regions)) <= MAX_GRAPH_PIECES
+    core = law.core
+    if not core.is_curve or is_dense(core.network):
+        return len(core.regions) <= MAX_GRAPH_PIECES
+    if segment_count(core) > MAX_GRAPH_PIECES:
+        return False
+    free_input = affine([[int(index in law.free) for index in range(len(law.latent))]])
+    return segment_count(Pushforward(side_by_side(free_input, core.network), law.latent)) <= MAX_GRAPH_PIECES
 
 
 def latent_panels(law: Pushforward) -> list[Panel]:

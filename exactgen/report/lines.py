@@ -53,9 +53,15 @@ def _steps(found: Raster, atoms: Floats = _NONE) -> Outline:
 
 
 def _exact(profile: Profile) -> Outline:
-    corners = [row for left, right, a, b in profile.densities() for row in ((left, a), (right, b))]
+    """A piece whose ends floats cannot tell apart is drawn as an atom."""
+    corners, atoms = [], list(profile.atoms())
+    for left, right, a, b in profile.densities():
+        if float(left) < float(right):
+            corners += [(left, a), (right, b)]
+        elif a or b:
+            atoms.append((left, (right - left) * (a + b) / 2))
     closed = [(corners[0][0], 0), *corners, (corners[-1][0], 0)] if corners else []
-    return Outline(*(np.array(rows, dtype=float).reshape(-1, 2) for rows in (closed, list(profile.atoms()))))
+    return Outline(np.array(closed, dtype=float).reshape(-1, 2), np.array(atoms, dtype=float).reshape(-1, 2))
 
 
 def _of_network(law: Pushforward) -> Outline:
@@ -83,9 +89,8 @@ def outline(law: Law) -> Outline:
         places, owners = np.unique(float_points(law)[:, 0], return_inverse=True)
         return Outline(_NONE, np.column_stack([places, np.bincount(owners, float_masses(law))]))
     found = raster(law, [0])
-    return _steps(
-        found if found.masses.size <= MAX_PIECES else found.on([np.linspace(*found.edges[0][[0, -1]], _BINS)])
-    )
+    (edges,) = found.edges
+    return _steps(found if len(edges) <= MAX_PIECES else found.on([np.linspace(edges[0], edges[-1], _BINS + 1)]))
 
 
 def densities(axes: Axes, outlines: Sequence[Outline], names: Sequence[str]) -> None:
@@ -124,7 +129,9 @@ def distributions(axes: Axes, outlines: Sequence[Outline], names: Sequence[str])
     for level, name, colour, dashes in zip(levels, names, (BLUE, ORANGE), ("-", "--"), strict=False):
         axes.plot(places, level, dashes, color=colour, lw=1.3, label=name)
     if len(levels) == 2:
-        axes.fill_between(places, *levels, color=GREY, alpha=0.3, lw=0, label="its area is W1", rasterized=True)
+        axes.fill_between(
+            places, levels[0], levels[1], color=GREY, alpha=0.3, lw=0, label="its area is W1", rasterized=True
+        )
         axes.legend(loc="upper left")
     axes.set(title="Distribution function", xlabel="x", ylabel="mass at or below x")
 

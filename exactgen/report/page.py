@@ -11,7 +11,7 @@ from exactgen.formats.folders import json_files
 from exactgen.kernel.decimals import in_words
 from exactgen.kernel.errors import BadInput, ExactgenError
 from exactgen.kernel.progress import tracked
-from exactgen.kernel.records import parse_json
+from exactgen.kernel.records import Record, parse_json
 from exactgen.report.claims import Beside, beside_the_paper, certificate_picture
 from exactgen.report.rate_results import JudgedRates, judged_rates, rate_result
 from exactgen.report.slopes import rates_picture
@@ -54,11 +54,10 @@ def _entry(path: Path) -> Entry:
             entry.rates = judged_rates(result)
         else:
             certificate = parse_json(text)
-            checked = verify(certificate if isinstance(certificate, dict) else path)
-            entry.judgement, entry.beside = (
-                checked.judgement,
-                () if checked.judgement else list(beside_the_paper(checked)),
-            )
+            Record(certificate, "certificate")  # `verify` would take a bare string for a path
+            checked = verify(certificate)
+            entry.judgement = checked.judgement
+            entry.beside = [] if checked.judgement else list(beside_the_paper(checked))
             entry.claims = [(claim.subject, in_words(claim.bounds)) for claim in checked.claims]
             entry.objects = [(name, found.describe()) for name, found in checked.objects.items()]
     except ExactgenError as error:

@@ -57,7 +57,7 @@ def _third() -> Picture:
 
 def _fourth() -> Picture:
     network = snake(Histogram(np.array([[1, 4], [3, 2]])), 2)
-    curve = partial(whole_curve, law=_law(network), title="The curve")
+    curve: Panel = partial(whole_curve, law=_law(network), title="The curve")
     panels = [_graph(network, "The first output"), _graph(network, "The second output, z", 1), curve]
     return Picture("After Figure 4: the snake map, repaired, for n = 2 and s = 2", [*panels, _generated(network, 2)], 2)
 

@@ -55,11 +55,18 @@ def drawing() -> Iterator[None]:
     from matplotlib import style
 
     try:
-        with style.context(["default", _STYLE]), warnings.catch_warnings(), np.errstate(over="raise"), work_budget():
+        with (
+            style.context(["default", _STYLE]),
+            warnings.catch_warnings(),
+            np.errstate(over="raise", divide="raise"),
+            work_budget(),
+        ):
             warnings.simplefilter("ignore", UserWarning)  # such as a letter that the font lacks
             yield
     except (OverflowError, FloatingPointError):
-        raise BadInput("the numbers reach beyond the range of floats, so they cannot be plotted") from None
+        raise BadInput(
+            "the numbers are too large or too close together for floats, so they cannot be plotted"
+        ) from None
 
 
 class Picture:
@@ -85,7 +92,7 @@ class Picture:
             self.figure.get_layout_engine().execute(self.figure)  # type: ignore[union-attr]
             self.figure.set_layout_engine(None)  # each further run would move the panels a little
 
-    def rendered(self, kind: str, dpi: int = 120) -> bytes:
+    def rendered(self, kind: str, dpi: int = 100) -> bytes:
         buffer = io.BytesIO()
         with drawing():
             self.figure.savefig(buffer, format=kind, dpi=dpi, metadata=_UNDATED[kind])

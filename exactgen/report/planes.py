@@ -67,7 +67,8 @@ def heat_map(axes: Axes, found: Raster, title: str, top: float | None = None, na
 def dots(axes: Axes, points: Floats, masses: Floats, colour: str, label: str = "") -> None:
     """Areas follow the masses."""
     largest = np.clip(1500 * masses.max(), 3, 60)
-    axes.scatter(*points.T, s=largest * masses / masses.max(), color=colour, linewidths=0, label=label, zorder=3)
+    across, along = points.T
+    axes.scatter(across, along, s=largest * masses / masses.max(), color=colour, linewidths=0, label=label, zorder=3)
 
 
 def _mark_atoms(axes: Axes, law: Law, pair: Sequence[int]) -> None:
@@ -76,7 +77,10 @@ def _mark_atoms(axes: Axes, law: Law, pair: Sequence[int]) -> None:
         places = np.array([[atom.at[axis].lower for axis in pair] for atom in atoms], dtype=float)
         masses = np.array([atom.mass.upper for atom in atoms], dtype=float)
         label = f"{len(atoms):,} atom(s), of mass {masses.sum():.3g}"
-        axes.scatter(*places.T, s=30 + 150 * masses, color="#19b5a5", edgecolors="white", label=label, clip_on=False)
+        across, along = places.T
+        axes.scatter(
+            across, along, s=30 + 150 * masses, color="#19b5a5", edgecolors="white", label=label, clip_on=False
+        )
         axes.legend()
 
 
@@ -92,8 +96,8 @@ def whole_curve(axes: Axes, law: Pushforward, title: str, pair: Sequence[int] = 
     ink = np.divide(masses, lengths, out=np.zeros_like(masses), where=lengths > 1e-9) * lengths.sum()
     usual = min(1.6, 55 / (lengths.sum() + 1))
     thickness = usual * np.clip(ink, 0.15, 2.8)
-    axes.add_collection(LineCollection(list(ends), colors=BLUE, linewidths=thickness, capstyle="round"))
-    axes.margins(0.02)
+    axes.add_collection(LineCollection(list(ends), colors=BLUE, linewidths=thickness, capstyle="round", clip_on=False))
+    axes.margins(0)
     axes.autoscale_view()
     _mark_atoms(axes, law, pair)
     frame(axes, title, _names(law, pair))
@@ -108,8 +112,9 @@ def curve_or_zoom(axes: Axes, law: Pushforward, name: str) -> None:
     axes.add_collection(LineCollection(list(found.segments[..., ::order]), colors=BLUE, lw=1))
     axes.margins(0.02)
     axes.autoscale_view()
-    start, width = (decimal(value, upward=False, digits=4) for value in (found.start, found.width))
-    names[axis] = f"({names[axis]} − a)/w, with a ≈ {start}, w ≈ {width}"
+    shear, start, width = (decimal(x, upward=False, digits=3) for x in (found.shear, found.start, found.width))
+    slant, values = (f" − c·{names[1 - axis]}", f"c ≈ {shear}, ") if found.shear else ("", "")
+    names[axis] = f"({names[axis]}{slant} − a)/w\n{values}a ≈ {start}, w ≈ {width}"
     frame(axes, f"{name}: {'the' if found.is_complete else 'part of the'} curve, magnified", names)
 
 

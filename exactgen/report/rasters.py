@@ -74,7 +74,7 @@ def _marginal(edges: Sequence[Floats], masses: Floats, axes: Sequence[int]) -> R
 
 def binned(points: Floats, masses: Floats | None, source: str = "") -> Raster:
     count, dimension = points.shape
-    cells = int(np.clip(count ** (1 / dimension) / 5 if dimension > 1 else count**0.4, 16, SIDE))
+    cells = int(np.clip(count ** (1 / dimension) / 7 if dimension > 1 else count**0.4, 16, SIDE))
     edges = [_even(column.min(), column.max(), cells) for column in points.T]
     counts = np.histogramdd(points, edges, weights=masses)[0]
     return Raster(edges, counts / counts.sum(), source)

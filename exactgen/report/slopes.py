@@ -23,16 +23,18 @@ def _row(axes: Axes, sizes: Sequence[int], found: JudgedRow) -> None:
     fine = np.geomspace(relative[0], relative[-1], 41)
     axes.fill_between(fine * n[0] / relative[0], level * fine**low, level * fine**high, color=BLUE, alpha=0.2, lw=0)
     fitted = level * relative**slope
-    axes.plot(
-        n, fitted, color=BLUE, lw=1.2, label=f"slope {slope:.3f}, 95% in [{low:.3f}, {high:.3f}]".replace("-", "−")
-    )
+    axes.plot(n, fitted, color=BLUE, lw=1.2, label=f"fit: {slope:.3f}".replace("-", "−"))
     bars = [np.minimum(means - lower + margin, 0.9 * means), upper - means + margin]
     axes.errorbar(n, means, bars, fmt="o", color=BLUE, lw=1, capsize=2)
-    references = [("to beat", found.row.exponent, "--", ORANGE), ("minimax", found.minimax, ":", INK)]
+    references = [
+        ("to beat" if found.row.control else "theorem", found.row.exponent, "--", ORANGE),
+        ("minimax", found.minimax, ":", INK),
+    ]
     for name, exponent, dashes, colour in references:
         label = f"{name}: {exponent}".replace("-", "−")
         axes.plot(n, fitted[0] * (n / n[0]) ** float(exponent), dashes, color=colour, lw=1.3, label=label)
-    title = f"{found.row.name}\n{found.judgement.verdict}" + " (a control, meant to fail)" * found.row.control
+    interval = f"95% in [{low:.3f}, {high:.3f}]".replace("-", "−")
+    title = f"{found.row.name}{' (control)' * found.row.control}\n{found.judgement.verdict}; {interval}"
     axes.set(xscale="log", yscale="log", title=title, xlabel="sample size n", ylabel="mean error")
     axes.set_xticks(n, [f"{size:,}" for size in sizes])
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))

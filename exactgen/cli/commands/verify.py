@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from exactgen.cli.output import add_json, add_workers, emit, note, quantity, say
-from exactgen.kernel.errors import BadInput
+from exactgen.formats.folders import json_files
 
 if TYPE_CHECKING:
     from exactgen.verifying import FileResult
@@ -17,15 +17,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a certificate, or a folder of them")
     add_workers(parser)
     add_json(parser)
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = sorted(file for file in path.rglob("*") if file.suffix.lower() == ".json" and not file.is_dir())
-    if not found:
-        raise BadInput(f"the folder {path} holds no certificate")
-    return found
 
 
 def _as_json(result: FileResult) -> dict[str, object]:
@@ -57,7 +48,7 @@ def run(args: Namespace) -> int:
     from exactgen.parallel import in_order
     from exactgen.verifying import FileTask, verify_file
 
-    files = [str(file) for path in args.paths for file in _files(Path(path))]
+    files = [str(file) for path in args.paths for file in json_files(Path(path))]
     tasks = [FileTask(file, read_text(file) if args.scheduler else None) for file in files]
     results = in_order(verify_file, tasks, "Verifying", args.jobs, args.scheduler)
     for result in results:

@@ -13,6 +13,7 @@ _HOMES = {
     "api.checking": "Difference Outcome catalogue check find_difference",
     "api.classes": "NetworkClass expected_w1 holder_ipm ipm network_class",
     "api.distances": "Distance tv w1",
+    "api.plotting": "Picture paper_figure plot plot_generator write_report",
     "drafting": "Certificate",
     "experiments.running": "rates",
     "kernel.errors": "BadInput ExactgenError LimitExceeded Malformed Rejected Undecided",

@@ -29,6 +29,11 @@ class Certificate(dict[str, Json]):
     def save(self, path: str | PathLike[str]) -> None:
         write_files({path: json_bytes(self)})
 
+    def _repr_html_(self) -> str:
+        from exactgen.report.cards import certificate_card
+
+        return certificate_card(self)
+
     def __repr__(self) -> str:
         return f"<a certificate of {', '.join(claim['quantity'] for claim in self['claims'])}>"
 

@@ -2,25 +2,18 @@
 
 from exactgen.api.certifying import Certified
 from exactgen.constructions.plans import Generator
+from exactgen.constructions.promises import promise
 from exactgen.kernel.decimals import decimal, in_words
-from exactgen.kernel.numbers import Q, sqrt
 from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.network import ROUNDINGS
 
 
 def _printed(generator: Generator, target: Law) -> str | None:
     """The paper's bounds for this histogram, if it is one of those that the paper treats."""
     histogram, s, d = generator.histogram, generator.s, target.dimension
-    n = max(histogram.shape)
     if d == 1 or not histogram.is_standard:
         return None
-    if generator.construction == "thm-4.3":
-        theorem, error, connectivity, depth = "4.3", sqrt(Q(8)).upper / 2**s, 6 * n + 24 * s + 2, s + 3
-    elif generator.construction in ("lean", "paper"):
-        error = sqrt(Q(8)).upper / (histogram.shape[0] * 2**s)
-        theorem, connectivity, depth = "4.4", 88 * (n * n + n * s), s + 5
-    else:
-        error = sqrt(Q(d)).upper / (min(histogram.shape) * 2**s)
-        theorem, connectivity, depth = "5.1", 22 * 2**d * n ** (d - 1) * (n + s), (d - 1) * (s + 3) + 2
+    theorem, error, connectivity, depth = promise(generator.construction, histogram.shape, s)
     scope = "" if histogram is target else " to the histogram that it is built for"
     covered = histogram.weights.all() and (len(set(histogram.shape)) == 1 or theorem == "4.3")
     return (
@@ -40,6 +33,8 @@ def certified_lines(found: Certified) -> list[str]:
         f"Network:   {origin}; depth {network.depth}, width {network.width:,}, connectivity {network.connectivity:,}",
         f"Certified: W1 from the network's output to the target is {in_words(found.w1)}",
     ]
+    if network.rounded:
+        lines.insert(2, f"Rounded:   the claim is about the network with {ROUNDINGS[network.rounded]}")
     if generator and (promise := _printed(generator, found.target)):
         lines.append(f"Paper:     {promise}")
     return lines

@@ -5,12 +5,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 from numpy.typing import NDArray
 
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.reals import real
 
 Balls = NDArray[Any]
 Interval = tuple[Q, Q]
@@ -18,10 +19,6 @@ BITS = 128  # working precision: callers enter flint.ctx.workprec(BITS)
 MAX_MAGNITUDE = 4096  # a value beyond 2^this counts as unbounded, and one below 2^−this is rounded outward
 MAX_BALLS = 1 << 24  # held at once
 _UNKNOWN = arb("nan")
-
-
-def ball(value: Q) -> arb:
-    return arb(fmpq(int(value.numerator), int(value.denominator)))
 
 
 def _rounded(point: arb, direction: int) -> Q | None:
@@ -93,7 +90,7 @@ def evaluate(formula: Formula, arguments: Mapping[str, Balls]) -> Balls:
             results[place] = None
             del held[place]
         if isinstance(head, Q):
-            results.append(ball(head))
+            results.append(real(head))
         elif not operands:
             results.append(arb.pi() if head == "pi" else arguments[head])
         elif head == "^" and isinstance(exponent := formula.steps[places[1]][0], Q) and exponent.denominator == 1:

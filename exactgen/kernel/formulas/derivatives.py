@@ -4,6 +4,7 @@ sign(u) is ±1, and the whole of [−1, 1] at u = 0. Its derivative kink(u) is 0
 its k-th derivative along x have finite enclosures, the derivative before is Lipschitz in x with slopes in the last.
 """
 
+from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.formula import Formula, call
 
@@ -56,4 +57,5 @@ def derivative(formula: Formula, name: str) -> Formula:
             return whole, _of_one(head, whole, *operands[0])
         return whole, _of_two(head, whole, *operands[0], *operands[1])
 
+    spend(2000 * len(formula.steps))  # priced for its memory: a formula keeps its derivatives
     return formula.fold(rule)[1]

@@ -1,7 +1,7 @@
 """The least and greatest values of a formula on a box, by branch and bound."""
 
 from heapq import heappop, heappush
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from exactgen.kernel.errors import Rejected
@@ -9,7 +9,8 @@ from exactgen.kernel.formulas.balls import MAX_MAGNITUDE
 from exactgen.kernel.formulas.intervals import Region, enclose
 from exactgen.kernel.formulas.polynomials import Table, along_axes, bernstein_matrix, coefficients
 from exactgen.kernel.formulas.regions import USUAL_EFFORT, Effort, box_in_words
-from exactgen.kernel.numbers import ZERO, Enclosure, Q
+from exactgen.kernel.limits import spend
+from exactgen.kernel.numbers import ZERO, Enclosure, Q, longest_bits
 from exactgen.kernel.objects.formula import Formula
 
 _BERNSTEIN_SIZE = 12  # coefficients per axis up to which their bound is worth its cost
@@ -53,6 +54,7 @@ def lowest(formula: Formula, box: Region, effort: Effort, goal: Q | None = None)
     parts = [box]
     for _ in range(effort.boxes // 2 + 1):
         for part in parts:
+            spend(30 * len(part), longest_bits(list(chain(*part.values()))))
             floor, face = _floor(formula, table, part)
             heappush(heap, (floor is not None, floor or ZERO, -next(order), face))
             corners = [{name: (side[end],) * 2 for name, side in face.items()} for end in (0, 1)]

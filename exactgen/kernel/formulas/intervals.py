@@ -8,10 +8,11 @@ from collections.abc import Callable, Mapping
 
 from flint import arb, ctx
 
-from exactgen.kernel.formulas.balls import BITS, MAX_MAGNITUDE, Interval, ball, ends
+from exactgen.kernel.formulas.balls import BITS, MAX_MAGNITUDE, Interval, ends
 from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, round_down, round_up, sqrt
 from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.reals import real
 
 Region = Mapping[str, Interval]
 _LONG = 3 * MAX_MAGNITUDE
@@ -45,13 +46,13 @@ def _size(u: Interval) -> Interval:
 def _between_ends(function: Callable[[arb], arb], u: Interval) -> Interval | None:
     """The range of a monotone function."""
     spend(40)
-    first, last = (ends(function(ball(end))) for end in u)
+    first, last = (ends(function(real(end))) for end in u)
     return first and last and (min(first[0], last[0]), max(first[1], last[1]))
 
 
 def _wave(function: Callable[[arb], arb], peak: Q, u: Interval) -> Interval:
     """The range of sin or cos, which is 1 at peak·π and turns every π."""
-    turns, values = _between_ends(lambda t: t / arb.pi() - ball(peak), u), _between_ends(function, u)
+    turns, values = _between_ends(lambda t: t / arb.pi() - real(peak), u), _between_ends(function, u)
     if turns is None or values is None:
         return -ONE, ONE
     first, last = -(-turns[0] // 1), turns[1] // 1
@@ -74,7 +75,7 @@ def _power(u: Interval, v: Interval) -> Interval | None:
         return _whole_power(u, int(v[0])) if bits(v[0]) < 64 else None
     if not (u[0] > 0 or (u[0] == 0 and v[0] > 0)):
         return None
-    first, last = (_between_ends(lambda t, power=power: t ** ball(power), u) for power in v)  # type: ignore[misc]
+    first, last = (_between_ends(lambda t, power=power: t ** real(power), u) for power in v)  # type: ignore[misc]
     return first and last and (min(first[0], last[0]), max(first[1], last[1]))
 
 

@@ -6,19 +6,20 @@ weights, so they can be applied one axis after another and their errors add.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 from flint import arb, ctx
 
-from exactgen.kernel.formulas.balls import BITS, Balls, Interval, ball, ends, evaluate
+from exactgen.kernel.formulas.balls import BITS, Balls, Interval, ends, evaluate
 from exactgen.kernel.formulas.intervals import enclose
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import ONE, ZERO, Q
+from exactgen.kernel.numbers import ONE, ZERO, Q, bits, longest_bits, round_down, round_up
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.reals import real
 
 
 class Patch(NamedTuple):
@@ -51,9 +52,11 @@ def _patch(formula: Formula, names: Sequence[str], box: Box, found: Sequence[Int
     slopes = tuple([None if slope is None else max(-slope[0], slope[1]) for slope in ranges])
     if values is None or (clip and values[0] < 0):
         exact = enclose(formula, dict(zip(names, box, strict=True)))
-        values = _meet(values, (exact.lower, exact.upper) if exact else None)
+        # Rounded, or the denominators would pile up in a sum over many patches.
+        values = _meet(values, (round_down(exact.lower), round_up(exact.upper)) if exact else None)
     if values is None:
         return Patch(box, None, None, slopes)
+    spend(40, bits(values[0]) + bits(values[1]))
     volume, drift = ONE, ZERO
     for (low, high), slope in zip(box, slopes, strict=True):
         volume, drift = volume * (high - low), drift + (high - low) * (slope or ZERO) / 4
@@ -75,10 +78,10 @@ def patches(
     With `clip`, the patches are about max(f, 0).
     """
     shape = tuple(map(len, sides if crossed else sides[:1]))
-    spend(prod(shape) * (200 + 2 ** len(names)))
+    spend(prod(shape) * (200 + 2 ** len(names)), sum(longest_bits(list(chain(*axis))) for axis in sides))
     with ctx.workprec(BITS):
-        centres = [np.array([ball((low + high) / 2) for low, high in axis], dtype=object) for axis in sides]
-        widths = [np.array([ball(high - low) for low, high in axis], dtype=object) for axis in sides]
+        centres = [np.array([real((low + high) / 2) for low, high in axis], dtype=object) for axis in sides]
+        widths = [np.array([real(high - low) for low, high in axis], dtype=object) for axis in sides]
         balls = _balls(formula, names, *(np.ix_(*part) if crossed else part for part in (centres, widths)))
         columns = [np.broadcast_to(np.frompyfunc(ends, 1, 1)(np.atleast_1d(part)), shape).flat for part in balls]
     for box, *found in zip(product(*sides) if crossed else zip(*sides, strict=True), *columns, strict=True):

@@ -19,16 +19,26 @@ Quotient = tuple[fmpq_mpoly, fmpq_mpoly]
 MAX_DEGREE = 256
 MAX_TERMS = 200_000
 MAX_UNKNOWNS = 64
+MAX_STORED_BITS = 1 << 31  # in all the polynomials of one expansion
 _RING = ("+", "-", "*", "/", "neg")
 
 
 def _height(polynomial: fmpq_mpoly) -> int:
     """A bound on the bits of each coefficient once all stand over one denominator."""
-    spend(3 * len(polynomial))
     values, denominator = polynomial.coeffs(), fmpz(1)
     for factor in {value.q for value in values}:
         denominator = denominator.lcm(factor)
-    return int(denominator.bit_length() + max((value.p.bit_length() for value in values), default=0))
+    height = int(denominator.bit_length() + max((value.p.bit_length() for value in values), default=0))
+    spend(20 + 6 * len(values), height)
+    return height
+
+
+def _stored_bits(polynomial: fmpq_mpoly) -> int:
+    return len(polynomial) * (_height(polynomial) + 16 * polynomial.context().nvars())
+
+
+def _require_room(stored: int) -> None:
+    within(stored, MAX_STORED_BITS, "bits in an expanded formula")
 
 
 def _times(first: fmpq_mpoly, second: fmpq_mpoly) -> fmpq_mpoly:
@@ -97,8 +107,9 @@ def _expanded(formula: Formula, names: Sequence[str]) -> list[Quotient]:
     symbols, one = dict(zip(unknowns, ring.gens(), strict=False)), ring.constant(1)
     results: list[Quotient] = []
     calls: list[tuple[str, list[Quotient], fmpq_mpoly]] = []
+    stored = 0
     for place, (head, places) in enumerate(formula.steps):
-        spend(50)
+        spend(100)
         operands = [results[index] for index in places]
         if isinstance(head, Q):
             results.append((one * fmpq(int(head.numerator), int(head.denominator)), one))
@@ -113,6 +124,8 @@ def _expanded(formula: Formula, names: Sequence[str]) -> list[Quotient]:
             results.append(_combined("*" if exponent >= 0 else "/", (one, one), (top, bottom)))
         else:
             results.append(_combined("-", (0 * one, one), *operands) if head == "neg" else _combined(head, *operands))
+        stored += sum(map(_stored_bits, results[-1]))
+        _require_room(stored)
     return results
 
 
@@ -131,6 +144,7 @@ def vanishes(formula: Formula) -> bool:
             while not higher.is_zero():
                 (higher, part), power = divmod(higher, square), _times(power, top)
                 reduced = _times(reduced, bottom) + _times(part, power)
+                _require_room(_stored_bits(reduced))
             numerator = reduced
     return bool(numerator.is_zero())
 

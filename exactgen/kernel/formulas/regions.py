@@ -11,7 +11,7 @@ from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.records import Json, Record, rational, shown
 
 Sides = dict[str, tuple[Q | None, Q | None]]  # None is an end at infinity
-MAX_BOXES = 1 << 20
+MAX_BOXES = 1 << 17
 
 
 class Effort(NamedTuple):

@@ -15,7 +15,7 @@ from exactgen.kernel.formulas.regions import Effort, box_in_words
 from exactgen.kernel.limits import within
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object
-from exactgen.kernel.objects.formula import Formula, call
+from exactgen.kernel.objects.formula import Formula, call, read_formula
 from exactgen.kernel.records import Json, Record
 
 MAX_DENSITY_DIMENSION = 8
@@ -49,6 +49,7 @@ class Density(Law):
     def __init__(self, formula: Formula, dimension: int | None = None) -> None:
         self.formula, self.names = formula, _axis_names(formula, dimension)
         self.cube = dict.fromkeys(self.names, (ZERO, ONE))
+        self._are_roots_real = True
         try:
             self.function = formula.fold(self._guarded)
             self._is_non_negative = self._refuse_negative(self.function, "the density is negative")
@@ -69,7 +70,9 @@ class Density(Law):
         exponent = operands[1].value if head == "^" else None
         is_root = (head == "sqrt" and operands) or (exponent is not None and exponent > 0 and exponent.denominator > 1)
         if is_root:
-            self._refuse_negative(operands[0], "the formula takes the root of a negative number")
+            self._are_roots_real &= self._refuse_negative(
+                operands[0], "the formula takes the root of a negative number"
+            )
             operands = (call("max", operands[0], 0), *operands[1:])
         return Formula(head, operands)
 
@@ -117,7 +120,9 @@ class Density(Law):
 
     def describe(self) -> str:
         cube = "[0, 1]" if self.dimension == 1 else f"[0, 1]^{self.dimension}"
-        return f"the law on {cube} with density proportional to {self.formula}"
+        caveat = "" if self._is_non_negative else ", or 0 where that is negative"
+        caveat += "" if self._are_roots_real else " (a root of a negative number counts as 0)"
+        return f"the law on {cube} with density proportional to {self.formula}{caveat}"
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         return {"kind": "density", "formula": str(self.formula), "dimension": self.dimension}
@@ -133,4 +138,4 @@ def _cells(density: Density, edges: Edges, tolerance: Q) -> Cells:
 
 def read(record: Record, known: Known) -> Density:
     dimension = record.integer("dimension", 1, MAX_DENSITY_DIMENSION) if "dimension" in record else None
-    return Density(Formula.parse(record.text("formula")), dimension)
+    return Density(read_formula(record, "formula"), dimension)

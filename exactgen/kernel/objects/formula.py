@@ -183,5 +183,11 @@ def variables(names: str) -> list[Formula]:
 PI = Formula("pi")
 
 
+def read_formula(record: Record, key: str) -> Formula:
+    formula = Formula.parse(record.text(key))
+    str(formula)  # refuses now what would be too long to show beside the verdict
+    return formula
+
+
 def read(record: Record, known: Known) -> Formula:
-    return Formula.parse(record.text("text"))
+    return read_formula(record, "text")

@@ -54,7 +54,7 @@ def _differences(primitive: list[Q], other: Law) -> Iterator[tuple[Q, Q, Table]]
 
 def _halves(weights: list[Q]) -> tuple[list[Q], list[Q]]:
     """De Casteljau's subdivision."""
-    spend(2 * len(weights) ** 2, max(map(bits, weights)))
+    spend(40 + 2 * len(weights) ** 2, max(map(bits, weights)))
     rows = [weights]
     while len(rows[-1]) > 1:
         rows.append([(a + b) / 2 for a, b in pairwise(rows[-1])])
@@ -70,12 +70,15 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
     for left, right, table in _differences(primitive, other):
         spend(2 * len(table) ** 2, max(map(bits, table)))
         parts = [(0, list(bernstein_matrix(len(table), left, right) @ table))]
+        least, most = [], []
         while parts:
             depth, weights = parts.pop()
             if depth < halvings and min(weights) < 0 < max(weights):
                 parts += [(depth + 1, half) for half in _halves(weights)]
             else:
                 share = (right - left) / (len(weights) << depth)
-                lowers.append(share * abs(sum(weights, ZERO)))
-                uppers.append(share * sum(map(abs, weights), ZERO))
+                least.append(share * abs(sum(weights, ZERO)))
+                most.append(share * sum(map(abs, weights), ZERO))
+        lowers.append(total(least).lower)
+        uppers.append(total(most).upper)
     return Bounds(total(lowers).lower, total(uppers).upper)

@@ -11,8 +11,9 @@ STATEMENT = Statement(
     errata=(
         Erratum(
             printed="The bound is stated for all n and m.",
-            problem="The proof drops a term that can dominate when m < n (gan/dropped-term), and it inherits the gap "
-            "in Theorem 2. Appendix E also bounds the sampling error of g* as if g* did not depend on the m samples.",
+            problem="The proof ends with a third term, which can dominate when m < n (gan/dropped-term), and it "
+            "inherits the gap in Theorem 2. Appendix E also bounds the sampling error of g* as if g* did not depend on "
+            "the m samples.",
             repair="Assume m ≥ n, repair Theorem 2, and bound that error by the supremum over generators, which the "
             "proof already controls.",
             impact="The proof has a gap. We know of no counterexample to the rate.",

@@ -1,4 +1,4 @@
-"""The term that disappears in the last step of Appendix E."""
+"""The term that Appendix E ends with, and that Corollary 1 leaves out."""
 
 from exactgen.kernel.numbers import Q
 from exactgen.statements.cases import Case
@@ -37,25 +37,26 @@ def corrected(case: Case) -> None:
 
 
 STATEMENT = Statement(
-    title="Appendix E, last step",
-    says="For m = n^k latent samples, the term √(n^(d/(2β+d))/m) is absorbed by the two terms of Corollary 1.",
+    title="From Appendix E to Corollary 1",
+    says="For m = n^k latent samples, the term √(n^(d/(2β+d))/m) is absorbed by the two terms of Corollary 1. The "
+    "paper does not say so, but needs it to pass from the appendix to the corollary.",
     formula="√(n^(d/(2β+d))/m) ≤ max(n^(−r), m^(−q)), r = β/(2β + d), q = (α + 1)/(2(α + 1) + d)",
     verdict="refuted",
     wording=printed,
     parameters=INSTANCE,
     errata=(
         Erratum(
-            printed="With ε₂ = n^(−r) and ε₁ = m^(−q), the bound becomes Õ(n^(−r) + m^(−q)).",
-            problem="The term √(ε₂^(−d/β)/m) is lost. For α = β = d = 1 and m = n^(5/6) it is n^(−1/4), while both "
-            "printed terms are n^(−1/3).",
+            printed="Appendix E ends with Õ(n^(−r) + m^(−q) + √(n^(d/(2β+d))/m)). Corollary 1 has the first two terms.",
+            problem="The third can be the largest. For α = β = d = 1 and m = n^(5/6) it is n^(−1/4), while the other "
+            "two are n^(−1/3).",
             repair="Keep the term, or assume m ≥ n^min(1, (2α + 2 + d)/(2β + d)); m ≥ n is enough.",
-            impact="Corollary 1 is unproved for small m. This refutes a step of its proof, not its rate.",
+            impact="Corollary 1 is unproved for small m. Only the omission is refuted, not its rate.",
         ),
     ),
 )
 
 CORRECTED = Statement(
-    title="Appendix E, last step, corrected",
+    title="From Appendix E to Corollary 1, corrected",
     says="For all α, β and d, the term √(n^(d/(2β+d))/m) is absorbed exactly when m is large enough.",
     formula="√(n^(d/(2β+d))/m) ≤ max(n^(−r), m^(−q)) if and only if m ≥ n^min(1, (2α + 2 + d)/(2β + d))",
     verdict="proved",

@@ -105,7 +105,8 @@ STATEMENT = Statement(
             problem="The proof bounds d_F − d_H by 2·E2. That needs each critic to be near H, and E2 measures the "
             "converse. Take μ = μ̂ = δ₀, the constant generators 1/4 and 1/2, the 1-Lipschitz functions for H, and "
             "for F those and ± the tent of height 1 on [0, 1/2]. The losses are 1 and 1/2, so the left side is 1/2 "
-            "and the right side is 1/4.",
+            "and the right side is 1/4. These classes are not of the form G_NN and F_NN, which the proof never uses; "
+            "the next erratum has classes that are.",
             repair="Measure the generator's error with F: inf_g d_F(g♯ρ, μ) + 2·E2 + E3. Or replace 4·E2 by 2·E2 + "
             "2·E2′, where E2′ = sup_{f′∈F} inf_{f∈H_∞} ‖f − f′‖∞.",
             impact="Theorem 2 is left with a gap: the generator's term becomes Lip(F)·ε₁, and F_NN bounds Lip(F) only "

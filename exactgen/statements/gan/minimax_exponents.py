@@ -1,4 +1,4 @@
-"""Theorem 2's exponent against the minimax rate that Section 4 cites."""
+"""Theorem 2's exponent against the minimax rate that Section 5 cites."""
 
 from exactgen.kernel.numbers import HALF
 from exactgen.statements.cases import Case
@@ -13,7 +13,7 @@ def wording(case: Case) -> None:
 
 
 STATEMENT = Statement(
-    title="Section 4, the minimax comparison",
+    title="Section 5, the minimax comparison",
     says="For all α, β and d, Theorem 2's rate is strictly slower than the cited minimax rate, and than the empirical "
     "measure's n^(−β/d) + n^(−1/2). So it is consistent with the lower bound, which is not itself checked here.",
     formula="β/(2β + d) < min(1/2, (α + β)/(2α + d), β/d)",

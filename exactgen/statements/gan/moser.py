@@ -109,7 +109,8 @@ STATEMENT = Statement(
         Erratum(
             printed="T(x) = ∫₀¹ ξ(t, x) dt, where ξ = ∇u/((1 − t)p_μ + t·p_ρ) and Δu = p_μ − p_ρ.",
             problem="For μ = ρ it gives T ≡ 0. For uniform ρ and p_μ = 1/2 + x it gives T(1/2) = −1/8, outside the "
-            "support. Adding x does not help, and the flow of ξ runs from μ to ρ.",
+            "support. The certificate shows that the means differ in both cases. By hand: adding x does not help, and "
+            "the flow of ξ runs from μ to ρ.",
             repair="Add ∂u/∂n = 0 on the boundary. Solve x' = −∇u(x)/((1 − t)p_ρ + t·p_μ) from x(0) = z, and put "
             "T(z) = x(1).",
             impact="None: only the existence of T is used later.",

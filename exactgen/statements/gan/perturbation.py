@@ -50,7 +50,8 @@ STATEMENT = Statement(
             printed="‖f − f′‖∞ ≤ hL(pB + 2)(κp)^(L−1), since κp > 1.",
             problem="The proof bounds a geometric sum by its next term, which needs κp ≥ 2, and counts p inputs where "
             "there are d. With p = d = B = 1, L = 4, h = 1/100 and every parameter κ = 11/10 against κ − h, the "
-            "outputs at 1 differ by 8645389/50000000 > 3993/25000. With d = 3 and the rest 1, they differ by 4 > 3.",
+            "outputs at 1 differ by 8645389/50000000 > 3993/25000. With d = 3 and the rest 1, they differ by 4 > 3; "
+            "that case does not arise if the width is meant to count the inputs.",
             repair="Assume κp ≥ 2 and d ≤ p.",
             impact="None: the architectures of Theorem 2 meet both conditions for large n.",
         ),

@@ -66,7 +66,8 @@ STATEMENT = Statement(
 CORRECTED = Statement(
     title="Theorem 1 (b), corrected",
     says="For uniform noise on the unit cube and a transport map T whose derivatives up to order β = α + 1 are within "
-    "M, a generator with R = κ = 1 is within ε of T, and its law is within ε of the target. The constants are ours.",
+    "M, a generator with R = κ = 1 is within ε of T, and its law is within ε of the target. The constants are ours. "
+    "That T carries ρ exactly to the target is not checked: both distances are bounded directly.",
     formula=f"‖g − T‖∞ ≤ ε, W1(g♯ρ, μ) ≤ ε, g ∈ G_NN(1, 1, 3ℓ + 15, 8d·(n + 1)^d, 12d·(n + 1)^d·(ℓ + 8)); {SIZES}",
     verdict="certified",
     wording=wording,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, product
 
+from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram, equal_edges
@@ -24,6 +25,7 @@ def law_of(case: Case, network: Network, noise: tuple[Q, Q] = UNIT) -> Pushforwa
 
 def weights_of(histogram: Histogram, n: int) -> list[list[Q]]:
     """The paper's weights w, the density on n equal cells a side: one row per x-column, or one row on a line."""
+    spend(50 * n**histogram.dimension, n * histogram.total.bit_length())  # for sums over n unlike denominators
     scale, masses = Q(histogram.weights.size, histogram.total), histogram.weights
     for axis, cells in enumerate(histogram.shape):
         masses = masses.repeat(n // cells, axis)

@@ -34,8 +34,8 @@ def wording(case: Case) -> None:
 
 STATEMENT = Statement(
     title="Sections 4, 5 and 7, the count formulas",
-    says="The formulas for the connectivity of the printed and the lean networks are within the theorems' bounds. "
-    "That the networks have these counts is checked on instances only.",
+    says="The formulas for the connectivity of the printed and the lean networks are within the theorems' bounds "
+    "(for Theorem 5.1, with d = 2, 3 and 4). That the networks have these counts is checked on instances only.",
     formula="4n + 13s + 7 ≤ 6n + 24s + 2 and 8n² + 11ns + 7n + 2s + 3 < 88(n² + ns), and more, for all n, s ≥ 1",
     verdict="proved",
     wording=wording,

@@ -49,7 +49,8 @@ STATEMENT = Statement(
 
 SHARP = Statement(
     title="Theorem 4.4, sharp",
-    says="The same construction has the constant 1/3 in place of 2√2, and for large s it has no smaller one.",
+    says="The same construction has the constant 1/3 in place of 2√2, and for large s it has no smaller one. "
+    "The lower bound is about the network shown, not about all networks of its size.",
     formula="(1 − 4/2^s)/(3n·2^s) ≤ W(Ψ#U, p) ≤ 1/(3n·2^s)",
     verdict="certified",
     wording=sharp,

@@ -203,7 +203,7 @@ def test_the_repaired_snake():
         "  3/5 3/4 1  4/5 1/2 1/2  13/15 1/3 1  14/15 1/6 1/2  1 0 1"
     )
     assert cell_masses(eg.build("uniform:2", s=1, construction="snake")) == numbers("1/6 1/3 1/3 1/6")
-    assert eg.check("relu/snake-corrected", target=generic(4), s=6).verdict == "certified"
+    assert eg.check("relu/snake-corrected", target=generic(4), s=20).verdict == "certified"
 
 
 def rechecked(name, wording=None, **settings):

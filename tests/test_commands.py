@@ -103,6 +103,17 @@ def test_bad_input_gets_one_line_and_leaves_no_file(cli, arguments, reason):
     assert set(Path().iterdir()) == before
 
 
+def test_options_may_stand_between_the_other_arguments(cli):
+    Path("tent.json").write_text(json.dumps(TENT))
+    assert cli("eval", "tent.json", "1/4", "--json", "-1").json == {"outputs": [["1/2"], ["0"]]}
+
+
+def test_a_terminal_without_unicode_still_gets_the_result(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    run = subprocess.run([sys.executable, "-m", "exactgen", "certify", "uniform:2", "--s", "4"], capture_output=True)
+    assert run.returncode == 0 and b"0.02083334" in run.stdout
+
+
 def test_verify_statuses(cli):
     good = eg.certify("uniform:2", s=3)
     Path("all").mkdir()

@@ -8,7 +8,8 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from itertools import takewhile
+from io import TextIOWrapper
+from types import ModuleType
 from typing import Any, NoReturn
 
 from exactgen import __version__
@@ -23,34 +24,41 @@ class Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
         self._negative_number_matcher = re.compile(r"-\.?[0-9]")  # -1/2 and -1,2 are values, not options
 
+    def add_argument(self, *names: str, **options: Any) -> argparse.Action:
+        """A choice may be typed in any letter case."""
+        return super().add_argument(*names, **({"type": str.lower} if "choices" in options else {}) | options)
+
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message} (see `{self.prog} --help`)")
 
 
+def _command(name: str) -> ModuleType:
+    return import_module(f"{commands.__name__}.{name}")
+
+
 def _parsed(arguments: Sequence[str]) -> argparse.Namespace:
-    """For `conform`, whatever follows `--` is the program under test, and goes unparsed."""
-    parser, own = _parser(arguments), list(takewhile(lambda argument: argument != "--", arguments))
-    if "conform" not in own[:1]:
-        return parser.parse_args(arguments)
-    return parser.parse_args(own, argparse.Namespace(program=list(arguments[len(own) + 1 :])))
-
-
-def _parser(arguments: Sequence[str]) -> Parser:
-    parser = Parser(prog="exactgen", description="Exact laws, distances and certificates for ReLU generators.")
-    parser.add_argument("--version", action="version", version=f"exactgen {__version__}")
-    choices = parser.add_subparsers(required=True, metavar="COMMAND", title="commands")
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [name for name in names if name in arguments[:1]] or names:
-        command = import_module(f"{commands.__name__}.{name}")
-        summary = (command.__doc__ or "").partition("\n")[0]
-        subparser = choices.add_parser(name, help=summary, description=command.__doc__)
-        command.add_arguments(subparser)
-        subparser.set_defaults(run=command.run)
-    return parser
+    if not arguments or arguments[0] not in names:
+        overview = Parser(prog="exactgen", description="Exact laws, distances and certificates for ReLU generators.")
+        overview.add_argument("--version", action="version", version=f"exactgen {__version__}")
+        choices = overview.add_subparsers(required=True, metavar="COMMAND", title="commands")
+        for name in names:
+            choices.add_parser(name, help=(_command(name).__doc__ or "").partition("\n")[0])
+        overview.parse_args(arguments)
+        overview.error("the command must come first")
+    name, *own = arguments
+    command, program = _command(name), []
+    if name == "conform" and "--" in own:  # what follows is the program under test, and goes unparsed
+        own, program = own[: own.index("--")], own[own.index("--") + 1 :]
+    parser = Parser(prog=f"exactgen {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    return parser.parse_intermixed_args(own, argparse.Namespace(run=command.run, program=program))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ≤ and ×
     gc.set_threshold(1_000_000)  # exact laws are millions of small objects without cycles
     try:
         args = _parsed(arguments)

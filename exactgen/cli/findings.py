@@ -96,6 +96,8 @@ class Findings:
         listed = [{"at": list(map(quantity, at)), "mass": quantity(mass)} for at, mass in self.atoms or ()]
         result["atoms"] = None if self.atoms is None else listed
         result["cdf"], result["mass"] = ([quantity(mass) for _, mass in found] for found in (self.cdf, self.mass))
+        if self.law.network.rounded:
+            result["rounded"] = self.law.network.rounded
         if self.covariance:
             result["covariance"] = [list(map(quantity, row)) for row in self.covariance]
         if self.census:

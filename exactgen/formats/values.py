@@ -158,17 +158,32 @@ def edges(data: Any) -> list[list[Q]]:
     return [vector(axis, "the edges") for axis in ([axes] if is_flat else axes)]
 
 
+class _FloatLayer(Layer):
+    """A layer that keeps the floats it was made from, since their integers come far quicker than the rationals'."""
+
+    floats: NDArray[np.floating[Any]]  # the weights, then the bias as a last column
+
+    def integers(self, columns: NDArray[np.bool_]) -> tuple[NDArray[Any], int]:
+        return floats_as_integers(self.floats[:, np.append(columns, True)].astype(np.float64))
+
+
 def dense_layer(weight: Any, bias: Any, name: str) -> Layer:
     table = array(weight, f"the weight of {name}")
     if table.ndim != 2:
         raise BadInput(f"the weight of {name} must be a matrix, with one row per output")
     outputs, inputs = table.shape
-    offsets = [Q(0)] * outputs if bias is None else vector(bias, f"the bias of {name}")
+    bias = np.zeros(outputs) if bias is None else array(bias, f"the bias of {name}")
+    offsets = vector(bias, f"the bias of {name}")
     if len(offsets) != outputs:
         raise BadInput(f"{name} has {outputs} rows of weights but {len(offsets)} biases")
     numbers = rationals(table, f"the weight of {name}")
     rows, columns = np.nonzero(table if _is_float(table) else numbers)
-    return Layer(inputs, zip(rows.tolist(), columns.tolist(), numbers[rows, columns], strict=True), offsets)
+    entries = zip(rows.tolist(), columns.tolist(), numbers[rows, columns], strict=True)
+    if not (_is_float(table) and _is_float(bias)):
+        return Layer(inputs, entries, offsets)
+    layer = _FloatLayer(inputs, entries, offsets)
+    layer.floats = np.column_stack([table, bias.ravel()])
+    return layer
 
 
 def layers(pairs: Any) -> list[Layer]:

@@ -34,7 +34,7 @@ class _Triangles:
     def __init__(self, law: Pushforward) -> None:
         masses: NDArray[Any] = np.array([mass for mass, _ in law.simplices], dtype=object)
         corners: NDArray[Any] = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=np.object_).T
-        self._bits = max(map(bits, masses))
+        self._bits = max(*map(bits, masses), *(region.longest for region in law.regions))
         spend(4 * corners.size, self._bits)
         self._is_exact = sum(d.bit_length() for d in {mass.denominator for mass in masses}) <= MAX_EXACT_BITS
         if not self._is_exact:

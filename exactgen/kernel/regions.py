@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import mul
 
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import ONE, ZERO, Q, bits
+from exactgen.kernel.numbers import ONE, ZERO, Q, longest_bits
 from exactgen.kernel.simplices import Simplex
 
 Point = tuple[Q, ...]
@@ -54,10 +54,14 @@ class Region:
     def output(self, axis: int, point: Point) -> Q:
         return sum(map(mul, self.slopes[axis], point), self.offsets[axis])
 
+    @cached_property
+    def longest(self) -> int:
+        """About the bits in an output at a corner."""
+        return longest_bits([*chain(*self.corners)]) + longest_bits([*self.offsets, *chain(*self.slopes)])
+
     def pay(self, operations: int) -> None:
         """Charge the work budget for that many operations on each corner."""
-        longest = max(bits(x) for corner in self.corners for x in (ZERO, *corner))
-        spend(operations * len(self.corners), longest + bits(self.offsets[0]))
+        spend(operations * len(self.corners), self.longest)
 
     @cached_property
     def images(self) -> tuple[Point, ...]:

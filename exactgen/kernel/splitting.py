@@ -6,13 +6,12 @@ through the next layer in one matrix product.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, reduce
+from functools import cache, reduce
 from itertools import pairwise
 from operator import mul, or_
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpz_mat
 from numpy.typing import NDArray
 
 from exactgen.kernel.cells import Cell, Whole, cut, homogeneous, whole_box
@@ -20,14 +19,14 @@ from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.network import Layer, Network
-from exactgen.kernel.objects.points import over_one_denominator
+from exactgen.kernel.products import masked_product
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.regions import Point, Region
 
 MAX_REGIONS = 500_000
 MAX_TABLE_BYTES = 1 << 31  # of one layer's weights, or of all cells' tables
 BATCH = 512  # cells per matrix product
-FEW = 3  # rank-one terms, or outputs, that are quicker without converting to FLINT's integers
+FEW = 3  # rank-one terms that are quicker than a matrix product
 
 Integers = NDArray[Any]  # of Python integers, which cannot overflow
 Piece = tuple[Cell, Integers]
@@ -113,30 +112,19 @@ class _WholeLayer:
         spend(layer.inputs * layer.outputs + len(layer.entries))
         self._live = _flags([live], layer.inputs)[0]
         self._places = np.cumsum(self._live) - 1
-        numbers = layer.dense()[:, self._live].T.ravel().tolist()
-        whole, common = over_one_denominator([*numbers, *layer.bias])
-        table = whole.astype(object).reshape(-1, layer.outputs)
-        self._weights, self._bias = table[:-1], table[-1] * scale
+        whole, common = layer.integers(self._live)
+        self._weights, self._bias = whole.T[:-1].copy(), whole.T[-1].astype(object) * scale
         self.scale = scale * common
         growth = (max(int(whole.max()), -int(whole.min()), common) * (layer.inputs + 1)).bit_length()
         self.bits = max(bits, scale.bit_length()) + growth
         within(self.bits, MAX_BITS, "bits in a neuron's value")
 
-    @cached_property
-    def _matrix(self) -> fmpz_mat:
-        return fmpz_mat(len(self._weights), len(self._bias), self._weights.ravel().tolist())
-
     def _products(self, parts: Sequence[_Part]) -> Iterator[Integers]:
         _within_memory(len(parts) * parts[0].table.size, 0)
-        tables = np.stack([part.table for part in parts])[:, :, self._live]
-        count, height, width = tables.shape
-        spend(tables.size + count * height * len(self._bias) * (4 + width // 32), self.bits)
-        active = _flags([part.active for part in parts], len(self._live))[:, None, self._live]
-        if len(self._bias) <= FEW:
-            images = np.stack([table[:, on] @ self._weights[on] for table, (on,) in zip(tables, active, strict=True)])
-        else:
-            product = fmpz_mat(count * height, width, np.where(active, tables, 0).ravel().tolist()) * self._matrix
-            images = np.fromiter(map(int, product.entries()), object).reshape(count, height, -1)
+        tables = np.concatenate([part.table for part in parts])[:, self._live]
+        active = _flags([part.active for part in parts], len(self._live))[:, self._live]
+        images = masked_product(tables, active.repeat(len(parts[0].table), axis=0), self._weights)
+        images = images.reshape(len(parts), -1, len(self._bias))
         images[:, -1] += self._bias
         return iter(images)
 
@@ -153,7 +141,7 @@ class _WholeLayer:
                 image = next(products)
             for neuron in few or ():
                 spend(image.size, self.bits)
-                term = table[:, neuron, None] * self._weights[self._places[neuron]]
+                term = table[:, neuron, None] * self._weights[self._places[neuron]].astype(object)
                 image = image + term if active >> neuron & 1 else image - term
             yield cell, image
 
@@ -209,6 +197,7 @@ def split(network: Network, box: Box) -> list[Region]:
     def rational(corner: Whole) -> Point:
         return tuple([Q(x, corner[-1]) for x in corner[:-1]])
 
+    _within_memory(2 * len(pieces) * pieces[0][1].size, bits)  # a rational is two integers
     spend(4 * len(pieces) * pieces[0][1].size, bits)
     regions = []
     for cell, table in pieces:

@@ -6,17 +6,16 @@ That bounds W1 and means. It says nothing about masses of boxes, atoms or TV.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.noise import BEYOND_ROOT, Noise, Normal
 from exactgen.kernel.norms import norm
-from exactgen.kernel.numbers import ONE, ZERO, Q, bits, round_up
-from exactgen.kernel.objects.network import Entry, Layer, Network
+from exactgen.kernel.numbers import ONE, ZERO, Q, bits, longest_bits, round_up
+from exactgen.kernel.objects.network import Entry, Layer, Network, room_for_weights
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.polylines import Polyline, near_quantile, near_tanh
-
-MAX_ENTRIES = 1 << 24
 
 
 class StandIn(NamedTuple):
@@ -46,9 +45,10 @@ def global_slopes(network: Network, index: int) -> list[Q]:
     return [slopes.get(axis, ZERO) for axis in range(network.outputs)]
 
 
-def _pay(entries: int, layer: Layer, pieces: int) -> None:
-    within(entries, MAX_ENTRIES, "weights in a stand-in")
-    spend(10 * entries + 5000 * pieces, layer.bits)
+def _pay(entries: int, longest: int, pieces: int) -> None:
+    room_for_weights(entries, longest)
+    spend(10 * entries, longest)
+    spend(5000 * pieces)
 
 
 def _noise_errors(law: Pushforward, index: int, deviation: Q, quantile: Polyline) -> list[list[Q]]:
@@ -57,7 +57,7 @@ def _noise_errors(law: Pushforward, index: int, deviation: Q, quantile: Polyline
     The changed input stays in the box. With the rest outside it, E[δ/deviation] ≤ (‖Z‖₂ + max|polyline|)·√chance.
     """
     regions, place, squash = law.core.regions, law.free.index(index), law.network.squash
-    spend(2 * len(regions) * law.dimension, bits(regions[0].offsets[0]))
+    spend(2 * len(regions) * law.dimension, max(region.longest for region in regions))
     inside = [round_up(max(abs(region.slopes[axis][place]) for region in regions), 32) for axis in range(law.dimension)]
     gains = [abs(radius) * rate for _, radius, rate in map(squash.as_tanh, range(law.dimension))] if squash else None
     shares = [(inside, quantile.error), (global_slopes(law.network, index), (1 - quantile.first) * BEYOND_ROOT)]
@@ -72,7 +72,7 @@ def with_uniform_noise(law: Pushforward, pieces: int) -> StandIn:
     if not law.has_normal_noise:
         return StandIn(law, [])
     first, *later = law.network.layers
-    _pay((4 * pieces + 2) * first.outputs, first, pieces)
+    _pay((4 * pieces + 2) * first.outputs, first.bits + longest_bits([*chain(*law.box)]), pieces)
     quantile, errors = near_quantile(pieces), []
     latent: list[Noise] = []
     least = [low for low, _ in law.box]  # each input when all the new neurons are off
@@ -102,7 +102,7 @@ def without_squash(law: Pushforward, pieces: int) -> StandIn:
         return StandIn(law, [])
     *earlier, last = law.network.layers
     count = 2 * pieces + 1
-    _pay(count * (len(last.entries) + 2 * last.outputs), last, pieces)
+    _pay(count * (len(last.entries) + 2 * last.outputs), last.bits + longest_bits(squash.scale), pieces)
     tanh, forms = near_tanh(pieces), list(map(squash.as_tanh, range(last.outputs)))
     rate = forms[0][2]
     copies = [(row * count + k, column, rate * weight) for row, column, weight in last.entries for k in range(count)]

@@ -6,7 +6,7 @@ from itertools import groupby
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Q
-from exactgen.kernel.objects.network import Entry, Layer, Network
+from exactgen.kernel.objects.network import Entry, Layer, Network, room_for_weights
 
 
 def _plain_layers(network: Network) -> tuple[Layer, ...]:
@@ -24,7 +24,9 @@ def affine(rows: Sequence[Sequence[Q | int]], bias: Sequence[Q | int] | None = N
 def _fused(inner: Layer, outer: Layer) -> Layer:
     if inner.outputs != outer.inputs:
         raise BadInput(f"a network with {inner.outputs} output(s) cannot feed one with {outer.inputs} input(s)")
-    spend(3 * sum(len(outer.columns.get(row, ())) for row, _, _ in inner.entries), inner.bits + outer.bits)
+    products = sum(len(outer.columns.get(row, ())) for row, _, _ in inner.entries)
+    room_for_weights(min(products, inner.inputs * outer.outputs), inner.bits + outer.bits)
+    spend(3 * products, inner.bits + outer.bits)
     images = {j: outer.linear({i: weight for i, _, weight in column}) for j, column in inner.columns.items()}
     return Layer(inner.inputs, [(i, j, w) for j in images for i, w in images[j].items()], outer(inner.bias))
 
@@ -44,6 +46,7 @@ def padded(network: Network, depth: int) -> Network:
     if depth == network.depth:
         return network
     size = last.outputs
+    room_for_weights(2 * size * (depth - network.depth), 0)
     spend(20 * size * (depth - network.depth))
     negated = [(size + row, column, -weight) for row, column, weight in last.entries]
     both = Layer(last.inputs, [*last.entries, *negated], [*last.bias, *(-b for b in last.bias)])

@@ -66,6 +66,7 @@ def run(args: Namespace) -> int:
         note(f"No --eps was given: using s = {found.generator.s}; sizes left open aim at an accuracy of {goal}.")
     result: dict[str, object] = {"w1": quantity(found.w1)}
     result |= {"depth": network.depth, "connectivity": network.connectivity, "width": network.width}
+    result |= {"rounded": network.rounded} if network.rounded else {}
     files, lines = {}, certified_lines(found)
     if args.output:
         files[args.output] = json_bytes(found.draft.certificate())

@@ -27,6 +27,7 @@ def run(args: Namespace) -> int:
     from exactgen.api.distances import tv, w1
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.formats.sources import load
+    from exactgen.kernel.objects.pushforward import Pushforward
 
     check_writable(args.output, args.plot)
     sources = load(args.first, args.activation), load(args.second, args.activation)
@@ -39,7 +40,8 @@ def run(args: Namespace) -> int:
         files |= plot(found).as_file(args.plot)
     write_files(files)
     if args.json:
-        emit({args.metric: quantity(found.enclosure)})
+        labels = [law.network.rounded if isinstance(law, Pushforward) else None for law in found.laws]
+        emit({args.metric: quantity(found.enclosure)} | ({"rounded": labels} if any(labels) else {}))
     else:
         first, second = (law.describe() for law in found.laws)
         say(f"A: {first}", f"B: {second}", str(found), *(f"Wrote {name}" for name in files))

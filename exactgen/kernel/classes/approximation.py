@@ -4,7 +4,7 @@ On a simplex, f differs from the affine function through its corner values by at
 the sides of the bounding box. The simplex with the largest bound is solved exactly if possible, and else halved.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
 from itertools import combinations, count, pairwise, product
 from operator import mul
@@ -23,6 +23,7 @@ from exactgen.kernel.reals import enclosed, precise, real
 from exactgen.kernel.regions import Point, Region
 
 MAX_EXACT_DEGREE = 16
+MAX_ROOT_BITS = 2048  # degree times height; past it, roots can be so close that isolating them takes hours
 RELATIVE_GAP = Q(1, 1024)
 SPLITS, SPLITS_PER_PIECE = 1000, 4
 
@@ -45,20 +46,24 @@ def _rational(value: fmpq) -> Q:
     return Q(int(value.p), int(value.q))
 
 
-def _turning_values(gap: fmpq_poly, low: Q, high: Q) -> Iterator[Enclosure]:
+def _turning_values(gap: fmpq_poly, low: Q, high: Q) -> list[Enclosure] | None:
     """|gap| at each zero of its derivative in the interval. A rational value is a constant remainder: exact."""
     size = gap.degree() + 1
     spend(200 + 10 * size**4, size * (gap.numer().height_bits() + gap.denom().bit_length()))
-    for factor, _ in gap.derivative().factor()[1]:
+    factors, found = [factor for factor, _ in gap.derivative().factor()[1]], []
+    if any(each.degree() > 1 and each.degree() * each.numer().height_bits() > MAX_ROOT_BITS for each in factors):
+        return None
+    for factor in factors:
         remainder = gap % factor
         if factor.degree() == 1:
             if low <= _rational(-factor[0] / factor[1]) <= high:
-                yield Enclosure.exactly(abs(_rational(remainder[0])))
+                found.append(Enclosure.exactly(abs(_rational(remainder[0]))))
             continue
         for value, place in _at_real_roots(remainder, factor):
             if place.lower <= high and low <= place.upper:
                 is_inside = low <= place.lower and place.upper <= high
-                yield value if is_inside else Enclosure(ZERO, value.upper)
+                found.append(value if is_inside else Enclosure(ZERO, value.upper))
+    return found
 
 
 def _at_real_roots(polynomial: fmpq_poly, factor: fmpq_poly) -> list[tuple[Enclosure, Enclosure]]:
@@ -111,7 +116,7 @@ class _Gap:
         if len(self._names) == 1:
             f = fmpq_poly([_flint(terms.get((k,), ZERO)) for k in range(MAX_EXACT_DEGREE + 1)])
             (low,), (high,) = sorted(piece.corners)
-            return list(_turning_values(f - fmpq_poly([_flint(piece.offset), _flint(piece.slopes[0])]), low, high))
+            return _turning_values(f - fmpq_poly([_flint(piece.offset), _flint(piece.slopes[0])]), low, high)
         xx, xy, yy, x, y = (terms.get(k, ZERO) for k in ((2, 0), (1, 1), (0, 2), (1, 0), (0, 1)))
         x, y, points = x - piece.slopes[0], y - piece.slopes[1], []
         for (p, q), (r, s) in combinations(piece.corners, 2):

@@ -25,6 +25,12 @@ ROUNDINGS = {
     "float64": "its weights rounded to float64",
 }
 SIGNIFICANT_BITS = {"float32": 24, "float64": 53}
+MAX_BUILT_WEIGHTS = 1 << 23  # a weight counts once more for each 1024 bits
+
+
+def room_for_weights(count: int, longest: int) -> None:
+    """Ask before building layers that can be far larger than those they are made from."""
+    within(count * (1 + longest // 1024), MAX_BUILT_WEIGHTS, "weights in a network that is built from others")
 
 
 class Layer:
@@ -54,14 +60,17 @@ class Layer:
             columns.setdefault(entry[1], []).append(entry)
         return columns
 
-    def dense(self) -> NDArray[Any]:
-        """A as an array of rationals."""
-        values = np.fromiter(map(itemgetter(2), self.entries), object, len(self.entries))
-        if len(values) == self.inputs * self.outputs:
-            return values.reshape(self.outputs, self.inputs)
-        matrix = np.full((self.outputs, self.inputs), ZERO, dtype=object)
-        matrix[[row for row, _, _ in self.entries], [column for _, column, _ in self.entries]] = values
-        return matrix
+    def integers(self, columns: NDArray[np.bool_]) -> tuple[NDArray[Any], int]:
+        """The chosen columns of A, then b as a last column: whole numerators, and their denominator."""
+        from exactgen.kernel.objects.points import over_one_denominator
+
+        matrix = values = np.fromiter(map(itemgetter(2), self.entries), object, len(self.entries))
+        if len(values) < self.inputs * self.outputs:
+            matrix = np.full(self.outputs * self.inputs, ZERO, dtype=object)
+            matrix[[row * self.inputs + column for row, column, _ in self.entries]] = values
+        table = np.column_stack([matrix.reshape(self.outputs, -1)[:, columns], np.fromiter(self.bias, object)])
+        whole, denominator = over_one_denominator(table.ravel().tolist())
+        return whole.reshape(table.shape), denominator
 
     def numbers(self) -> Iterable[Q]:
         return chain(self.bias, map(itemgetter(2), self.entries))

@@ -4,6 +4,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import lcm
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -21,17 +22,27 @@ MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed for
 _PACKED = {"float64": "<f8", "int64": "<i8"}
 
 
+def _integers(numbers: Sequence[Q], part: str) -> NDArray[Any]:
+    try:
+        return np.fromiter(map(attrgetter(part), numbers), np.int64, len(numbers))
+    except OverflowError:
+        return np.fromiter(map(int, map(attrgetter(part), numbers)), object, len(numbers))
+
+
 def over_one_denominator(numbers: Sequence[Q]) -> tuple[NDArray[Any], int]:
     """Numerators (int64 if all are below 2^62, else Python integers) and their least common denominator."""
-    denominator = 1
-    for factor in {number.denominator for number in numbers}:
-        denominator = lcm(denominator, int(factor))
+    if not len(numbers):
+        return np.zeros(0, dtype=np.int64), 1
+    tops, bottoms, denominator = _integers(numbers, "numerator"), _integers(numbers, "denominator"), 1
+    ordered = np.sort(bottoms)
+    for factor in ordered[np.append(True, ordered[1:] != ordered[:-1])].tolist():
+        denominator = lcm(denominator, factor)
         within(denominator.bit_length(), MAX_BITS, "bits in a common denominator")
     room_for(len(numbers), denominator.bit_length())
     spend(2 * len(numbers), denominator.bit_length())
-    numerators = list(map(int, map(Q(denominator).__mul__, numbers)))
-    is_small = max(map(abs, numerators), default=0) < 1 << 62
-    return np.array(numerators, dtype=np.int64 if is_small else object), denominator
+    factors = denominator // bottoms.astype(np.int64 if denominator.bit_length() <= 62 else object)
+    numerators = tops.astype(np.int64 if length(tops) + length(factors) <= 62 else object) * factors
+    return numerators.astype(np.int64 if length(numerators) <= 62 else object, copy=False), denominator
 
 
 class Points(Law):

@@ -95,11 +95,11 @@ class Pushforward(Law):
             starts, ends = zip(*self.box, strict=True)
             return trace(self.network, starts, ends)
         start, length = self.box[self.free[0]][0], self.volume
-        stops = [(self.regions[0], 0), *((region, 1) for region in self.regions)]
-        times = [(region.corners[end][0] - start) / length for region, end in stops]
-        return [
-            Strand(ONE, times, list(map(list, zip(*(region.images[end] for region, end in stops), strict=True))), [])
-        ]
+        stops = [(self.regions[0], (start,)), *((region, region.corners[1]) for region in self.regions)]
+        for region, _ in stops:
+            region.pay(2 * self.dimension)
+        path = [[region.output(axis, stop) for region, stop in stops] for axis in range(self.dimension)]
+        return [Strand(ONE, [(x - start) / length for _, (x,) in stops], path, [])]
 
     @property
     def is_folded(self) -> bool:

@@ -10,7 +10,7 @@ from operator import sub
 from exactgen.kernel.classes import critics, listed, read_box
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import Enclosure, Q, bits
+from exactgen.kernel.numbers import Enclosure, Q, bits, distinct
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.quantities import Measured, no_witness
@@ -33,7 +33,7 @@ def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record])
     if count == len(about) and not is_lipschitz:
         raise Malformed(f"{claim.place}: the second class is empty")
     regions = (region for network in networks for region in Pushforward(network, box).regions)
-    knots = sorted({*box[0], *(x for region in regions for corner in region.corners for x in corner)})
+    knots = distinct(box[0], (x for region in regions for corner in region.corners for x in corner))
     spend(20 * len(knots) * len(networks))
     tables = [[network.evaluate([knot])[0] for knot in knots] for network in networks]
     spend(8 * len(knots) * count * (len(about) - count + 1), max(bits(y) for table in tables for y in table))

@@ -45,17 +45,24 @@ def watched(task: Callable[[], T]) -> T:
     def watch() -> None:
         if reason := _excess(finished):
             reasons.append(reason)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(caller), ctypes.py_object(_Stop))
+            while not finished.is_set():  # a library may lose the exception
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(caller), ctypes.py_object(_Stop))
+                finished.wait(5 * TICK)
 
     watcher = Thread(target=watch, daemon=True)
     try:
         try:
             watcher.start()
-            return task()
+            result = task()
         finally:
             finished.set()
-            watcher.join()
+            if watcher.is_alive():  # an interrupt may have come before it started
+                watcher.join()
+        if not reasons:
+            return result
+        reason = reasons[0]
     except _Stop:
+        finished.set()
         reason = reasons[0]
     except MemoryError:
         reason = "out of memory"

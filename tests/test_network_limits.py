@@ -1,5 +1,8 @@
-"""Small certificates about networks that ask for much time or memory."""
+"""Small certificates about networks that ask for much time or memory, and checks that are cut short."""
 
+import contextlib
+import sys
+import time
 from fractions import Fraction
 
 import pytest
@@ -7,8 +10,9 @@ from faults import certificate, claim
 from faults.networks import NORMAL, TANH, UNIT, about_law, fan, network
 
 import exactgen as eg
+from exactgen import watchdog
 from exactgen.drafting import Draft
-from exactgen.kernel import limits
+from exactgen.kernel import gaussian, limits
 from exactgen.kernel.classes import approximation
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.formula import Formula
@@ -70,3 +74,42 @@ def test_the_regions_must_fit_as_rationals(monkeypatch):
     monkeypatch.setattr("exactgen.kernel.splitting.MAX_TABLE_BYTES", 200_000)
     with pytest.raises(eg.LimitExceeded, match="bytes"):
         eg.pushforward(eg.Network([([[1, 1]] * 1000, [0] * 1000)]))
+
+
+HALF_PLANE = about_law(network(([[1, 2]], [0])), [NORMAL] * 2, claim("mass", "law", "0", "1", box=[[None, "0"]]))
+
+
+@pytest.mark.parametrize("at", [1, 20, 90])
+@pytest.mark.parametrize(("name", "error"), [("_density", KeyboardInterrupt), ("integrand", eg.Undecided)])
+def test_an_interrupted_integral_gives_no_result(name, error, at):
+    """The interrupt comes inside the integrand, or before its first line."""
+    calls = []
+
+    def interrupt(frame, event, _):
+        if event == "call" and (frame.f_code.co_name, frame.f_code.co_filename) == (name, gaussian.__file__):
+            calls.append(None)
+            if len(calls) == (2 * at - 1 if name == "integrand" else at):  # two functions have that name
+                raise KeyboardInterrupt
+
+    before = sys.getprofile()
+    sys.setprofile(interrupt)
+    try:
+        with pytest.raises(error):
+            eg.verify(HALF_PLANE)
+    finally:
+        sys.setprofile(before)
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_task_that_loses_the_signal_to_stop_is_still_refused(monkeypatch, goes_on):
+    def forgetful():
+        with contextlib.suppress(BaseException):
+            while True:
+                time.sleep(0.001)
+        while goes_on:
+            time.sleep(0.001)
+
+    monkeypatch.setattr(watchdog, "MAX_SECONDS", 0)
+    monkeypatch.setattr(watchdog, "TICK", 0.05)
+    with pytest.raises(eg.LimitExceeded, match="processor time"):
+        watchdog.watched(forgetful)

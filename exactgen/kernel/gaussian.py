@@ -4,11 +4,14 @@ In the plane, Green's theorem turns ∫∫ x^i·y^j·p(x)·q(y) into ∮ M_i(x)�
 first standardised, to N(0, 1) or U[0, 1], so the integrand is an entire function along each edge.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 
 from flint import acb, arb
 
+from exactgen.kernel.errors import Undecided
 from exactgen.kernel.limits import spend
 from exactgen.kernel.noise import Noise, Normal
 from exactgen.kernel.numbers import Q
@@ -16,6 +19,35 @@ from exactgen.kernel.reals import real
 from exactgen.kernel.regions import Point
 
 INTEGRAL_BITS = 80
+
+
+def _integral(function: Callable[[acb], acb]) -> arb:
+    """Of an entire function, from 0 to 1.
+
+    python-flint 0.9 can lose an exception in the integrand, such as Ctrl-C, and return a narrow ball that is wrong. So
+    every call must be seen to finish. An interrupt can strike before a function's first line: `lru_cache` counts in C.
+    """
+    finished, failures = 0, list[BaseException]()
+
+    @lru_cache(maxsize=0)
+    def integrand(t: acb, _: bool) -> acb:
+        nonlocal finished
+        try:
+            value = acb("nan") if failures else function(t)
+        except BaseException as failure:
+            failures.append(failure)
+            value = acb("nan")
+        finished += 1
+        return value
+
+    found = None
+    with suppress(SystemError):  # what a lost exception sometimes becomes
+        found = acb.integral(integrand, 0, 1, rel_tol=2**-60, abs_tol=2**-60)
+    if failures:
+        raise failures[0]
+    if found is None or finished != integrand.cache_info().misses:
+        raise Undecided("an integral was interrupted")
+    return found.real
 
 
 class Weighing:
@@ -52,11 +84,11 @@ class Weighing:
             (x, y), (far_x, far_y) = self._standard(start), self._standard(end)
             run, rise = far_x - x, far_y - y
 
-            def integrand(t: acb, _: bool) -> acb:
+            def integrand(t: acb) -> acb:
                 height = y + t * rise
                 return self._primitive(powers[0], x + t * run) * height ** powers[1] * self._density(1, height)
 
-            self._edges[start, end, powers] = rise * acb.integral(integrand, 0, 1, rel_tol=2**-60, abs_tol=2**-60).real
+            self._edges[start, end, powers] = rise * _integral(integrand)
         return self._edges[start, end, powers]
 
     def moment(self, parts: Sequence[Sequence[Point]], powers: tuple[int, ...]) -> arb:

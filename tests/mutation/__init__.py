@@ -1,0 +1,1 @@
+"""Mutants of valid certificates: each must be rejected, or still be true."""

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.grids.edges import Edges, pay_for_cells, pay_for_cuts, shape_of
 from exactgen.kernel.grids.fixed import Ints, along, times
-from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.limits import room_for, spend
+from exactgen.kernel.numbers import Q, distinct
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.histogram import Histogram
 
@@ -71,15 +71,18 @@ def overlaid(first: Histogram, second: Histogram, edges: Edges) -> tuple[NDArray
     laws = first, second
     shares = [[_shares(own, cuts) for own, cuts in zip(law.edges, edges, strict=True) if not is_shared] for law in laws]
     longest = max(62, _EXACT_BITS // cells)
-    if any(sum(d.bit_length() for d in {s.denominator for s in axis}) > 8 * longest for x in shares for _, axis in x):
+    units = [[distinct(Q(share.denominator) for share in axis) for _, axis in axes] for axes in shares]
+    if any(sum(unit.numerator.bit_length() for unit in axis) > 8 * longest for axes in units for axis in axes):
         return None
-    scales = [[int(reduce(lcm, {share.denominator for share in axis})) for _, axis in axes] for axes in shares]
+    scales = [[int(reduce(lcm, (unit.numerator for unit in axis))) for axis in axes] for axes in units]
     totals = [law.total * prod(factors) for law, factors in zip(laws, scales, strict=True)]
     common = totals[0] // gcd(*totals) * totals[1]
     if not is_shared and common.bit_length() > longest:
         return None
     kind = np.int64 if common < 1 << 62 else object
     spend(cells * (0 if kind is np.int64 else 4 + 2 * len(edges)), common.bit_length())
+    pay_for_cells(cells, 20 + 10 * len(edges))  # two small tables can have a large overlay
+    room_for(3 * cells, common.bit_length())
     arrays = []
     for law, axes, factors, whole in zip(laws, shares, scales, totals, strict=True):
         masses = law.weights.astype(kind) * (common // whole)
@@ -92,10 +95,11 @@ def overlaid(first: Histogram, second: Histogram, edges: Edges) -> tuple[NDArray
 
 def difference(first: Histogram, second: Histogram) -> Difference:
     """Subtract before rounding where that is affordable, so that nearly equal laws lose no precision."""
+    spend(2000)
     pay_for_cells(first.weights.size + second.weights.size, 30)
     for cuts in (*first.edges, *second.edges):
         pay_for_cuts(cuts)
-    edges = [sorted({*own, *other}) for own, other in zip(first.edges, second.edges, strict=True)]
+    edges = [distinct(own, other) for own, other in zip(first.edges, second.edges, strict=True)]
     if (exact := overlaid(first, second, edges)) is None:
         signed = ((first, 1), (second, -1))
         terms = [Term(law.edges, sign * _fixed_point(law.weights, law.total, _SIZE)) for law, sign in signed]

@@ -14,7 +14,7 @@ from exactgen.kernel.limits import within
 
 FINE = 18
 MAX_SIDE = 1 << LIMB - FINE
-MAX_PIECES = 1 << 23
+MAX_PIECES = 1 << 23  # in the plane; with more axes, as many as take the same memory
 
 
 class Pieces(NamedTuple):
@@ -24,10 +24,10 @@ class Pieces(NamedTuple):
     end: Ints
 
 
-def _numbered(counts: Ints) -> tuple[Ints, Ints]:
+def _numbered(counts: Ints, rows: int) -> tuple[Ints, Ints]:
     """Index i repeated counts[i] times, beside 0, 1, ..., counts[i] − 1."""
     whole = int(counts.sum())
-    within(whole, MAX_PIECES, "pieces of a law within cells")
+    within(whole, 3 * MAX_PIECES // max(rows, 3), "pieces of a law within cells")
     pay_for_cells(whole, 200)
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(whole) - (np.cumsum(counts) - counts)[owner]
@@ -41,7 +41,7 @@ def cut(start: Ints, end: Ints, dimension: int) -> Pieces:
     source, cell = np.arange(start.shape[1]), np.zeros((0, start.shape[1]), dtype=np.int64)
     for axis in range(dimension):
         first, last = start[axis] >> FINE, end[axis] >> FINE
-        owner, number = _numbered(np.abs(last - first) + 1)
+        owner, number = _numbered(np.abs(last - first) + 1, len(start))
         slab = np.minimum(first, last)[owner] + number
         source, cell = source[owner], np.vstack([cell[:, owner], slab])
         origin, step = start[:, owner], (end - start)[:, owner]
@@ -64,7 +64,7 @@ def rays(corners: Sequence[Ints], masses: Ints) -> tuple[Ints, Ints, Ints]:
     share = np.clip(((c - a) * (b - a)).sum(axis=0) // ((((b - a) ** 2).sum(axis=0) >> LIMB) + 1), 0, 1 << LIMB)
     foot, near = a + ((b - a) * share >> LIMB), scaled(masses, share << LIMB)
     counts = (np.abs(c - foot).max(axis=0) >> FINE) + 1
-    owner, number = _numbered(counts)
+    owner, number = _numbered(counts, len(foot) + 1)
     ends = foot[:, owner] + (c - foot)[:, owner] * (2 * number + 1) // (2 * counts[owner])
     halves = [(half // counts)[owner] for half in (near, masses - near)]
     return np.hstack([a[:, owner], b[:, owner]]), np.hstack([ends, ends]), np.concatenate(halves)

@@ -15,7 +15,8 @@ from exactgen.kernel.errors import Rejected
 from exactgen.kernel.grids.difference import Difference
 from exactgen.kernel.grids.edges import Edges, pay_for_cells, pay_for_cuts
 from exactgen.kernel.grids.fixed import Ints, running_sums, times, weighted_size
-from exactgen.kernel.numbers import ONE, ZERO, Q
+from exactgen.kernel.limits import spend
+from exactgen.kernel.numbers import ONE, ZERO, Q, distinct
 
 _ROUNDING = 64  # absolute mass that one axis can misplace, for each edge of either grid on each line
 
@@ -37,17 +38,23 @@ def _interpolated(cuts: Sequence[Q], levels: Ints, places: Sequence[Q]) -> tuple
     return below + times(levels[index + 1] - below, shares), cells
 
 
+def _is_between(place: Q, cuts: Sequence[Q]) -> bool:
+    """Is a place within the range of the cuts none of them?"""
+    return cuts[bisect_right(cuts, place) - 1] != place
+
+
 def _chord(own: Sequence[Q], masses: Ints, cuts: Sequence[Q]) -> _Chord:
     """Along the first axis of `masses`, whose edges are `own`."""
-    knots, shared = sorted({*own, *cuts}), set(cuts)
+    knots = distinct(own, cuts)
     size = (len(own) + len(cuts)) * masses[0].size
     pay_for_cuts(knots)
     pay_for_cells(size, 40)
+    spend(2000)
     running = running_sums(masses)
     levels = _interpolated(own, running, cuts)[0]
-    inner = [index for index, cut in enumerate(own) if cut not in shared]
+    inner = [index for index, cut in enumerate(own) if _is_between(cut, cuts)]
     chord, cells = _interpolated(cuts, levels, [own[index] for index in inner])
-    lengths = [(c - a) / 2 for a, b, c in zip(knots, knots[1:], knots[2:], strict=False) if b not in shared]
+    lengths = [(c - a) / 2 for a, b, c in zip(knots, knots[1:], knots[2:], strict=False) if _is_between(b, cuts)]
     return _Chord(levels, running[inner] - chord, cells, lengths, _ROUNDING * size)
 
 

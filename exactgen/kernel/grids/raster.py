@@ -100,6 +100,7 @@ class _Canvas:
 
 def rasterised(simplices: Sequence[Simplex], box: Box, shape: Sequence[int], ground: str) -> tuple[Histogram, Q]:
     """A histogram of equal cells on the box, and an upper bound on its W1 distance to the mixture."""
+    spend(4000)
     pay_for_cells(prod(shape), 40)
     within(max(len(vertices) for _, vertices in simplices), 3, "vertices in a simplex")
     canvas = _Canvas(box, shape, ground)

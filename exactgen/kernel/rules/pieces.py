@@ -24,7 +24,7 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
             pieces = pieces.halved(read_indices(step, "halve", len(pieces.masses)))
 
     plan = read_shipments(witness, len(pieces.masses), len(points))
-    cost = dot(plan.masses, pieces.mean_distances(plan.tails, points[plan.heads], ground))
+    cost = dot(plan.masses, pieces.mean_distances(plan.tails, points, plan.heads, ground))
     supplies = np.concatenate([pieces.masses, -rounded_masses(atoms.weights, atoms.total)])
     lost = 2 * WHOLE - int(np.abs(supplies).sum())
     misplaced = lost + plan._replace(heads=plan.heads + len(pieces.masses)).misplaced(supplies)

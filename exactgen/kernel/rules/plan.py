@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import room_for, spend
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.points import Points
@@ -22,10 +22,12 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
     plan = read_shipments(witness, len(points), len(points))
     span = int(points.max()) << precision
     size = span.bit_length() + int(max(total, plan.masses.max(initial=0))).bit_length()
-    spend(8 * (len(points) + len(plan.masses)) * points.shape[1], size)
+    spend(8 * (len(points) + len(plan.masses)) * points.shape[1], size + span.bit_length() * (ground == "l2"))
+    room_for(3 * points.size + 8 * len(plan.masses), span.bit_length())
     points, unit = points << precision, Q(1, (denominator << precision) * total)
 
-    cost = dot(plan.masses, lengths((points[plan.tails] - points[plan.heads]).T, ground, round_up=True))
+    moves = (axis[plan.tails] - axis[plan.heads] for axis in points.T)  # one axis at a time, to bound the memory
+    cost = dot(plan.masses, lengths(moves, ground, round_up=True))
     (diameter,) = lengths(points.max(axis=0)[:, None], ground, round_up=True)
     upper = cost + Q(plan.misplaced(masses) * diameter, 2)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import room_for, spend
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.sums import length
 from exactgen.kernel.transport.lengths import Integers
@@ -30,6 +30,7 @@ def difference(first: Points, second: Points) -> Difference:
     longest = max(length(law.integers[0]) for law in laws)
     size = max(longest + denominator.bit_length(), total.bit_length())
     spend(32 * (first.coordinates.size + second.coordinates.size), size)
+    room_for(3 * (first.coordinates.size + second.coordinates.size), size)
     kind = np.int64 if longest + denominator.bit_length() < 62 else object
     points = np.concatenate([law.integers[0].astype(kind) * (denominator // law.integers[1]) for law in laws])
     masses = np.concatenate(

@@ -70,12 +70,12 @@ class Cones(NamedTuple):
                 values[block], best[block] = table.min(axis=1), live[table.argmin(axis=1)]
                 continue
             rows, near, starts = near_least(table, margins[block])
-            spend(2 * (dimension + 1) * len(rows), size)
-            differences = points[block].astype(object)[rows] - self.apexes[live[near]]
-            exact = lengths(differences.T, self.ground) + self.heights[live[near]]
+            spend(2 * (dimension + 1) * (len(rows) + 32), size << (self.ground == "l2"))
+            near, axes = live[near], zip(points[block].astype(object).T, self.apexes.T, strict=True)
+            exact = lengths((x[rows] - y[near] for x, y in axes), self.ground) + self.heights[near]
             values[block] = least = np.minimum.reduceat(exact, starts)
             attained = exact == least[rows]
-            best[block[rows[attained]]] = live[near[attained]]
+            best[block[rows[attained]]] = near[attained]
         return values, best
 
 
@@ -92,7 +92,9 @@ def read_potential(
     chosen = read_indices(witness, "apexes", len(points))
     if not len(chosen):
         raise Malformed(f"{witness.at('apexes')}: a potential needs at least one apex")
-    spend(len(chosen) * points.shape[1])
+    if len(chosen) > len(points):
+        raise Malformed(f"{witness.at('apexes')}: a potential has at most as many apexes as there are points")
+    spend(4000 + len(chosen) * (8 + points.shape[1]))
     heights = read_whole_numbers(witness, "heights", len(chosen))
     heights = np.minimum(heights, np.array(points.shape[1] * span, dtype=object)).astype(points.dtype)
     cones, ceilings = Cones(points[chosen], heights, ground), np.zeros(len(points), dtype=object)

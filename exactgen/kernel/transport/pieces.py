@@ -4,7 +4,7 @@ A piece's law is an average of laws on its corners, with equal shares overall. S
 over a piece is at most its mean over the corners, and that of a concave function at least.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -59,7 +59,7 @@ class Pieces:
             raise Rejected("the pieces to halve must be listed in increasing order")
         size = self.fine.size + len(chosen) * self.fine[0].size
         within(size, MAX_CORNERS, "coordinates in the corners of pieces")
-        spend(size // 4)
+        spend(1000 + size // 4)
         one, other, rows = self.fine[chosen], self.fine[chosen], np.arange(len(chosen))
         if self.are_boxes:
             axis = (one[:, -1] - one[:, 0]).argmax(axis=1)
@@ -75,15 +75,18 @@ class Pieces:
         fine[chosen], masses[chosen] = one, self.masses[chosen] >> 1
         return replace(self, fine=fine, masses=masses)
 
-    def mean_distances(self, chosen: Integers, points: Integers, ground: str) -> Integers:
-        """Upper bounds on the mean distance from piece chosen[k] to points[k]."""
-        spend(len(chosen) * self.fine[0].size // 4)
+    def mean_distances(self, chosen: Integers, points: Integers, targets: Integers, ground: str) -> Integers:
+        """Upper bounds on the mean distance from piece chosen[k] to point targets[k], found one axis at a time."""
+        spend((len(chosen) // 4 + 16) * self.fine[0].size)
+
+        def moves(places: Integers) -> Iterator[Integers]:
+            return (x[chosen] - y[targets] for x, y in zip(places.T, points.T, strict=True))
+
         if ground == "l2":  # the root mean square, and what rounding the centre may cost
-            squares = ((self.centres[chosen] - points) ** 2).sum(axis=1) + self.variances[chosen]
+            squares = sum((move * move for move in moves(self.centres)), self.variances[chosen])
             return np.asarray(square_roots(squares, round_up=True) + points.shape[1])
         corners = self.corners.transpose(1, 0, 2)
-        sums = sum(lengths((corner[chosen] - points).T, ground) for corner in corners)
-        return np.asarray(-(-sums // len(corners)))
+        return np.asarray(-(-sum(lengths(moves(corner), ground) for corner in corners) // len(corners)))
 
     def mean_potentials(self, cones: Cones) -> Integers:
         """Lower bounds on the mean of φ over each piece.
@@ -165,8 +168,8 @@ class Lattice:
         self.span = (1 << safe_bits(law.dimension, "l2")) - 1
         self.unit = (width or Q(1)) / self.span
         numerators, denominator = atoms.integers
-        columns = [[Q(x, denominator) for x in column] for column in numerators.T.tolist()]
-        self.points = np.stack([self._fine(column, axis) for axis, column in enumerate(columns)], axis=1) >> _FINE
+        columns = [self._fine(column.tolist(), axis, denominator) for axis, column in enumerate(numerators.T)]
+        self.points = np.stack(columns, axis=1) >> _FINE
         rounded = [self._fine(values, axis) for axis, values in enumerate(axes)]
         if isinstance(law, Histogram):
             self.pieces = _boxes(law, rounded)
@@ -174,7 +177,7 @@ class Lattice:
             masses = np.array([int(mass * WHOLE // 1) for mass, _ in simplices], dtype=np.int64)
             self.pieces = Pieces(np.stack(rounded, axis=1).reshape(len(masses), -1, law.dimension), masses, False)
 
-    def _fine(self, values: Sequence[Q], axis: int) -> Integers:
-        low, unit = self._origin[axis], self.unit / (1 << _FINE)
-        spend(4 * len(values), max(map(bits, values)) + bits(low) + bits(unit))
+    def _fine(self, values: Sequence[Q], axis: int, denominator: int = 1) -> Integers:
+        low, unit = self._origin[axis] * denominator, self.unit * denominator / (1 << _FINE)
+        spend(100 + 6 * len(values), max(map(bits, values)) + bits(low) + bits(unit))
         return np.array([int((value - low) // unit) for value in values], dtype=np.int64)

@@ -4,6 +4,8 @@ from contextlib import suppress
 from functools import lru_cache
 from math import isqrt
 
+from gmpy2 import iroot
+
 from exactgen.constructions.binning import binned
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
 from exactgen.kernel.lines import is_listable, linear_slope
@@ -11,6 +13,7 @@ from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.objects.points import Points
 from exactgen.kernel.rules.bernstein import MAX_HALVINGS
 from exactgen.search.evidence import Evidence
 from exactgen.search.line import line_evidence
@@ -61,6 +64,21 @@ def _width(evidence: Evidence) -> Q:
     return evidence.enclosure.upper - evidence.enclosure.lower
 
 
+def _against_points(first: Law, second: Law, ground: str, gap: Q) -> Evidence | None:
+    """A spread law is seldom nearer to n points than n^(−1/d)/4, so the cells can be chosen without a rough pass."""
+    density, atoms = (first, second) if isinstance(first, Density) else (second, first)
+    if not (isinstance(density, Density) and isinstance(atoms, Points)) or density.dimension == 1:
+        return None
+    count = len(atoms.weights)
+    distance = Q(1, 4 * int(iroot(count, density.dimension)[0]))
+    for side in _sides(first, second):
+        if side**density.dimension > 4 * count:
+            break
+        if (share := 2 * histogram_near(density, side, ground).enclosure.upper / distance) <= gap / 4:
+            return _through(first, second, ground, side, gap - share)
+    return None
+
+
 def _polynomial_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
     """Each halving gains two bits near a simple crossing."""
     evidence = Evidence(first, second, ground)
@@ -84,7 +102,9 @@ def density_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
         with suppress(Rejected, BadInput):
             (evidence := Evidence(first, second, ground)).add({"rule": "proportional"})
             return evidence
-    sides, best, is_rough = _sides(first, second), None, first.dimension > 1 and gap < _ROUGH_GAP
+    if (best := _against_points(first, second, ground, gap)) and best.meets(gap):
+        return best
+    sides, is_rough = _sides(first, second), first.dimension > 1 and gap < _ROUGH_GAP
     while sides:
         side = sides[0]
         if is_direct and side > _LINE_CELLS:

@@ -33,9 +33,10 @@ def _from_histogram(histogram: Histogram, target: Law, *, is_searched: bool) -> 
 
 def _to_target(histogram: Histogram, target: Law, sweep_error: Q) -> Evidence:
     """Two histograms are worth a search only if the direct bound is not small beside the sweeps' error."""
+    is_coarser = isinstance(target, Histogram) and 4 * histogram.weights.size <= target.weights.size
     with suppress(LimitExceeded):
-        direct = _from_histogram(histogram, target, is_searched=False)
-        if not isinstance(target, Histogram) or direct.enclosure.upper <= _REGRIDDING_GAP * sweep_error:
+        direct = None if is_coarser else _from_histogram(histogram, target, is_searched=False)
+        if direct and (not isinstance(target, Histogram) or direct.enclosure.upper <= _REGRIDDING_GAP * sweep_error):
             return direct
     return _from_histogram(histogram, target, is_searched=True)
 

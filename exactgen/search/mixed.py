@@ -30,6 +30,11 @@ def _strips(curve: Pushforward, target: Histogram, ground: str, is_first: bool) 
     return evidence, min(strips) > 1 and 2 * evidence.enclosure.upper <= strip
 
 
+def _may_sweep(curve: Pushforward, target: Histogram) -> bool:
+    """A curve with few pieces cannot follow a large picture, and strips would take long to show it."""
+    return bool(target.weights.size <= max(_MANY, 4 * sum(len(strand.times) for strand in curve.strands)))
+
+
 def _raster_width(law: Law) -> Q:
     """About the narrowest that the finest raster and grid make the bounds for a curve in this law's box."""
     return max(high - low for low, high in law.bounding_box()) / (1 << 18 // law.dimension)
@@ -98,7 +103,7 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
         return histogram_evidence(first, second, ground, gap, slack)
     evidence = Evidence(first, second, ground)
     law, other = (first, second) if isinstance(first, Pushforward) else (second, first)
-    if isinstance(law, Pushforward) and law.is_curve and isinstance(other, Histogram):
+    if isinstance(law, Pushforward) and law.is_curve and isinstance(other, Histogram) and _may_sweep(law, other):
         with suppress(LimitExceeded):
             evidence, is_own = _strips(law, other, ground, is_first=law is first)
             reachable = _raster_width(other) / evidence.enclosure.upper if is_own else ZERO

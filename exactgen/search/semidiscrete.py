@@ -52,8 +52,11 @@ def _through_histogram(evidence: Evidence, curve: Pushforward, atoms: Points, ga
 
 def _transport(
     evidence: Evidence, pieces: Pieces, points: Integers, demands: Integers, rounds: list[Witness], gap: Q
-) -> Integers:
-    """Offer plans between the pieces' centres and the points. Returns how far each piece travels, on average."""
+) -> tuple[Integers, Witness]:
+    """Offer plans between the pieces' centres and the points.
+
+    Returns how far each piece travels, on average, and the last potential with no plan.
+    """
     count, centres = len(pieces.masses), pieces.centres
     masses = np.concatenate([pieces.masses, -demands])
     masses[pieces.masses.argmax()] -= masses.sum()
@@ -69,7 +72,18 @@ def _transport(
         if evidence.meets(gap):
             break
     moved = plan.masses.astype(float) * lengths((centres[plan.tails] - points[plan.heads]).T, evidence.ground)
-    return np.asarray(np.bincount(plan.tails, moved, count) / np.maximum(pieces.masses, 1))
+    potential = written(Shipments(*(part[:0] for part in plan)), nodes[apexes] - count, heights)
+    return np.bincount(plan.tails, moved, count) / np.maximum(pieces.masses, 1), potential
+
+
+def _close_near_miss(
+    evidence: Evidence, rounds: list[Witness], count: int, most: int, potential: Witness, gap: Q
+) -> None:
+    """The same potential, averaged over smaller pieces, gives a better lower bound for far less than a new plan."""
+    halvings = 1 if evidence.meets(gap * Q(9, 8)) else 2
+    if not evidence.meets(gap) and evidence.meets(gap * Q(4, 3)) and count << halvings <= most:
+        finer = [{"halve": np.arange(count << done)} for done in range(halvings)]
+        evidence.add({"rule": "pieces", "rounds": rounds + finer} | potential)
 
 
 def _losses(pieces: Pieces, travel: Integers) -> Integers:
@@ -99,8 +113,10 @@ def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None
             rounds.append({"halve": chosen})
             pieces, travel = pieces.halved(chosen), np.append(travel, travel[chosen])
             losses = _losses(pieces, travel)
-        travel = _transport(evidence, pieces, points, demands, rounds, gap)
+        travel, potential = _transport(evidence, pieces, points, demands, rounds, gap)
+        _close_near_miss(evidence, rounds, len(travel), most, potential, gap)
         lower, upper = evidence.enclosure.lower, evidence.enclosure.upper
         if evidence.meets(gap) or len(travel) >= most or upper - lower < 2 * floor or not losses.any():
             return
-        share, size = 0.8 * float(gap * upper / (upper - lower)), min(most, 16 * len(travel))
+        caution = 0.8 if 4 * lower > 3 * upper else 1  # very wide bounds narrow faster than the losses say
+        share, size = min(0.8, caution * float(gap * upper / (upper - lower))), min(most, 16 * len(travel))

@@ -22,6 +22,7 @@ MAX_SOLVER_CELLS = 1_300_000
 MAX_SOLVER_NUMBERS = 1 << 25  # one for each axis at each corner of each cell
 _FIRST_CELLS = 1024
 _STEPS, _ROUNDS, _STIFFENING = 12, 8, 4.0
+_CREEP = 1.3  # about how much the width grows while the potential is stiffened
 _MARGIN = 0.98  # of the gap; the rest is left for rounding
 
 
@@ -75,7 +76,7 @@ class _Level:
         """Improve the potential, with its slopes held more firmly."""
         self.potential.restiffen(_STIFFENING)
         self._stiffness *= _STIFFENING
-        self.potential.advance(_STEPS, self._stiffness)
+        self.potential.advance(_STEPS // 2, self._stiffness)
         self._assess()
 
     def proposal(self, resolution: int) -> Proposal:
@@ -109,7 +110,7 @@ def _finer(difference: Difference, resolution: int, factor: float) -> int | None
 def _is_hopeless(mesh: Mesh, excess: float) -> bool:
     """On a large grid already, is the width so many times too great that the finest grid would not do either?"""
     growth = min(MAX_SOLVER_CELLS, MAX_SOLVER_NUMBERS // (mesh.dimension << mesh.dimension)) / prod(mesh.shape)
-    return growth < 12 and excess > 2 * growth ** (1 / mesh.dimension)
+    return growth < 12 and excess > 1.1 * growth ** (1 / mesh.dimension)
 
 
 def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: int = 0) -> Proposal:
@@ -123,7 +124,8 @@ def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: 
         level = _Level(difference, grid_for(difference, resolution), ground, level)
         room = float(min(slack / level.unit, Q(10**9)))
         finer = _finer(difference, resolution, 2)
-        for _ in tracked(range(_ROUNDS), "flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"):
+        task = "Flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"
+        for stiffenings in tracked(range(_ROUNDS), task):
             allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3)
             level.settle(allowed)
             if level.upper - level.lower <= allowed:
@@ -133,7 +135,7 @@ def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: 
                 finer = None
             if width > allowed and level.hoped - level.lower < (width + room) / 4:
                 break
-            if finer and width > allowed and level.lower > 0.8 * level.hoped:
+            if finer and width * (1 if stiffenings else _CREEP) > allowed and level.lower > 0.8 * level.hoped:
                 break
             level.stiffen()
         if finer is None:

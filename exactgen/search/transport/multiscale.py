@@ -188,7 +188,9 @@ class Solver:
         """Each depth, its solution, and whether it is the last that the allowance pays for."""
         origin = np.zeros(1, dtype=np.int64)
         scale = _Scale(self, _Plan(origin, origin, self.sources.masses(0)), 0)
-        for depth in tracked(range(min(3, deepest), deepest + 1), "Planning the transport"):
+        both = min(len(self.sources.nodes), len(self.sinks.nodes)).bit_length()  # past this, only one side is divided
+        depths = [depth for depth in range(min(3, deepest), deepest + 1) if depth < both or (deepest - depth) % 2 == 0]
+        for depth in tracked(depths, "Planning the transport"):
             before, coarser, scale = self.allowance, scale, _Scale(self, self._divided(scale.plan(), depth), depth)
             scale.solve(coarser, tolerance if depth == deepest else max(tolerance, 1e-4))
             is_last = depth == deepest or self.allowance < 5 * (before - self.allowance)

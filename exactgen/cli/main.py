@@ -26,7 +26,9 @@ class Parser(argparse.ArgumentParser):
 
     def add_argument(self, *names: str, **options: Any) -> argparse.Action:
         """A choice may be typed in any letter case."""
-        return super().add_argument(*names, **({"type": str.lower} if "choices" in options else {}) | options)
+        if "choices" in options:
+            options.setdefault("type", str.lower)
+        return super().add_argument(*names, **options)
 
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message} (see `{self.prog} --help`)")

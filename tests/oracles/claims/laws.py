@@ -44,7 +44,8 @@ def w1(claim, first, second):
         value = ot.wasserstein_1d(x[:, 0], y[:, 0], a, b)
     else:
         at_most(len(a) * len(b), 400_000)
-        value = reach * ot.emd2(a, b * a.sum() / b.sum(), ot.dist(x / reach, y / reach, METRICS[ground]))
+        costs = ot.dist(x / reach, y / reach, METRICS[ground])
+        value = reach * ot.emd2(a, b * a.sum() / b.sum(), costs, numItermax=10**7)
     return roughly(float(value), moved + more, moved + more, 100 * reach)  # a root near zero loses half the digits
 
 

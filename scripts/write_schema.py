@@ -219,6 +219,7 @@ def rules():
         "proportional": {},
         "raster": {"box": per_axis(RANGE), "cells": per_axis(integer(1, MAX_SIDE)), "rest": RULES},
         "same": {},
+        "shared-noise": {},
         "stand-in": {"side": integer(0, 1), "noise": pieces, "squash": pieces, "then": RULES},
         "strips": {"strips": array(POSITIVE, 1)},
         "tube": {"level": NOT_NEGATIVE, "radius": NOT_NEGATIVE},

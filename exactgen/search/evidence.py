@@ -28,6 +28,10 @@ class Evidence:
         self._found.append((witness, triangle(before.enclosure, after.enclosure)))
         return self._found[-1][1]
 
+    def adopt(self, other: "Evidence") -> None:
+        """Keep what was found about the same two laws."""
+        self._found += other._found
+
     @property
     def enclosure(self) -> Enclosure:
         return tightest([bounds for _, bounds in self._found])

@@ -121,5 +121,25 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
     return evidence
 
 
+def _are_twins(first: Law, second: Law) -> bool:
+    """Do two networks under one noise nearly agree at a few inputs?"""
+    if not (isinstance(first, Pushforward) and isinstance(second, Pushforward)) or first.latent != second.latent:
+        return False
+    tolerance = max(high - low for low, high in first.bounding_box()) / 100
+    probes = ([low + (high - low) * Q(k * (i + 2) % 7, 6) for i, (low, high) in enumerate(first.box)] for k in range(7))
+    pairs = (zip(first.network.evaluate(z), second.network.evaluate(z), strict=True) for z in probes)
+    return not (first.is_folded or second.is_folded) and all(abs(a - b) <= tolerance for pair in pairs for a, b in pair)
+
+
 def mixed_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
-    return _evidence(first, second, ground, gap, ZERO)
+    """Twins that are closer than any raster can see are compared through their noise alone."""
+    coupled = Evidence(first, second, ground)
+    with suppress(LimitExceeded):
+        if _are_twins(first, second):
+            coupled.add({"rule": "moments"})
+            coupled.add({"rule": "shared-noise"})
+            if coupled.meets(gap) or coupled.enclosure.upper <= _raster_width(first) / 16:
+                return coupled
+    evidence = _evidence(first, second, ground, gap, ZERO)
+    evidence.adopt(coupled)
+    return evidence

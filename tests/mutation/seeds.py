@@ -126,6 +126,7 @@ DISTANCES = {
     "raster": (SHEET, TILES, RASTER | {"cells": [5, 4]}),
     "raster-on-a-line": (HEAP, BARS, RASTER | {"box": [["-1", "2"]], "cells": [16], "rest": [LINE]}),
     "same": (histogram([1, 1]), law(network(SPLIT, ([[2, -4, 0]], [0])), UNIT), {"rule": "same"}),
+    "shared-noise": (ZIGZAG, TENT, {"rule": "shared-noise"}),
     "stand-in-noise": (BELL, BARS, STAND_IN),
     "stand-in-squash": (DOTS, SQUASHED, STAND_IN | {"side": 1}),
     "strips": (ZIGZAG, SQUARE, {"rule": "strips", "strips": ["4"]}),

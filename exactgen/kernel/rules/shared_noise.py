@@ -1,0 +1,30 @@
+"""Two networks under the same noise Z: feeding both one draw couples their laws, so W1 ≤ E‖f(Z) − g(Z)‖."""
+
+from exactgen.kernel.errors import Rejected
+from exactgen.kernel.limits import spend
+from exactgen.kernel.norms import norm
+from exactgen.kernel.numbers import ZERO, Q, longest_bits, round_up, total
+from exactgen.kernel.objects import Law
+from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules import Bounds, either_order
+from exactgen.kernel.simplices import Simplex
+from exactgen.kernel.wiring import subtracted
+
+
+def _cost(piece: Simplex, ground: str) -> Q:
+    """A norm is convex, so its mean over a simplex is at most its mean over the vertices."""
+    numbers = [piece.mass, *(x for vertex in piece.vertices for x in vertex)]
+    spend(20 * len(numbers), longest_bits(numbers))
+    lengths = sum((norm(vertex, ground).upper for vertex in piece.vertices), ZERO)
+    return round_up(piece.mass * lengths / len(piece.vertices))
+
+
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
+    one, other = either_order(first, second, Pushforward, Pushforward, witness)
+    if not (one.is_piecewise_affine and other.is_piecewise_affine):
+        raise Rejected(f"{witness.place}: this rule needs uniform noise, and no tanh or sigmoid")
+    if one.latent != other.latent:
+        raise Rejected(f"{witness.place}: the two networks are not fed the same noise")
+    moves = Pushforward(subtracted(one.network, other.network), one.latent)
+    return Bounds(upper=total(_cost(piece, ground) for piece in moves.simplices).upper)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress, count
 
 from exactgen.formats.files import Location, read_text
 from exactgen.kernel.errors import BadInput
@@ -124,7 +124,7 @@ def read_sheet(path: Location) -> Sheet:
         rows = list(map(tuple, reader))
     except csv.Error as error:
         raise BadInput(f"{path}, line {reader.line_num}: {error}") from None
-    lines = [number for number, row in enumerate(rows, 1) if "".join(row).strip()]
+    lines = list(compress(count(1), map(str.strip, map("".join, rows))))
     width = len(_trimmed(rows[lines[-1] - 1])) if lines else 0
     top = next((k for k, line in enumerate(lines) if not _is_heading(_trimmed(rows[line - 1]), width)), None)
     if top is None:

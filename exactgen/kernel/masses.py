@@ -1,5 +1,6 @@
 """Arrays of masses up to scale: non-negative integers without a common factor."""
 
+from contextlib import suppress
 from math import gcd
 from typing import Any
 
@@ -61,5 +62,8 @@ def read_masses(record: Record, key: str) -> NDArray[Any]:
         within(len(level) * shape[-1], MAX_CELLS, "cells")
         level = [entry for row in level for entry in sequence(row, place, shape[-1])]
     spend(8 * len(level))
+    if set(map(type, level)) == {int}:
+        with suppress(OverflowError):
+            return np.array(level, dtype=np.int64).reshape(shape)
     masses = [entry if type(entry) is int else _whole_number(entry, place) for entry in level]
     return np.array(masses, dtype=object).reshape(shape)

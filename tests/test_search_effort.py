@@ -1,0 +1,56 @@
+"""The searches skip work that cannot help. Effort is counted in kernel checks and grids, never in seconds."""
+
+import numpy as np
+import pytest
+
+import exactgen as eg
+from exactgen.kernel.progress import observer
+from exactgen.search.evidence import Evidence
+
+
+@pytest.fixture
+def offered(monkeypatch):
+    """Every witness that a search puts to the kernel."""
+    seen, add = [], Evidence.add
+    monkeypatch.setattr(Evidence, "add", lambda self, witness: seen.append(witness) or add(self, witness))
+    return seen
+
+
+def test_a_density_against_samples_is_transported_from_one_histogram(offered):
+    points = eg.Points(np.random.default_rng(0).random((300, 2)))
+    result = eg.w1("density:3+x*y", points, gap="1/10")
+    assert result.meets_gap
+    assert sum(witness["rule"] == "moments" for witness in offered) == 1
+    eg.verify(result.certificate)
+
+
+def test_a_near_miss_is_closed_by_the_potential_alone(offered):
+    points = eg.Points(np.random.default_rng(1).random((40, 2)))
+    for denominator in range(5, 40):
+        result = eg.w1("uniform:2", points, gap=f"1/{denominator}")
+        assert result.meets_gap
+        if not len(offered[-1]["masses"]):
+            eg.verify(result.certificate)
+            return
+    pytest.fail("no gap was closed without a new plan")
+
+
+def test_a_coarse_generator_is_not_compared_with_a_picture_column_by_column(offered):
+    picture = eg.Histogram(np.add.outer(np.arange(100), np.arange(100)) + 1)
+    own = eg.certify(picture, n=4).bounds("w1")
+    given = eg.certify(picture, network=eg.build(picture, n=4), gap="1/10").bounds("w1")
+    assert max(own[0], given[0]) <= min(own[1], given[1])
+    assert given[1] <= own[1] * 10 / 9
+    assert [witness["rule"] for witness in offered if witness["rule"] in ("columns", "strips")] == ["strips"] * 2
+
+
+def test_a_gap_out_of_reach_is_given_up_before_the_finest_grid():
+    rng, tasks = np.random.default_rng(5), set()
+    token = observer.set(lambda task, done, total: tasks.add(task))
+    try:
+        result = eg.w1(*(eg.Histogram(rng.integers(1, 100, (8, 8, 8))) for _ in range(2)))
+    finally:
+        observer.reset(token)
+    assert not result.meets_gap
+    assert result.lower > result.upper * 19 / 20
+    assert max(int(task.split("×")[1]) for task in tasks if "×" in task) == 64

@@ -1,5 +1,6 @@
 """Distances, masses and moments of laws: exact for mixtures where that is easy, otherwise from clouds of points."""
 
+import warnings
 from collections import Counter
 from fractions import Fraction
 from math import prod
@@ -45,7 +46,11 @@ def w1(claim, first, second):
     else:
         at_most(len(a) * len(b), 400_000)
         costs = ot.dist(x / reach, y / reach, METRICS[ground])
-        value = reach * ot.emd2(a, b * a.sum() / b.sum(), costs, numItermax=10**7)
+        with warnings.catch_warnings(action="ignore"):
+            value, log = ot.emd2(a, b * a.sum() / b.sum(), costs, log=True)
+        if log["warning"]:  # the solver stopped short of the optimum
+            raise OutOfReach
+        value *= reach
     return roughly(float(value), moved + more, moved + more, 100 * reach)  # a root near zero loses half the digits
 
 

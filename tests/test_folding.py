@@ -77,6 +77,11 @@ def test_depth_does_not_multiply_the_families():
     assert [strand.copies for strand in law.strands] == [2**199] * 4
 
 
+def test_too_many_segments_are_not_listed():
+    with pytest.raises(eg.LimitExceeded, match="2,097,152"):
+        len(eg.pushforward(eg.build("uniform:2", s=22)).simplices)
+
+
 def test_a_network_that_does_not_fold_is_refused(monkeypatch):
     monkeypatch.setattr("exactgen.kernel.folding.MAX_FAMILIES", 500)
     skewed = ([[3, "-9/2", 0], [3, "-9/2", 0], [0, 0, 1]], [0, "-1/3", 0])

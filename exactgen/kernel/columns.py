@@ -19,7 +19,7 @@ class Column(NamedTuple):
 
 
 def histogram_columns(histogram: Histogram) -> list[Column]:
-    room_for(histogram.weights.size, histogram.total.bit_length())
+    room_for(histogram.weights.size, 2000 + histogram.total.bit_length())  # a rational takes some 250 bytes here
     spend(5 * histogram.weights.size, histogram.total.bit_length())
     *across, heights = histogram.edges
     knots, unit = list(heights), Q(1, histogram.total)

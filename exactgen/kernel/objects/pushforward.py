@@ -8,7 +8,7 @@ from statistics import median_low
 
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.folding import trace
-from exactgen.kernel.limits import spend
+from exactgen.kernel.limits import spend, within
 from exactgen.kernel.noise import Noise, Normal, described, extent, noise_to_json, read_noise
 from exactgen.kernel.numbers import ONE, Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object, expect, named
@@ -19,6 +19,7 @@ from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.strands import Strand
 
 MAX_FREE_INPUTS = 2
+MAX_SEGMENTS = 1 << 21  # of a curve whose pieces are listed
 DENSE_CONNECTIONS = 12  # per neuron; a sawtooth has two or three
 
 
@@ -114,6 +115,8 @@ class Pushforward(Law):
         if not self.is_curve:
             whole = self.volume
             return [simplex for region in self.regions for simplex in region.simplices(whole)]
+        pieces = sum(strand.copies * (len(strand.times) - 1) for strand in self.strands)
+        within(pieces, MAX_SEGMENTS, "pieces to list one by one")
         return [
             Simplex(part.mass * (end - start), ends)
             for strand in self.strands

@@ -58,6 +58,7 @@ def run(args: Namespace) -> int:
     from exactgen.conformance.grading import DECLINED, FAILED, PASSED, grade, smallest_failure
     from exactgen.formats.files import check_writable, write_files
     from exactgen.formats.values import exact, positive
+    from exactgen.kernel.numbers import Q
 
     if not args.program and not args.write:
         raise BadInput("give a program to test after --, or a file to write the cases to with --write")
@@ -69,7 +70,7 @@ def run(args: Namespace) -> int:
     result: dict[str, object] = {"suite": asked[0].suite, "cases": len(asked)}
     lines, conforms = [], True
     if args.program:
-        replies, trouble = ask(args.program, [case.line() for case in asked], float(min(seconds, MAX_SECONDS)))
+        replies, trouble = ask(args.program, [case.line() for case in asked], float(min(seconds, Q(MAX_SECONDS))))
         grades = [grade(case, reply, tolerance) for case, reply in zip(asked, replies, strict=False)]
         totals, failure = Counter(found.outcome for found in grades), smallest_failure(grades)
         excused = totals[DECLINED] if args.allow_declined else 0

@@ -8,8 +8,7 @@ import pytest
 from flint import arb
 
 from exactgen.kernel import combs, families, lines, standins, zigzag
-from exactgen.kernel.formulas import balls, cells, patches
-from exactgen.kernel.formulas.intervals import enclose
+from exactgen.kernel.formulas import balls, cells, intervals, patches
 from exactgen.kernel.grids import lattice, projection, raster
 from exactgen.kernel.grids.difference import Difference, Term
 from exactgen.kernel.noise import Normal
@@ -21,7 +20,8 @@ from exactgen.kernel.objects.network import Layer, Network
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.profiles import Profile, absolute_mass, area
-from exactgen.kernel.rules import flux, potential
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules import density, flux, potential
 from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.squashing import Squash
 from exactgen.kernel.strands import Strand
@@ -189,12 +189,14 @@ def test_the_mean_of_a_potential_sees_every_cone_that_reaches_a_piece(ground):
     [("x^x", 4 * (log(2) + 1)), ("min(3*x, 5*x)", 3), ("min(5*x, 3*x)", 3), ("max(3*x, 5*x)", 5)],
 )
 def test_a_derivative_at_two(text, slope):
-    assert float(enclose(Formula.parse(text).derivative("x"), {"x": (Q(2), Q(2))}).lower) == pytest.approx(slope)
+    assert float(intervals.enclose(Formula.parse(text).derivative("x"), {"x": (Q(2), Q(2))}).lower) == pytest.approx(
+        slope
+    )
 
 
 @pytest.mark.parametrize("start", [-6, 1, 4, 7])
 def test_a_sine_that_turns_twice(start):
-    found = enclose(Formula.parse("sin(x)"), {"x": (Q(start), Q(start + 5))})
+    found = intervals.enclose(Formula.parse("sin(x)"), {"x": (Q(start), Q(start + 5))})
     assert (found.lower, found.upper) == (-1, 1)
 
 
@@ -219,8 +221,27 @@ def test_a_cell_charges_every_axis_and_every_patch():
     assert cells._joined(low, high)[1:] == cells._joined(high, low)[1:] == ((2, 4), (1, 6), (5,))
 
 
+@pytest.mark.parametrize(("least", "most"), [(ZERO, HALF), (HALF, ONE)])
+def test_a_density_is_charged_for_the_worse_end_of_each_mass(least, most, monkeypatch):
+    vague = cells.Cells(np.full(2, least), np.full(2, most), None, None, ZERO, ZERO)
+    monkeypatch.setattr(Density, "cells", lambda *_: vague)
+    laws = Density(Formula("x")), Histogram(np.array([1, 1]))
+    assert density.bound(*laws, "l1", Record({"tolerance": "1"}, "witness")).upper == HALF
+
+
+def test_long_numbers_are_shortened_outward():
+    third, tiny = Q(3**9000 + 1, 3**9001), Q(1, 3**9000)
+    assert third < combs._tidy(third) < third + Q(1, 10**20)
+    for value in (third, -third, tiny, -tiny):
+        low, high = intervals._shortened((value, value))
+        assert low < value < high < low + Q(1, 10**20)
+    assert intervals._shortened((-1 / tiny, ZERO)) is None
+    low, high = balls.ends(arb(1, 0.5))
+    assert low <= HALF and high >= 3 * HALF
+
+
 def test_negative_weights_and_scales_add_to_the_errors_of_a_stand_in():
-    layers = [Layer(1, [(0, 0, ONE), (1, 0, Q(-2))], [ZERO] * 2), Layer(2, [(0, 0, Q(3)), (0, 1, -ONE)], [ZERO])]
+    layers = [Layer(1, [(0, 0, ONE), (1, 0, Q(-2))], [ZERO] * 2), Layer(2, [(0, 0, Q(3)), (0, 1, ONE)], [ZERO])]
     assert standins.global_slopes(Network(layers), 0) == [5]
     up, down = (Pushforward(Network(layers, Squash("tanh", (s,), (ONE,))), [Normal(ZERO, ONE)]) for s in (Q(2), Q(-2)))
     assert standins.stand_in(up, 2, 2).errors == standins.stand_in(down, 2, 2).errors

@@ -203,6 +203,8 @@ def test_a_smooth_ipm_limits_the_pieces_of_a_stand_in(pieces):
 
 
 ONE_INPUT, TWO_INPUTS, TWO_OUTPUTS = wiring.affine([[1]]), wiring.affine([[1, 1]]), wiring.affine([[1], [1]])
+PACKING = {"points": [], "packing": [network(([[1, -1, 0]], [0]))], "steps": "9"}  # 0 at two corners, 2 at another
+WIDE = {"d": 3, "R": "1", "K": 2, "delta": "1"}
 SOLID = [Simplex(ONE, ((ZERO,),) * 4)]
 KNOWN, UNKNOWN = Patch((), (ZERO, ONE), (ZERO, ONE), ()), Patch((), None, None, ())
 CALLS = {
@@ -220,6 +222,8 @@ CALLS = {
     "tanh or sigmoid": [lambda: Squash("erf", (ONE,), (ZERO,))],
     "box: each range must run": [lambda: certificate("sup-norm", [seeds.CRITIC], box=[UNIT, UNIT[::-1]])],
     "outside the cube": [lambda: Architecture(2, 1, 1, ONE, ONE).point(["0", "-2"], "point")],
+    "not found to be positive": [lambda: Density(Formula.parse("sin(1)^2 + cos(1)^2 - 1"))],
+    "not shown to stay within": [lambda: certificate("covering-number", [], PACKING, **FAMILY | WIDE)],
     "cannot feed one": [lambda: wiring.chained(ONE_INPUT, TWO_INPUTS)],
     "same number of inputs": [lambda: wiring.side_by_side(ONE_INPUT, TWO_INPUTS)],
     "and the other has 2": [lambda: wiring.subtracted(ONE_INPUT, TWO_OUTPUTS)],

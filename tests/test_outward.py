@@ -5,7 +5,7 @@ less precise in turn. What it returns is still true, and the final bounds may on
 """
 
 import sys
-from contextlib import suppress
+from itertools import product
 from traceback import walk_stack
 
 import pytest
@@ -34,11 +34,11 @@ from mutation.seeds import (
 
 from exactgen.kernel import averages, numbers
 from exactgen.kernel.classes import smoothness
-from exactgen.kernel.errors import Rejected
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.variation import atoms, flats
 
 BITS = 26
+CALLERS = 3  # a place is told apart by its callers too, or two errors might cancel
 EXACT = "Density.coefficients"  # it relies on a polynomial's integral being exact
 PLUMBING = ("numbers.py", "norms.py", "reals.py", "<string>")
 
@@ -63,12 +63,10 @@ class Blur:
         monkeypatch.setattr(numbers, "_unit", coarsen)
 
     def _is_chosen(self, what):
-        frame = sys._getframe(2)
-        if any(caller.f_code.co_qualname == EXACT for caller, _ in walk_stack(frame)):
+        frames = [frame for frame, _ in walk_stack(sys._getframe(2)) if not frame.f_code.co_filename.endswith(PLUMBING)]
+        if any(frame.f_code.co_qualname == EXACT for frame in frames):
             return False
-        while frame.f_code.co_filename.endswith(PLUMBING):
-            frame = frame.f_back
-        place = (what, frame.f_globals["__name__"], frame.f_code.co_qualname, frame.f_lineno, frame.f_lasti)
+        place = (what, *((frame.f_code.co_qualname, frame.f_lineno, frame.f_lasti) for frame in frames[:CALLERS]))
         self.seen[place] = True
         return place == self.chosen
 
@@ -105,6 +103,18 @@ CASES = [
     w1("line", HEAP, BARS, LINE),
     w1("fewer-copies", FOLDED_LINE, THIRDS, LINE | {"spacing": "1/3"}),
     w1("moments", WARPED, histogram([[1]], ["2", "3"], ["-2", "-1"]), seeds.MOMENTS),
+    w1("moments-swapped", histogram([[1]], ["2", "3"], ["-2", "-1"]), WARPED, seeds.MOMENTS),
+    *(
+        w1(f"box-{k}", one, other, seeds.MOMENTS)
+        for k, (one, other) in enumerate(product([SQUASHED, FALLING], [FAR, points([-9])]))
+    ),
+    w1("shared-noise", SHEET, WARPED, {"rule": "shared-noise"}),
+    w1(
+        "strips-solid",
+        law(network(([[0], [0], [1]], ["1/2", "3/7", 0])), UNIT),
+        histogram([[[1]]]),
+        {"rule": "strips", "strips": ["1"]},
+    ),
     w1("stand-in", BELL, FAR, STAND_IN),
     w1("strips", COMB, seeds.SQUARE, {"rule": "strips", "strips": ["16"]}),
     w1("strips-astray", COMB, TILES, {"rule": "strips", "strips": ["8"]}),
@@ -160,7 +170,6 @@ def test_less_precision_anywhere_only_widens_the_bounds(quantity, about, witness
     assert bounds() == sharp
     for place in list(blur.seen):
         blur.chosen = place
-        with suppress(Rejected):
-            blurred[place] = bounds()
+        blurred[place] = bounds()
     assert [place for place, (lower, upper) in blurred.items() if lower > sharp[0] or upper < sharp[1]] == []
     assert set(blurred.values()) - {sharp}

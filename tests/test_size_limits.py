@@ -11,6 +11,7 @@ from exactgen.kernel.families import Family
 from exactgen.kernel.formulas import polynomials
 from exactgen.kernel.formulas.integrals import integral
 from exactgen.kernel.grids import edges, lattice
+from exactgen.kernel.grids.difference import overlaid
 from exactgen.kernel.masses import read_masses
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects.density import Density
@@ -21,8 +22,9 @@ from exactgen.kernel.objects.network import Layer, Network
 from exactgen.kernel.objects.points import Points, over_one_denominator
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules import raster
+from exactgen.kernel.rules import plan, raster
 from exactgen.kernel.strands import Strand
+from exactgen.kernel.transport import atoms
 from exactgen.kernel.transport.pieces import Lattice
 from exactgen.kernel.variation import cellwise
 from exactgen.kernel.wiring import affine
@@ -34,6 +36,7 @@ SEGMENT = folding.Path(Family(ONE, {}, {0: ONE}, []), [], [])
 STRAND = Strand(ONE, UNIT, [UNIT, UNIT], [((ONE, ZERO), 2)])
 WEIGHTS, ROW = np.array([1, LONG], dtype=object), np.array([[0], [1]])
 HEAVY, BARS, SQUARE = Points(ROW, 1, WEIGHTS), Histogram(WEIGHTS), Histogram(np.array([[1]]))
+EMPTY_PLAN = {"precision": 4000, "from": [], "to": [], "masses": []}
 TABLE = np.full((4, 4), 1000)
 
 
@@ -62,6 +65,15 @@ CASES = [
     (BYTES, 0, "_heights", lambda: cellwise._heights(BARS, BARS.edges)),
     (BYTES, 0, "masked_product", product(TABLE[:2, :2])),
     (BYTES, 200, "masked_product", product(TABLE)),
+    (BYTES, 0, "overlaid", lambda: overlaid(BARS, BARS, BARS.edges)),
+    (BYTES, 10, "difference", lambda: atoms.difference(HEAVY, HEAVY)),
+    (BYTES, 100, "bound", lambda: plan.bound(Points(ROW), Points(ROW), "l1", Record(EMPTY_PLAN, ""))),
+    (
+        TABLES,
+        100,
+        "_products",
+        lambda: splitting._WholeLayer(LAYER, 1, 1, 1)._products([splitting._Part(None, TABLE, 1)]),
+    ),
     (TABLES, 0, "parts", lambda: splitting.split(DEEP, (UNIT,))),
     (TABLES, 0, "__init__", lambda: splitting._WholeLayer(LAYER, 1, 1, 1)),
     (TABLES, 0, "split", lambda: splitting.split(affine([[1]]), (UNIT,))),

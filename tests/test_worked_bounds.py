@@ -70,10 +70,16 @@ def plan(*shipments):
     return {"rule": "plan", "precision": 0} | shipped(*shipments)
 
 
+def doubtful(large, strict):
+    about = [formula("sin(x)^2 + cos(x)^2"), formula(large)]
+    return bounds("inequality", about, {"point": {"x": "1/2"}}, box={"x": UNIT}, strict=strict)
+
+
 def tanh(scale, shift):
     return {"function": "tanh", "scale": [scale], "shift": [shift]}
 
 
+SAWTOOTH = network(seeds.SPLIT, *[seeds.FOLD] * 4, ([[2, -4, 1]], [0]))  # x plus 16 teeth
 SUM = law(affine([[1, 1]], 0), UNIT, UNIT)
 STILL = law(affine([[0], [0]], "3/2", "3/2"), UNIT)
 BUMP = law(network(([[1]] * 3, ["-1/4", "-1/2", "-3/4"]), ([[1, -2, 1]], [0])), UNIT)
@@ -118,6 +124,9 @@ EXACT = {
         0,
         1,
     ),
+    "no-counterexample-within-rounding": (lambda: doubtful("1", "no"), 0, 1),
+    "no-strict-counterexample-within-rounding": (lambda: doubtful("1 + 1e-100", "yes"), 0, 1),
+    "peak-of-a-later-translate": (lambda: bounds("highest", [SAWTOOTH], on=UNIT), F(63, 32), F(63, 32)),
     "negative-power": (lambda: bounds("value", [formula("x^-2")], at={"x": "3"}), F(1, 9), F(1, 9)),
     "negative-power-expanded": (lambda: bounds("identity", [formula("x^-2"), formula("1/(x*x)")]), 1, 1),
 }
@@ -168,6 +177,8 @@ TRUE = {
         F(1, 6),
     ),
     "pieces-off-the-origin": (lambda: w1(box((5, 6), (-9, -8)), points([8, -28]), ONE_PIECE), 22, 1e-4),
+    "pieces-far-out": (lambda: w1(box((10**9, 10**9 + 1)), at(10**9 + 3), ONE_PIECE), F(5, 2), 1e-4),
+    "pieces-left-behind": (lambda: w1(box((0, 1), (0, 1)), points([50, 0]), ONE_PIECE | {"masses": ["0"]}), 50, 51),
     "pieces-above-the-point": (lambda: w1(box((-9, -8), (-9, -8)), points([-9, -28]), ONE_PIECE), 20, 1e-4),
 }
 
@@ -209,7 +220,7 @@ def test_a_stand_in_charges_both_factors_of_a_covariance(monkeypatch):
 
 def test_the_mean_of_a_folded_tanh_pays_for_its_stand_in(monkeypatch):
     monkeypatch.setattr(smooth_averages, "PIECES_ON_A_LINE", 2)
-    folded = law(network(seeds.SPLIT, *[seeds.FOLD] * 4, ([[2, -4, 1]], [0]), squash=tanh("-1", "0")), UNIT)
+    folded = law(SAWTOOTH | {"squash": tanh("-1", "0")}, UNIT)
     lower, upper = bounds("mean", [folded], axis=0)
     monkeypatch.setattr(pushforward.Pushforward, "is_folded", False)
     sharp = bounds("mean", [folded], axis=0)

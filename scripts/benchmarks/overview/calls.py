@@ -13,6 +13,8 @@ from inputs import TENT, layers, picture
 
 import exactgen as eg
 
+SEED = 496
+
 
 class Call(NamedTuple):
     size: str
@@ -135,12 +137,18 @@ def measure(call, clock):
         result = action(*arguments)
         return clock() - start, result
 
-    rng = np.random.default_rng(496)
-    call.action(*call.given(rng, 1))  # loads the modules
-    found, inputs, results = {"size": call.size, "seconds": [], "memory": [], "verify": []}, [], []
+    def best(action, scale):
+        """A short run is made twice, on fresh objects: the first loads modules, and touches new memory."""
+        first, result = timed(action, *call.given(np.random.default_rng(SEED), scale))
+        if scale == 1 or first < 1:
+            del result
+            second, result = timed(action, *call.given(np.random.default_rng(SEED), scale))
+            return min(first, second), result
+        return first, result
+
+    found, results = {"size": call.size, "seconds": [], "memory": [], "verify": []}, []
     for scale in SCALES:
-        inputs.append(call.given(rng, scale))
-        seconds, result = timed(call.action, *inputs[-1])
+        seconds, result = best(call.action, scale)
         results.append(result)
         found["seconds"].append(seconds)
         found["memory"].append(
@@ -154,8 +162,7 @@ def measure(call, clock):
             found["verify"].append(timed(eg.verify, certificate)[0] / (seconds + writing))
     if call.peer:
         name, peer = call.peer
-        peer(*inputs[0])
-        found["peer"] = name, [timed(peer, *arguments)[0] for arguments in inputs]
+        found["peer"] = name, [best(peer, scale)[0] for scale in SCALES]
     return found
 
 

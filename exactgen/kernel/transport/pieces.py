@@ -27,6 +27,7 @@ MAX_AXES = 1 << 14  # with more, a slope times a vector could pass 2^62
 MAX_ROUNDS = 1000  # of halving; each moves a corner by under one fine unit
 WHOLE = 1 << 60  # the units of mass in a law
 _FINE = 20  # corners are kept to this many bits below the lattice
+_HALVED_AXES, _HALVED_BOXES = 3, 1 << 17  # past either, 3^d nodes in each box cost too much
 _SLOPE = 28  # bits in the slope of a tangent plane
 
 
@@ -88,13 +89,25 @@ class Pieces:
         corners = self.corners.transpose(1, 0, 2)
         return np.asarray(-(-sum(lengths(moves(corner), ground) for corner in corners) // len(corners)))
 
+    def _nodes(self) -> tuple[Integers, list[int]]:
+        """Places in each piece, and weights, that give a concave function at most its mean over the piece.
+
+        They are the corners; or, for a box with few axes, the corners of its 2^d halves, which lose far less.
+        """
+        count, dimension = self.fine.shape[1:]
+        if not self.are_boxes or dimension > _HALVED_AXES or len(self.fine) > _HALVED_BOXES:
+            return self.corners, [1] * count
+        steps = np.array(list(product((0, 1, 2), repeat=dimension)))
+        places = (self.fine[:, :1] * (2 - steps) + self.fine[:, -1:] * steps) >> _FINE + 1
+        return places, (1 << (steps == 1).sum(axis=1)).tolist()
+
     def mean_potentials(self, cones: Cones) -> Integers:
         """Lower bounds on the mean of φ over each piece.
 
         Each cone that can be the lowest somewhere on a piece lies above its tangent plane at the piece's centre,
         and the least of those planes is concave.
         """
-        corners, centres = self.corners, self.centres
+        (corners, weights), centres = self._nodes(), self.centres
         offsets = (corners - centres[:, None]).transpose(2, 1, 0)
         margins = 2 * lengths(offsets, cones.ground, round_up=True).max(axis=0)
         means = np.zeros(len(corners), dtype=np.int64)
@@ -105,10 +118,10 @@ class Pieces:
             rays = centres[block].T.take(rows, axis=1) - cones.apexes.take(near, axis=0).T
             slopes = _slopes(rays, cones.ground)
             at_centre = ((slopes * rays).sum(axis=0) >> _SLOPE) + cones.heights[near]
-            for offset in offsets[:, :, block].transpose(1, 0, 2):
+            for offset, weight in zip(offsets[:, :, block].transpose(1, 0, 2), weights, strict=True):
                 rise = (slopes * offset.take(rows, axis=1)).sum(axis=0) >> _SLOPE
-                means[block] += np.minimum.reduceat(at_centre + rise, starts)
-        return np.asarray(means // corners.shape[1])
+                means[block] += weight * np.minimum.reduceat(at_centre + rise, starts)
+        return np.asarray(means // sum(weights))
 
 
 def _slopes(rays: Integers, ground: str) -> Integers:

@@ -51,13 +51,7 @@ def _through_histogram(evidence: Evidence, curve: Pushforward, atoms: Points, ga
 
 
 def _transport(
-    evidence: Evidence,
-    pieces: Pieces,
-    points: Integers,
-    demands: Integers,
-    rounds: list[Witness],
-    gap: Q,
-    is_last: bool,
+    evidence: Evidence, pieces: Pieces, points: Integers, demands: Integers, rounds: list[Witness], gap: Q
 ) -> tuple[Integers, Witness]:
     """Offer plans between the pieces' centres and the points.
 
@@ -75,8 +69,8 @@ def _transport(
         plan = Shipments(*(part[plan.heads >= 0] for part in plan))
         apexes, heights = proposal.cones(places, masses, evidence.ground)
         evidence.add({"rule": "pieces", "rounds": list(rounds)} | written(plan, nodes[apexes] - count, heights))
-        if evidence.meets(gap) or not (is_last or evidence.meets(2 * gap)):
-            break  # a wide miss is the fault of the pieces, and no finer plan mends it
+        if evidence.meets(gap):
+            break
     moved = plan.masses.astype(float) * lengths((centres[plan.tails] - points[plan.heads]).T, evidence.ground)
     potential = written(Shipments(*(part[:0] for part in plan)), nodes[apexes] - count, heights)
     return np.bincount(plan.tails, moved, count) / np.maximum(pieces.masses, 1), potential
@@ -119,8 +113,9 @@ def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None
             rounds.append({"halve": chosen})
             pieces, travel = pieces.halved(chosen), np.append(travel, travel[chosen])
             losses = _losses(pieces, travel)
-        travel, potential = _transport(evidence, pieces, points, demands, rounds, gap, len(travel) >= most)
-        _close_near_miss(evidence, rounds, len(travel), most, potential, gap)
+        travel, potential = _transport(evidence, pieces, points, demands, rounds, gap)
+        if len(travel) >= len(points):  # against more points than pieces, the cones cost more than a new plan
+            _close_near_miss(evidence, rounds, len(travel), most, potential, gap)
         lower, upper = evidence.enclosure.lower, evidence.enclosure.upper
         if evidence.meets(gap) or len(travel) >= most or upper - lower < 2 * floor or not losses.any():
             return

@@ -88,10 +88,10 @@ def _lowest_cones(
 _compile = njit(cache=True, nogil=True, error_model="numpy")
 hang, pivot, lengths, lowest_cones = map(_compile, (simplex.hang, simplex.pivot, _lengths, _lowest_cones))
 _SIGNATURES = [
-    (lengths, (float64[:, ::1], int64[::1], int64[::1], int64)),
     (hang, (int64[::1],) * 3),
     (pivot, (*(int64[::1],) * 6, int64)),
     (lowest_cones, (float64[:, ::1], float64[:, ::1], float64[::1], int64, int64)),
+    (lengths, (float64[:, ::1], int64[::1], int64[::1], int64)),
 ]
 for _function, _signature in tracked(_SIGNATURES, "Compiling the transport solver, on first use only"):
     _function.compile(_signature)

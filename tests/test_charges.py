@@ -1,18 +1,20 @@
 """The parts of a bound, one at a time. In a whole rule, the slack of one part would hide a term that another lost."""
 
+from collections import Counter
 from fractions import Fraction as F
+from itertools import product
 from math import log, sqrt
 
 import numpy as np
 import pytest
 from flint import arb
 
-from exactgen.kernel import combs, families, lines, standins, zigzag
+from exactgen.kernel import combs, families, folding, lines, polylines, standins, zigzag
 from exactgen.kernel.formulas import balls, cells, intervals, patches
 from exactgen.kernel.grids import lattice, projection, raster
 from exactgen.kernel.grids.difference import Difference, Term
 from exactgen.kernel.noise import Normal
-from exactgen.kernel.numbers import HALF, ONE, ZERO, Q
+from exactgen.kernel.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.objects.histogram import Histogram, equal_edges
@@ -26,6 +28,7 @@ from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.squashing import Squash
 from exactgen.kernel.strands import Strand
 from exactgen.kernel.transport.cones import Cones
+from exactgen.kernel.transport.lengths import safe_bits
 from exactgen.kernel.transport.pieces import Pieces
 from exactgen.kernel.variation import atoms, flats, polygons
 
@@ -70,10 +73,12 @@ def test_the_zigzag_potential_pays_for_steepness_and_for_mass_astray():
     column, rising, falling = (zigzag.Graph(UNIT, ends) for ends in (UNIT, (-HALF, HALF), (HALF, -HALF)))
     for ridge in (rising, falling):
         assert float(zigzag._gain(ridge, column, ONE, "linf", 60)) == pytest.approx((1 / 12 + 1 / 4) / 2)
+    bent = [zigzag.Graph((ZERO, HALF, ONE), (sign * HALF, ZERO, ZERO)) for sign in (1, -1)]
+    assert len({zigzag._gain(ridge, column, ONE, "linf", 60) for ridge in bent}) == 1
     target = Histogram(np.array([[1], [0]]), [(ZERO, ONE, Q(3)), UNIT])
-    placed = combs.place([upright(Q(1, 20), Q(1, 5), 5), upright(Q(-1), mass=Q(1, 64))], target, [10])
+    placed = combs.place([upright(Q(1, 20), Q(1, 5), 5), upright(Q(-1), mass=Q(1, 63))], target, [10])
     with_it, without = (zigzag.zigzag_bound(some, target, 10, "l1") for some in (placed, placed[:1]))
-    assert without - with_it == Q(1, 64) * Q(2, 10)
+    assert 0 < without - with_it - Q(1, 63) * Q(2, 10) < Q(1, 10**20)
 
 
 @pytest.mark.parametrize(("first", "is_followed"), [(-1, False), (0, True), (1, True), (2, False)])
@@ -93,6 +98,51 @@ def test_fewer_translates_keep_the_mean_and_pay_for_both_spacings(step):
 def test_rounded_masses_still_sum_to_one():
     sheet = Network([Layer(2, [(0, 0, ONE), (0, 1, Q(-1, 7))], [Q(-1, 3)]), Layer(1, [(0, 0, ONE)], [ZERO])])
     assert lines.near_profile(Pushforward(sheet, [UNIT] * 2), Q(1, 8))[0].mass == 1
+
+
+def listed(family):
+    counts = [range(count) for _, count in family.steps]
+    places = [
+        family.start.get(0, 0) + sum(k * step[0] for k, (step, _) in zip(ks, family.steps, strict=True))
+        for ks in product(*counts)
+    ]
+    return [(place, family.mass / len(places)) for place in places]
+
+
+@pytest.mark.parametrize("start", [-17, -2, 3, 12])
+@pytest.mark.parametrize(("long", "short"), [(5, 1), (5, -1), (-5, 1), (-5, -1)])
+def test_a_relu_on_a_lattice_with_two_steps(start, long, short):
+    family = families.Family(ONE, {0: Q(start)}, {}, [({0: Q(long)}, 4), ({0: Q(short)}, 4)])
+    found = Counter()
+    for path in folding._paths([family], [ZERO], Layer(1, [(0, 0, ONE)], [ZERO])):
+        for place, mass in listed(path.family):
+            found[place] += 16 * mass
+    assert found == Counter(max(place, 0) for place, _ in listed(family))
+
+
+def test_the_error_of_a_polyline_is_measured_along_all_of_it():
+    gaps = list(polylines._gaps(lambda x: x, lambda *_: arb(0), UNIT, (ZERO, ZERO)))
+    assert sum(width for width, _ in gaps) == 1 and gaps[-1][1] >= 1
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 3, 16, 1000])
+def test_safe_bits_leave_room_for_every_axis(dimension):
+    assert dimension << 2 * safe_bits(dimension, "l2") < 1 << 52 and dimension << safe_bits(dimension, "l1") < 1 << 60
+
+
+def test_a_raster_with_coarse_masses_carries_what_it_loses_across_the_box(monkeypatch):
+    """One unit for the simplex, six for its one piece, and one for the cell."""
+    monkeypatch.setattr(raster, "_MASS", 256)
+    _, moved = raster.rasterised([Simplex(ONE, ((Q(-13, 2),),))], ((Q(-7), Q(-6)),), [1], "l1")
+    assert float(moved) == pytest.approx((259 * sqrt(1 / 12) + 8) / 256 + SNAP, abs=1e-5)
+
+
+def test_a_flux_carries_misplaced_mass_across_its_grid(monkeypatch):
+    laws = [Histogram(np.array(weights), [(Q(-7), Q(-6), Q(-5))]) for weights in ([1, 0], [0, 1])]
+    witness = {"edges": [["-7", "-6", "-5"]], "exponent": 20, "flux": [1 << 20]}
+    signed = flux.difference(*laws)
+    monkeypatch.setattr(flux, "difference", lambda *_: signed._replace(error=1 << signed.exponent))
+    assert float(flux.bound(*laws, "l1", Record(witness, "witness")).upper) == pytest.approx(1 + 2 * 2, abs=1e-4)
 
 
 def test_steps_are_fused_only_if_parallel():
@@ -207,7 +257,7 @@ def test_one_undefined_argument_is_enough(text):
 
 @pytest.mark.parametrize(
     ("text", "clip", "integral", "least", "most"),
-    [("x + 3*y", False, 2, 0, 4), ("x - 1/2", True, F(1, 8), 0, F(1, 2)), ("-1 - x", True, 0, 0, 0)],
+    [("10*x + 30*y", False, 20, 0, 40), ("x - 1/2", True, F(1, 8), 0, F(1, 2)), ("-1 - x", True, 0, 0, 0)],
 )
 def test_one_patch(text, clip, integral, least, most):
     (patch,) = patches.patches(Formula.parse(text), "xy", [[UNIT], [UNIT]], crossed=True, clip=clip)
@@ -236,6 +286,8 @@ def test_long_numbers_are_shortened_outward():
         low, high = intervals._shortened((value, value))
         assert low < value < high < low + Q(1, 10**20)
     assert intervals._shortened((-1 / tiny, ZERO)) is None
+    short = Enclosure(tiny, third).shortened(100)
+    assert short.lower < tiny and third < short.upper == Enclosure(ZERO, third).shortened(100).upper
     low, high = balls.ends(arb(1, 0.5))
     assert low <= HALF and high >= 3 * HALF
 

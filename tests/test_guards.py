@@ -22,7 +22,7 @@ from mutation.seeds import (
 )
 
 import exactgen as eg
-from exactgen.kernel import polylines, reals, wiring
+from exactgen.kernel import gaussian, polylines, reals, wiring
 from exactgen.kernel.classes.architectures import Architecture
 from exactgen.kernel.formulas import cells
 from exactgen.kernel.formulas.patches import Patch
@@ -251,6 +251,17 @@ def test_what_only_a_caller_in_python_can_get_wrong(reason):
     for call in CALLS[reason]:
         with pytest.raises(eg.ExactgenError, match=reason):
             call()
+
+
+def test_a_mean_needs_a_total_mass_that_is_shown_to_be_positive(monkeypatch):
+    monkeypatch.setattr(Density, "total", Enclosure(ZERO, ONE))
+    with pytest.raises(eg.Undecided, match="not shown to be positive"):
+        certificate("ipm", [density("exp(x)"), BARS, NET])
+
+
+def test_an_error_in_an_integrand_is_not_lost():
+    with pytest.raises(ZeroDivisionError):
+        gaussian._integral(lambda _: 1 // 0)
 
 
 @pytest.mark.parametrize(

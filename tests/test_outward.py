@@ -52,9 +52,9 @@ class Blur:
 
         def widen(found):
             check(found)
-            if self._is_chosen("enclosure"):
-                lower, upper = found.lower, found.upper
-                vars(found).update(lower=lower - abs(lower) / 2**BITS, upper=upper + abs(upper) / 2**BITS)
+            for end, sign in (("lower", -1), ("upper", 1)):
+                if self._is_chosen(end):
+                    vars(found)[end] += sign * abs(vars(found)[end]) / 2**BITS
 
         def coarsen(value, precision):
             return unit(value, min(precision // 2, BITS) if self._is_chosen("rounding") else precision)
@@ -84,9 +84,10 @@ THIRDS, EFFORT = histogram([1, 2, 4]), {"boxes": 4, "tolerance": "0"}
 SLOPING, CURVED = density("1 + x"), density("exp(x/64)")
 FOLDED = law(network(seeds.SPLIT, *[seeds.FOLD] * 3, ([[0, 0, 1], ["2/3", "-4/3", 0]], [0, 0])), UNIT)
 COMB = law(network(seeds.SPLIT, *[seeds.FOLD] * 3, ([[0, 0, 1], [2, -4, 0]], ["1/999", 0])), UNIT)
-FOLDED_LINE = law(network(seeds.SPLIT, *[seeds.FOLD] * 3, ([["2/27", "-4/27", 1]], [0])), UNIT)
+FOLDED_LINE = law(network(seeds.SPLIT, *[seeds.FOLD] * 3, ([[2, -4, 1]], [0])), UNIT)
 WARPED = law(network(seeds.CREASE, ([["1/2", 0, "1/3"], ["1/5", "3/4", 0]], ["1/7", "1/9"])), UNIT, UNIT)
 FALLING = law(network(([[2]], ["-1/3"]), squash={"function": "tanh", "scale": ["-2"], "shift": ["1/3"]}), UNIT)
+MIDLINE = law(network(([[1], [0]], [0, "1/2"])), UNIT)
 PLAIN = law(network(([[1]], [0])), UNIT)
 SIDES, ACROSS = {"x": ["1/3", "1"]}, [["1/5", "5/7"]]
 HINGE = network(([[1]], ["-1/3"]), ([[-3]], ["2/3"]))
@@ -97,7 +98,7 @@ SHIFT = histogram([1], ["1/3", "4/3"])
 FAR = histogram([1], ["10/3", "13/3"])
 INEXACT = {"normal": BELL, "rising": SQUASHED, "falling": FALLING, "exp": CURVED}
 CASES = [
-    *(w1(name, *seeds.DISTANCES[name]) for name in ("bernstein", "columns", "flux", "line-spaced", "raster", "tube")),
+    *(w1(name, *seeds.DISTANCES[name]) for name in ("bernstein", "columns", "flux", "line-spaced", "raster")),
     w1("columns-apart", seeds.LEFT, TILES, seeds.COLUMNS),
     w1("density", SLOPING, THIRDS, {"rule": "density", "tolerance": "1"}),
     w1("line", HEAP, BARS, LINE),
@@ -108,6 +109,7 @@ CASES = [
         w1(f"box-{k}", one, other, seeds.MOMENTS)
         for k, (one, other) in enumerate(product([SQUASHED, FALLING], [FAR, points([-9])]))
     ),
+    w1("tube", MIDLINE, seeds.SQUARE, {"rule": "tube", "level": "9/10", "radius": "1/7"}, seeds.MOMENTS),
     w1("shared-noise", SHEET, WARPED, {"rule": "shared-noise"}),
     w1(
         "strips-solid",
@@ -127,6 +129,7 @@ CASES = [
     case("atoms", "tv", [RAMP, points(["1/8"], [1])], PARTS, limits=[(atoms, "MAX_LISTED")]),
     case("polygons", "tv", [WARPED, TILES], PARTS),
     case("cells", "tv", [SLOPING, histogram([1])], CELLS),
+    case("inexact-cells", "tv", [CURVED, THIRDS], CELLS),
     case("cells-of-a-sheet", "tv", [density("1 + x*y"), WARPED], CELLS),
     case("fixed-point", "covariance", [WARPED], axes=[0, 1], limits=[(averages, "MAX_EXACT_BITS")]),
     case("curve", "covariance", [FOLDED], axes=[0, 0]),
@@ -146,6 +149,7 @@ CASES = [
     ),
     case("replaced", "smooth-ipm", [BARS, FAR], SMOOTH | {"first": {"law": THIRDS, "w1": [LINE]}}),
     *(case(by, "entropy-bound", [DOTS, HINGE, RAMP["network"]], n=10**4, by=by) for by in ("massart", "dudley")),
+    case("dudley-stops-early", "entropy-bound", [DOTS, HINGE, RAMP["network"]], n=30, by="dudley"),
     case("l2", "slope", [ZIGZAG["network"]], ground="l2"),
     case("cubic", "formula-error", [PLAIN["network"], formula("x^3")], box=[UNIT]),
     case("smooth", "formula-error", [PLAIN["network"], formula("sin(x)")], box=[UNIT]),

@@ -81,6 +81,9 @@ def tanh(scale, shift):
 
 SAWTOOTH = network(seeds.SPLIT, *[seeds.FOLD] * 4, ([[2, -4, 1]], [0]))  # x plus 16 teeth
 SUM = law(affine([[1, 1]], 0), UNIT, UNIT)
+SHEARED = law(affine([[1, 0], ["1/2", "1/2"]], 0, 0), UNIT, UNIT)
+SHEARED_DOWN = law(affine([[1, 0], ["-1/2", "1/2"]], 0, "1/2"), UNIT, UNIT)
+X_MINUS_Y = network(([[1, -1], [-1, 1]], [0, 0]), ([[1, -1]], [0]))
 STILL = law(affine([[0], [0]], "3/2", "3/2"), UNIT)
 BUMP = law(network(([[1]] * 3, ["-1/4", "-1/2", "-3/4"]), ([[1, -2, 1]], [0])), UNIT)
 # (x, y) ↦ (3/2·|x − 1/3|, y) has density 4/3 on the left half of the square, and 2/3 on the right.
@@ -127,6 +130,11 @@ EXACT = {
     "no-counterexample-within-rounding": (lambda: doubtful("1", "no"), 0, 1),
     "no-strict-counterexample-within-rounding": (lambda: doubtful("1 + 1e-100", "yes"), 0, 1),
     "peak-of-a-later-translate": (lambda: bounds("highest", [SAWTOOTH], on=UNIT), F(63, 32), F(63, 32)),
+    "slope-of-the-left-tail": (lambda: bounds("slope", [network(([[-1]], [-2]), ([[3]], [0]))], ground="l1"), 3, 3),
+    "smooth-bent-one-way": (lambda: smooth(SUM, at(2), [None] * 2, ["0", "1", "1"]), F(23, 24), 1),
+    "sheared": (lambda: bounds("tv", [SHEARED, histogram([[1] * 4])], PARTS), F(1, 2), F(1, 2)),
+    "sheared-down": (lambda: bounds("tv", [SHEARED_DOWN, histogram([[1] * 4])], PARTS), F(1, 2), F(1, 2)),
+    "eight-dimensions": (lambda: bounds("mean", [density("1") | {"dimension": 8}], axis=7), F(1, 2), F(1, 2)),
     "negative-power": (lambda: bounds("value", [formula("x^-2")], at={"x": "3"}), F(1, 9), F(1, 9)),
     "negative-power-expanded": (lambda: bounds("identity", [formula("x^-2"), formula("1/(x*x)")]), 1, 1),
 }
@@ -150,6 +158,16 @@ EFFORT = {"boxes": 8, "tolerance": "0"}
 # The bounds, the true value, and how far apart they may be.
 TRUE = {
     "quartic": (lambda: error("x*(1 - x)*y*(1 - y)", affine([[0, 0]], 0)), F(1, 16), F(1, 1000)),
+    "cubic": (lambda: error("x*(1 - x)*y", affine([[0, 0]], 0)), F(1, 4), F(1, 1000)),
+    "degree-sixteen": (lambda: error("16*x - 2^15*x^16", affine([[0]], -(2**15))), 2**15 + F(15, 2), 0),
+    "steep-on-one-side": (
+        lambda: bounds(
+            "minimum", [formula("max(1/10 - x, min(100*x - 10, 9))")], EFFORT | {"boxes": 0}, box={"x": UNIT}
+        ),
+        0,
+        1,
+    ),
+    "noise-off-the-origin": (lambda: bounds("mean", [BELL | {"latent": [NORMAL | {"mean": "5"}]}], axis=0), 5, 1e-9),
     "kink-above": (lambda: error("9 - 3*abs(x - 1/3)", affine([[1]], 0)), F(26, 3), F(1, 100)),
     "kink-below": (lambda: error("3*abs(x - 1/3) - 9", affine([[-1]], 0)), F(26, 3), F(1, 100)),
     "long-negative-power": (lambda: bounds("value", [formula("x^-5000")], at={"x": "3/2"}), F(2, 3) ** 5000, 1e-9),
@@ -159,7 +177,7 @@ TRUE = {
         0.01,
     ),
     "reciprocal": (lambda: bounds("integral", [formula("x^-2")], EFFORT, box={"x": ["1", "2"]}), F(1, 2), 0.01),
-    "mixed-noise": (lambda: bounds("covariance", [law(SUM["network"], UNIT, NORMAL)], axes=[0, 0]), F(7, 48), 1e-9),
+    "mixed-noise": (lambda: bounds("covariance", [law(X_MINUS_Y, UNIT, NORMAL)], axes=[0, 0]), F(7, 48), 1e-9),
     "dudley": (
         lambda: bounds("entropy-bound", [at(0, 1), affine([[1]], 0)], n=10**4, by="dudley"),
         F("0.0999065533389237307623797573874241257156706622717328875"),  # 12·√(log 2/n)
@@ -197,10 +215,11 @@ def test_the_error_of_a_quadratic_is_largest_where_it_peaks(seed):
     a, b, mixed = F(chance.randint(1, 6), 7), F(chance.randint(1, 4), 5), F(chance.choice([-3, -1, 2, 3]), 2)
     a, b, push = [(a, b, "0"), (0, b, "-x"), (1, b, "x - 1"), (a, 0, "-y"), (a, 1, "y - 1"), (a, a, "0")][seed % 6]
     text = f"20 - (x - {a})^2 - ({mixed})*(x - {a})*(y - {b}) - (y - {b})^2 + {push} + 2*x - 3*y"
-    assert error(text, affine([[2, -3]], 0)) == (20, 20)
+    sides = [["0" if push == name else "-1/3", "1"] for name in ("-x", "-y")]
+    assert bounds("formula-error", [affine([[2, -3]], 0), formula(text)], box=sides) == (20, 20)
 
 
-@pytest.mark.parametrize("shift", [-9, 0, 9])
+@pytest.mark.parametrize("shift", [-9000, 0, 9000])
 def test_moments_in_a_coarse_fixed_point_hold_the_exact_ones(shift, monkeypatch):
     sheet = law(network(seeds.CREASE, ([["1/2", shift, "1/3"]], ["1/7"])), UNIT, ["0", "5/7"])
     claims = [("mean", {"axis": 0}), ("covariance", {"axes": [0, 0]})]

@@ -39,7 +39,7 @@ class Site(NamedTuple):
         code = compile(ast.fix_missing_locations(ast.Module([holder], [])), self.live.__code__.co_filename, "exec")
         for name in ("_", self.tree.name):
             (code,) = (inner for inner in code.co_consts if isinstance(inner, CodeType) and inner.co_name == name)
-        self.live.__code__ = code
+        self.live.__code__ = code.replace(co_qualname=self.live.__qualname__)
 
     def add_probes(self):
         inside = set(statements(self.tree))

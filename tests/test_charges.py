@@ -23,13 +23,14 @@ from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.profiles import Profile, absolute_mass, area
 from exactgen.kernel.records import Record
+from exactgen.kernel.regions import volume
 from exactgen.kernel.rules import density, flux, potential
 from exactgen.kernel.simplices import Simplex
 from exactgen.kernel.squashing import Squash
 from exactgen.kernel.strands import Strand
 from exactgen.kernel.transport.cones import Cones
 from exactgen.kernel.transport.lengths import safe_bits
-from exactgen.kernel.transport.pieces import Pieces
+from exactgen.kernel.transport.pieces import Pieces, _slopes
 from exactgen.kernel.variation import atoms, flats, polygons
 
 UNIT, SQUARE = (ZERO, ONE), Histogram(np.array([[1]]))
@@ -172,7 +173,9 @@ def test_a_raster_owns_up_to_the_mass_that_it_loses(corners):
     assert 1 < abs(raster._MASS - int(canvas.table.sum())) <= canvas.error < raster._MASS >> 12
 
 
-@pytest.mark.parametrize("corners", [[(9, 30), (40, 31), (20, 20)], [(30, 9), (20, 15), (31, 50)]])
+@pytest.mark.parametrize(
+    "corners", [[(9, 30), (40, 31), (20, 20)], [(30, 9), (20, 15), (31, 50)], [(0, 40), (40, 0), (1, 1)]]
+)
 def test_rays_keep_the_centre_and_end_at_most_a_cell_apart(corners):
     corners = np.array(corners) << lattice.FINE
     starts, ends, masses = lattice.rays(list(corners[:, :, None]), np.array([1 << 40]))
@@ -319,6 +322,27 @@ def test_a_parabola_that_crosses_zero_with_few_bits(a, b, c, sign):
 def test_points_meet_few_translates_of_an_atom():
     piece = flats.Piece(((ZERO, ZERO),), (((ONE, ZERO), 10), ((ZERO, ZERO), 1000)))
     assert atoms._hit(piece, 3) == Q(3, 10)
+
+
+def test_a_tangent_plane_is_no_steeper_than_its_cone():
+    assert (_slopes(np.array([[1, 2, -5], [1, 3, 4]]), "l2") ** 2).sum(axis=0).max() <= 1 << 56
+
+
+def test_each_point_keeps_the_cones_within_its_own_margin():
+    cones = Cones(np.array([[0], [100]]), np.array([0, 0]), "l1")
+    ((_, live, _),) = cones.tables(np.array([[0], [0]]), np.array([0, 100]))
+    assert live.tolist() == [0, 1]
+
+
+def test_translates_that_land_on_one_atom_add_up(monkeypatch):
+    still = {flats.Piece(((ZERO,),), (((ONE,), 2),)): HALF, flats.Piece(((ONE,),), ()): HALF}
+    monkeypatch.setattr(atoms, "pieces_of", lambda _: still)
+    law = Pushforward(Network([Layer(1, [], [ZERO])]), [UNIT])
+    assert atoms.atom_overlap(law, Points(np.array([[1]]))).lower == Q(3, 4)
+
+
+def test_the_length_of_an_interval():
+    assert volume([(Q(-3),), (Q(2),)]) == 5
 
 
 def test_the_box_of_a_point_set():

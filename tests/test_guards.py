@@ -253,6 +253,11 @@ def test_what_only_a_caller_in_python_can_get_wrong(reason):
             call()
 
 
+def test_a_verdict_names_both_ends_of_a_box():
+    (claim,) = eg.verify(sound("mass")).claims
+    assert "the mass of [0, ∞) under 'a'" in str(claim)
+
+
 def test_a_mean_needs_a_total_mass_that_is_shown_to_be_positive(monkeypatch):
     monkeypatch.setattr(Density, "total", Enclosure(ZERO, ONE))
     with pytest.raises(eg.Undecided, match="not shown to be positive"):

@@ -120,6 +120,7 @@ CASES = [
     ("objects.network.MAX_BITS", 3, "__call__", lambda: DEEP.evaluate([ONE])),
     ("objects.network.MAX_LAYERS", 2, "__init__", lambda: Network([LAYER] * 3)),
     ("masses.MAX_DIMENSION", 1, "read_masses", lambda: read_masses(Record({"weights": [[1]]}, ""), "weights")),
+    ("records.MAX_NESTING", 1, "__init__", lambda: Record({"a": {"b": {}}}, "").record("a").record("b")),
     ("standins.MAX_BITS", 3, "global_slopes", lambda: standins.global_slopes(DEEP, 0)),
     ("transport.pieces.MAX_CORNERS", 1, "__init__", lambda: Lattice(curve(), HEAVY)),
     ("transport.pieces.MAX_CORNERS", 2, "halved", lambda: Lattice(curve(), HEAVY).pieces.halved(ROW[0])),

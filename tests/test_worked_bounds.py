@@ -134,6 +134,7 @@ EXACT = {
     "smooth-bent-one-way": (lambda: smooth(SUM, at(2), [None] * 2, ["0", "1", "1"]), F(23, 24), 1),
     "sheared": (lambda: bounds("tv", [SHEARED, histogram([[1] * 4])], PARTS), F(1, 2), F(1, 2)),
     "sheared-down": (lambda: bounds("tv", [SHEARED_DOWN, histogram([[1] * 4])], PARTS), F(1, 2), F(1, 2)),
+    "eighth-variable": (lambda: bounds("mean", [density("x8")], axis=7), F(2, 3), F(2, 3)),
     "eight-dimensions": (lambda: bounds("mean", [density("1") | {"dimension": 8}], axis=7), F(1, 2), F(1, 2)),
     "negative-power": (lambda: bounds("value", [formula("x^-2")], at={"x": "3"}), F(1, 9), F(1, 9)),
     "negative-power-expanded": (lambda: bounds("identity", [formula("x^-2"), formula("1/(x*x)")]), 1, 1),
@@ -229,6 +230,14 @@ def test_moments_in_a_coarse_fixed_point_hold_the_exact_ones(shift, monkeypatch)
         monkeypatch.setattr(averages, "FIXED_BITS", precision)
         lower, upper = bounds(quantity, [sheet], **fields)
         assert lower < truth < upper
+
+
+def test_uniform_and_normal_noise_in_either_order():
+    one, other = (
+        bounds("mean", [law(network(([weights], [0]), ([[1]], [0])), *latent)], axis=0)
+        for weights, latent in (([1, -1], [UNIT, NORMAL]), ([-1, 1], [NORMAL, UNIT]))
+    )
+    assert max(one[0], other[0]) <= min(one[1], other[1]) < max(one[0], other[0]) + F(1, 10**9)
 
 
 def test_a_stand_in_charges_both_factors_of_a_covariance(monkeypatch):

@@ -6,14 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactgen.kernel.boxes import noise_mass
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within
-from exactgen.kernel.lines import line_profile
+from exactgen.kernel.line.lines import line_profile
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, total
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Json
-from exactgen.kernel.regions import Point, volume
-from exactgen.kernel.strands import Strand
+from exactgen.kernel.trained.regions import Point, volume
 
 MAX_ATOMS = 100_000
 SHAPES = ("atom", "segment", "polygon")

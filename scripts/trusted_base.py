@@ -13,12 +13,13 @@ PARTS = {
     "Core: reading and numbers": "verifying.py formats/files.py "
     "kernel/{__init__,certificate,decimals,errors,limits,masses,norms,numbers,progress,records}.py",
     "Core: networks and histograms": "kernel/objects/{__init__,histogram,network,pushforward}.py "
-    "kernel/{families,folding,noise,regions,simplices,squashing,strands}.py "
+    "kernel/curves/{__init__,families,folding,strands}.py "
+    "kernel/trained/{__init__,noise,regions,simplices,squashing}.py "
     "kernel/quantities/{__init__,connectivity,depth,width}.py",
     "Core: their distance": "kernel/quantities/w1.py kernel/rules/{__init__,columns,strips,tube,via}.py "
-    "kernel/{columns,combs,profiles,zigzag}.py",
+    "kernel/curves/{columns,combs,zigzag}.py kernel/line/{__init__,profiles}.py",
     "The other objects, quantities and rules": "kernel/{objects,quantities,rules}/*.py",
-    "Lines, linear regions, moments, stand-ins": "kernel/*.py",
+    "Lines, linear regions, moments, stand-ins": "kernel/*.py kernel/{curves,line,trained}/*.py",
     "Plans and potentials": "kernel/transport/*.py",
     "Fluxes and rasters": "kernel/grids/*.py",
     "Total variation": "kernel/variation/*.py",

@@ -13,10 +13,10 @@ from exactgen.kernel.grids.lattice import MAX_SIDE
 from exactgen.kernel.norms import GROUNDS
 from exactgen.kernel.objects.density import MAX_DENSITY_DIMENSION
 from exactgen.kernel.objects.network import ROUNDINGS
-from exactgen.kernel.polylines import MAX_PIECES
 from exactgen.kernel.quantities import expected_w1
 from exactgen.kernel.rules import bernstein, flux, line, plan, potential
-from exactgen.kernel.squashing import FUNCTIONS
+from exactgen.kernel.trained.polylines import MAX_PIECES
+from exactgen.kernel.trained.squashing import FUNCTIONS
 from exactgen.kernel.transport.pieces import MAX_ROUNDS
 from exactgen.statements import catalogue
 from exactgen.statements.definition import Choice, Many, Rational, Whole

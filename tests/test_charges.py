@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 from flint import arb
 
-from exactgen.kernel import combs, families, folding, lines, polylines, standins, zigzag
+from exactgen.kernel.curves import combs, families, folding, zigzag
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.formulas import balls, cells, intervals, patches
 from exactgen.kernel.grids import lattice, projection, raster
 from exactgen.kernel.grids.difference import Difference, Term
-from exactgen.kernel.noise import Normal
+from exactgen.kernel.line import lines
+from exactgen.kernel.line.profiles import Profile, absolute_mass, area
 from exactgen.kernel.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.formula import Formula
@@ -21,13 +23,13 @@ from exactgen.kernel.objects.histogram import Histogram, equal_edges
 from exactgen.kernel.objects.network import Layer, Network
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.profiles import Profile, absolute_mass, area
 from exactgen.kernel.records import Record
-from exactgen.kernel.regions import volume
 from exactgen.kernel.rules import density, flux, potential
-from exactgen.kernel.simplices import Simplex
-from exactgen.kernel.squashing import Squash
-from exactgen.kernel.strands import Strand
+from exactgen.kernel.trained import polylines, standins
+from exactgen.kernel.trained.noise import Normal
+from exactgen.kernel.trained.regions import volume
+from exactgen.kernel.trained.simplices import Simplex
+from exactgen.kernel.trained.squashing import Squash
 from exactgen.kernel.transport.cones import Cones
 from exactgen.kernel.transport.lengths import safe_bits
 from exactgen.kernel.transport.pieces import Pieces, _slopes

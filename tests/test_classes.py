@@ -22,7 +22,7 @@ from exactgen.kernel.classes.architectures import Architecture
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.objects.network import Network
-from exactgen.kernel.squashing import Squash
+from exactgen.kernel.trained.squashing import Squash
 from exactgen.kernel.wiring import affine
 from exactgen.search.coverings import farthest_pair
 from exactgen.statements.builder import interpolant

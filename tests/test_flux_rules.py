@@ -16,7 +16,7 @@ from exactgen.kernel.grids.raster import rasterised
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import apply_rule
-from exactgen.kernel.simplices import Simplex
+from exactgen.kernel.trained.simplices import Simplex
 
 from oracles.fields import hat_integrals, simplex_points, w1_between
 from oracles.transport import histogram_points

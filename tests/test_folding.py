@@ -83,7 +83,7 @@ def test_too_many_segments_are_not_listed():
 
 
 def test_a_network_that_does_not_fold_is_refused(monkeypatch):
-    monkeypatch.setattr("exactgen.kernel.folding.MAX_FAMILIES", 500)
+    monkeypatch.setattr("exactgen.kernel.curves.folding.MAX_FAMILIES", 500)
     skewed = ([[3, "-9/2", 0], [3, "-9/2", 0], [0, 0, 1]], [0, "-1/3", 0])
     network = eg.Network([([[1], [1], [1]], [0, "-1/3", 0]), *[skewed] * 60, ([[3, "-9/2", 0], [0, 0, 1]], [0, 0])])
     with pytest.raises(eg.LimitExceeded, match="families"):

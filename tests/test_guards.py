@@ -22,7 +22,7 @@ from mutation.seeds import (
 )
 
 import exactgen as eg
-from exactgen.kernel import gaussian, polylines, reals, wiring
+from exactgen.kernel import reals, wiring
 from exactgen.kernel.classes.architectures import Architecture
 from exactgen.kernel.formulas import cells
 from exactgen.kernel.formulas.patches import Patch
@@ -36,8 +36,9 @@ from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Layer
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.records import module_names
-from exactgen.kernel.simplices import Simplex
-from exactgen.kernel.squashing import Squash
+from exactgen.kernel.trained import gaussian, polylines
+from exactgen.kernel.trained.simplices import Simplex
+from exactgen.kernel.trained.squashing import Squash
 from exactgen.kernel.transport import lengths, pieces
 
 NET, X, SIDES = network(([[1]], [0])), formula("x"), {"x": UNIT}

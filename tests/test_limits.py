@@ -11,8 +11,8 @@ from laws import sawtooth
 import exactgen as eg
 from exactgen import watchdog
 from exactgen.kernel import limits
+from exactgen.kernel.line.profiles import Profile, absolute_mass, combined
 from exactgen.kernel.numbers import Q, distinct
-from exactgen.kernel.profiles import Profile, absolute_mass, combined
 
 HUGE = str(Q(3**60000 + 1, 7**30000))
 LINE = {"kind": "histogram", "weights": [1]}

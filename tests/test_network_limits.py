@@ -12,11 +12,12 @@ from faults.networks import NORMAL, TANH, UNIT, about_law, fan, network
 import exactgen as eg
 from exactgen import watchdog
 from exactgen.drafting import Draft
-from exactgen.kernel import gaussian, limits
+from exactgen.kernel import limits
 from exactgen.kernel.classes import approximation
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.trained import gaussian
 from exactgen.kernel.wiring import affine
 
 STAND_IN = {"w": [{"rule": "stand-in", "side": 0, "noise": 1024, "squash": 1024, "then": [{"rule": "moments"}]}]}
@@ -71,7 +72,7 @@ def test_every_output_of_a_region_is_paid_for(monkeypatch):
 
 
 def test_the_regions_must_fit_as_rationals(monkeypatch):
-    monkeypatch.setattr("exactgen.kernel.splitting.MAX_TABLE_BYTES", 200_000)
+    monkeypatch.setattr("exactgen.kernel.trained.splitting.MAX_TABLE_BYTES", 200_000)
     with pytest.raises(eg.LimitExceeded, match="bytes"):
         eg.pushforward(eg.Network([([[1, 1]] * 1000, [0] * 1000)]))
 

@@ -32,9 +32,10 @@ from mutation.seeds import (
     points,
 )
 
-from exactgen.kernel import averages, numbers
+from exactgen.kernel import numbers
 from exactgen.kernel.classes import smoothness
 from exactgen.kernel.numbers import Q
+from exactgen.kernel.trained import averages
 from exactgen.kernel.variation import atoms, flats
 
 BITS = 26

@@ -12,7 +12,7 @@ import exactgen as eg
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.network import Layer
 from exactgen.kernel.objects.points import over_one_denominator
-from exactgen.kernel.products import MAX_LIMBS, MAX_TERMS, masked_product
+from exactgen.kernel.trained.products import MAX_LIMBS, MAX_TERMS, masked_product
 
 powers = st.sampled_from([0, 1, 15, 16, 17, 31, 32, 47, 48, 53, 61, 62, 63, 64, 127, 16 * MAX_LIMBS - 1, 600])
 edges = st.builds(lambda k, sign, by: sign * 2**k + by, powers, st.sampled_from([1, -1]), st.integers(-1, 1))

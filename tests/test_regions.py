@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.kernel.folding import trace
-from exactgen.kernel.lattices import Face, masses_within
+from exactgen.kernel.curves.folding import trace
+from exactgen.kernel.curves.lattices import Face, masses_within
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.numbers import Q, to_fraction
 from exactgen.kernel.objects.pushforward import is_dense
-from exactgen.kernel.strands import Strand
 
 from oracles import polygons, tracer
 from strategies import networks, pieces_of, small_numbers
@@ -173,8 +173,8 @@ def test_long_sums_are_rounded_outward(monkeypatch, fixed_bits):
     network = random_network((2, 5, 5, 2))
     exact = eg.pushforward(network, "-3:3,-3:3")
     expected = [*exact.mean(), *exact.covariance()[0]]
-    monkeypatch.setattr("exactgen.kernel.averages.MAX_EXACT_BITS", 0)
-    monkeypatch.setattr("exactgen.kernel.averages.FIXED_BITS", fixed_bits)
+    monkeypatch.setattr("exactgen.kernel.trained.averages.MAX_EXACT_BITS", 0)
+    monkeypatch.setattr("exactgen.kernel.trained.averages.FIXED_BITS", fixed_bits)
     law = eg.pushforward(network, "-3:3,-3:3")
     for found, value in zip([*law.mean(), *law.covariance()[0]], map(exactly, expected), strict=True):
         assert found.lower < value < found.upper
@@ -200,6 +200,6 @@ def test_only_curves_have_strands_and_only_affine_laws_have_simplices():
 
 @pytest.mark.parametrize(("limit", "reason"), [("MAX_REGIONS", "linear regions:"), ("MAX_TABLE_BYTES", "bytes")])
 def test_too_many_regions_are_refused(monkeypatch, limit, reason):
-    monkeypatch.setattr(f"exactgen.kernel.splitting.{limit}", 20)
+    monkeypatch.setattr(f"exactgen.kernel.trained.splitting.{limit}", 20)
     with pytest.raises(eg.LimitExceeded, match=reason):
         eg.pushforward(random_network((2, 20, 20, 2)), "-1:1,-1:1")

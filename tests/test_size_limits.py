@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 
 import exactgen as eg
-from exactgen.kernel import columns, combs, folding, products, samples, splitting, standins, sums
 from exactgen.kernel.classes.architectures import Architecture
 from exactgen.kernel.classes.sampling import mean_largest_average
-from exactgen.kernel.families import Family
+from exactgen.kernel.curves import columns, combs, folding
+from exactgen.kernel.curves.families import Family
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.formulas import polynomials
 from exactgen.kernel.formulas.integrals import integral
 from exactgen.kernel.grids import edges, lattice
 from exactgen.kernel.grids.difference import overlaid
+from exactgen.kernel.line import samples, sums
 from exactgen.kernel.masses import read_masses
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects.density import Density
@@ -23,7 +25,7 @@ from exactgen.kernel.objects.points import Points, over_one_denominator
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import plan, raster
-from exactgen.kernel.strands import Strand
+from exactgen.kernel.trained import products, splitting, standins
 from exactgen.kernel.transport import atoms
 from exactgen.kernel.transport.pieces import Lattice
 from exactgen.kernel.variation import cellwise
@@ -52,7 +54,7 @@ def product(table):
     return lambda: products.masked_product(table, table > 0, table)
 
 
-BYTES, TABLES = "limits.MAX_ARRAY_BYTES", "splitting.MAX_TABLE_BYTES"
+BYTES, TABLES = "limits.MAX_ARRAY_BYTES", "trained.splitting.MAX_TABLE_BYTES"
 # The limit, its lowered value, the function that must refuse, and the job.
 CASES = [
     (BYTES, 0, "histogram_columns", lambda: columns.histogram_columns(BARS)),
@@ -77,7 +79,7 @@ CASES = [
     (TABLES, 0, "parts", lambda: splitting.split(DEEP, (UNIT,))),
     (TABLES, 0, "__init__", lambda: splitting._WholeLayer(LAYER, 1, 1, 1)),
     (TABLES, 0, "split", lambda: splitting.split(affine([[1]]), (UNIT,))),
-    ("splitting.MAX_BITS", 1, "__init__", lambda: splitting.split(DEEP, (UNIT,))),
+    ("trained.splitting.MAX_BITS", 1, "__init__", lambda: splitting.split(DEEP, (UNIT,))),
     ("classes.architectures.MAX_BITS", 1, "sensitivity", lambda: Architecture(1, 1, 1, ONE, ONE).sensitivity(ONE)),
     (
         "classes.sampling.MAX_SUMS",
@@ -85,14 +87,14 @@ CASES = [
         "mean_largest_average",
         lambda: mean_largest_average([((ONE,), 1), ((ZERO,), 1)], 2),
     ),
-    ("combs.MAX_FAMILIES", 0, "place", lambda: combs.place([STRAND], SQUARE, [1])),
-    ("folding.MAX_BITS", 1, "_paths", lambda: folding.trace(DEEP, [ZERO], [ONE])),
-    ("folding.MAX_FAMILIES", 0, "_paths", lambda: list(folding._paths([SEGMENT.family], [ZERO], LAYER))),
-    ("folding.MAX_FAMILIES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
-    ("folding.MAX_VERTICES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
-    ("folding.MAX_FAMILIES", 0, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
-    ("folding.MAX_VERTICES", 1, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
-    ("strands.MAX_VERTICES", 7, "unfolded", lambda: list(STRAND.unfolded())),
+    ("curves.combs.MAX_FAMILIES", 0, "place", lambda: combs.place([STRAND], SQUARE, [1])),
+    ("curves.folding.MAX_BITS", 1, "_paths", lambda: folding.trace(DEEP, [ZERO], [ONE])),
+    ("curves.folding.MAX_FAMILIES", 0, "_paths", lambda: list(folding._paths([SEGMENT.family], [ZERO], LAYER))),
+    ("curves.folding.MAX_FAMILIES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
+    ("curves.folding.MAX_VERTICES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
+    ("curves.folding.MAX_FAMILIES", 0, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
+    ("curves.folding.MAX_VERTICES", 1, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
+    ("curves.strands.MAX_VERTICES", 7, "unfolded", lambda: list(STRAND.unfolded())),
     ("formulas.balls.MAX_BALLS", 0, "evaluate", lambda: integral(Formula.parse("exp(x)"), {"x": UNIT})),
     ("formulas.polynomials.MAX_BITS", 64, "_times", expanded("(x + 9)*(y + 9)")),
     ("formulas.polynomials.MAX_BITS", 16, "_combined", expanded("x + 9")),
@@ -121,7 +123,7 @@ CASES = [
     ("objects.network.MAX_LAYERS", 2, "__init__", lambda: Network([LAYER] * 3)),
     ("masses.MAX_DIMENSION", 1, "read_masses", lambda: read_masses(Record({"weights": [[1]]}, ""), "weights")),
     ("records.MAX_NESTING", 1, "__init__", lambda: Record({"a": {"b": {}}}, "").record("a").record("b")),
-    ("standins.MAX_BITS", 3, "global_slopes", lambda: standins.global_slopes(DEEP, 0)),
+    ("trained.standins.MAX_BITS", 3, "global_slopes", lambda: standins.global_slopes(DEEP, 0)),
     ("transport.pieces.MAX_CORNERS", 1, "__init__", lambda: Lattice(curve(), HEAVY)),
     ("transport.pieces.MAX_CORNERS", 2, "halved", lambda: Lattice(curve(), HEAVY).pieces.halved(ROW[0])),
     ("variation.cellwise.MAX_OVERLAY_CELLS", 1, "_volumes", lambda: cellwise.grid_overlap(BARS.edges, BARS, BARS)),

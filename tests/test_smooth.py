@@ -9,12 +9,12 @@ import pytest
 from scipy.special import ndtri
 
 import exactgen as eg
-from exactgen.kernel.noise import BEYOND_ROOT, REACH
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.network import Network
-from exactgen.kernel.polylines import near_quantile, near_tanh
-from exactgen.kernel.squashing import Squash
-from exactgen.kernel.standins import stand_in
+from exactgen.kernel.trained.noise import BEYOND_ROOT, REACH
+from exactgen.kernel.trained.polylines import near_quantile, near_tanh
+from exactgen.kernel.trained.squashing import Squash
+from exactgen.kernel.trained.standins import stand_in
 
 from oracles.polygons import float_outputs
 
@@ -151,7 +151,7 @@ def test_the_stand_in_is_as_near_as_it_is_charged(latent):
 
 @pytest.mark.parametrize("final", [None, "tanh"])
 def test_enclosures_hold_what_quadrature_finds(final, monkeypatch):
-    monkeypatch.setattr("exactgen.kernel.smooth_averages.PIECES_IN_A_PLANE", 12)
+    monkeypatch.setattr("exactgen.kernel.trained.smooth_averages.PIECES_IN_A_PLANE", 12)
     network, latent = eg.Network(BENT, final=final), "normal(1/2;1/3),1/3,-1:1"
     law, floats = eg.pushforward(network, latent), eg.float_pushforward(network, latent)
     found = [*law.mean(), *law.covariance()[0], law.cdf([0.5, 0.25])]

@@ -12,8 +12,8 @@ from laws import sawtooth
 
 import exactgen as eg
 from exactgen.drafting import Draft
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.numbers import Q
-from exactgen.kernel.strands import Strand
 
 from oracles import tracer
 from oracles.transport import w1_range

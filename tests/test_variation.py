@@ -13,8 +13,8 @@ import exactgen as eg
 from exactgen.drafting import Draft
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.network import Network
-from exactgen.kernel.regions import volume
-from exactgen.kernel.squashing import Squash
+from exactgen.kernel.trained.regions import volume
+from exactgen.kernel.trained.squashing import Squash
 from exactgen.kernel.variation.cellwise import grid_overlap
 from exactgen.kernel.variation.polygons import Patch, absolute_integral
 

@@ -28,9 +28,9 @@ from mutation.seeds import (
     shipped,
 )
 
-from exactgen.kernel import averages, smooth_averages, splitting
 from exactgen.kernel.objects import pushforward
-from exactgen.kernel.polylines import near_tanh
+from exactgen.kernel.trained import averages, smooth_averages, splitting
+from exactgen.kernel.trained.polylines import near_tanh
 
 
 def bounds(quantity, about, *witnesses, **fields):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from exactgen.api.objects import Source
 from exactgen.checking import Outcome, check_statement
 from exactgen.formats import sources, values
+from exactgen.kernel.curves.graphs import Graph, Interval
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.graphs import Graph, Interval
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.numbers import to_fraction
 from exactgen.kernel.wiring import subtracted

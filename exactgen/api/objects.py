@@ -8,20 +8,21 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exactgen import pieces, sampling
+from exactgen import pieces
+from exactgen.floats import sampling
 from exactgen.floats.law import FloatLaw
 from exactgen.formats import boxes, sources, values
 from exactgen.formats.files import json_bytes, write_files
 from exactgen.formats.formulas import read_formula
 from exactgen.formats.latent import as_law, noises
-from exactgen.kernel import averages
 from exactgen.kernel.boxes import box_mass
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, to_fraction
 from exactgen.kernel.objects import Law, Object, density, grid, histogram, network, points
 from exactgen.kernel.objects import pushforward as kernel_pushforward
-from exactgen.kernel.squashing import Squash
+from exactgen.kernel.trained import averages
+from exactgen.kernel.trained.squashing import Squash
 
 Source = Object | str | PathLike[str]
 Kind = TypeVar("Kind", bound=Object)

@@ -8,11 +8,11 @@ import numpy as np
 
 from exactgen.experiments import models, scoring, sizes
 from exactgen.experiments.definitions import Setting
+from exactgen.floats.sampling import sample
 from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.records import Json
-from exactgen.sampling import sample
 
 BATCH_SIZE = {1: 32, 2: 4, 3: 2}  # by dimension
 STEPS = 2500

@@ -1,1 +1,1 @@
-"""The float path for networks: quick, and never certified."""
+"""The float path: quick, and never certified."""

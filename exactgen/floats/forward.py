@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.noise import Noise, Normal
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.network import Layer, Network
+from exactgen.kernel.trained.noise import Noise, Normal
 
 Floats = NDArray[np.float64]
 NUMBERS_AT_ONCE = 1 << 18

@@ -11,8 +11,8 @@ from exactgen.floats.forward import Floats, collapses, squashed, tanh_forms
 from exactgen.floats.polygons import clipped, linear_regions, values_on
 from exactgen.kernel.boxes import Limits
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.noise import Normal
 from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.trained.noise import Normal
 
 REACH = 7  # deviations of normal noise that are followed
 GRID = 14  # cells per side that make the quadrature accurate when the integrand is smooth but not a polynomial

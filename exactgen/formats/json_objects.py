@@ -7,14 +7,14 @@ from exactgen.formats import values
 from exactgen.formats.files import Location, json_bytes, read_text
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_DIMENSION
-from exactgen.kernel.noise import read_noise
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import ROUNDINGS, Layer, Network
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Json, Record, integer, sequence, unique_keys
-from exactgen.kernel.squashing import FUNCTIONS, Squash
+from exactgen.kernel.trained.noise import read_noise
+from exactgen.kernel.trained.squashing import FUNCTIONS, Squash
 
 
 def _layer(record: Record) -> Layer:

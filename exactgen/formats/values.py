@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from exactgen.formats.bulk import Scaled, check_bits, from_decimals
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_DIGITS, within
+from exactgen.kernel.line.sums import floats_as_integers
 from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects.network import Layer
 from exactgen.kernel.objects.points import over_one_denominator
 from exactgen.kernel.records import shown
-from exactgen.kernel.sums import floats_as_integers
 
 MAX_EXPONENT = 10_000
 _ROWS = (list, tuple, np.ndarray)

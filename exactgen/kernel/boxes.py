@@ -5,16 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactgen.kernel.lattices import Face, masses_within
+from exactgen.kernel.curves.lattices import Face, masses_within
 from exactgen.kernel.limits import spend
-from exactgen.kernel.noise import BEYOND_ROOT
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, total
 from exactgen.kernel.objects import Law, expect
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.regions import Point, Region, clipped, volume
-from exactgen.kernel.squashing import Squash
+from exactgen.kernel.trained.noise import BEYOND_ROOT
+from exactgen.kernel.trained.regions import Point, Region, clipped, volume
+from exactgen.kernel.trained.squashing import Squash
 
 Limits = Sequence[tuple[Q | None, Q | None]]  # per axis; None is no limit
 
@@ -70,8 +70,8 @@ def noise_mass(law: Pushforward, parts: Sequence[Sequence[Point]]) -> Enclosure:
     if not law.has_normal_noise:
         whole = law.volume
         return total(volume(corners) / whole for corners in parts)
-    from exactgen.kernel.gaussian import INTEGRAL_BITS, Weighing
     from exactgen.kernel.reals import enclosed, precise
+    from exactgen.kernel.trained.gaussian import INTEGRAL_BITS, Weighing
 
     with precise(INTEGRAL_BITS):
         weighing = Weighing([law.latent[index] for index in law.free])

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from exactgen.kernel.decimals import in_words
 from exactgen.kernel.errors import ExactgenError
-from exactgen.kernel.noise import described
 from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Law, Object
 from exactgen.kernel.objects.density import Density
@@ -14,6 +13,7 @@ from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Json, Record
+from exactgen.kernel.trained.noise import described
 from exactgen.report.templating import filled
 
 MAX_THUMBNAIL_CELLS = 1 << 18

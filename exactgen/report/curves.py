@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.floats.forward import Floats, squashed
+from exactgen.kernel.curves.strands import Step, Strand, variation
 from exactgen.kernel.limits import within
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.regions import Point, clipped
-from exactgen.kernel.strands import Step, Strand, variation
+from exactgen.kernel.trained.regions import Point, clipped
 
 MAX_DRAWN = 40_000  # segments
 MAX_BOXES = 1 << 23

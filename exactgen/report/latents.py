@@ -9,8 +9,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from exactgen.floats.forward import Floats, squashed
-from exactgen.kernel.noise import Normal
 from exactgen.kernel.objects.pushforward import Pushforward, is_dense
+from exactgen.kernel.trained.noise import Normal
 from exactgen.kernel.wiring import affine, side_by_side
 from exactgen.report.curves import segment_count
 from exactgen.report.pictures import BLUE, GREY, INK, ORANGE, Panel

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 
 from exactgen import pieces
 from exactgen.floats.forward import Floats
-from exactgen.kernel.lines import line_profile, near_profile
+from exactgen.kernel.line.lines import line_profile, near_profile
+from exactgen.kernel.line.profiles import Profile
 from exactgen.kernel.numbers import ONE
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.profiles import Profile
 from exactgen.report.curves import segment_count
 from exactgen.report.pictures import BLUE, GREY, ORANGE, Panel
 from exactgen.report.rasters import Raster, binned, drawn_samples, float_masses, float_points, raster, widened

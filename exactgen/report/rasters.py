@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.density_sampling import heights
+from exactgen.floats.density_sampling import heights
 from exactgen.floats.forward import Floats
+from exactgen.floats.sampling import sample
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.grids.raster import rasterised
 from exactgen.kernel.objects import Law
@@ -19,7 +20,6 @@ from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.report import curves
-from exactgen.sampling import sample
 
 SAMPLES = 400_000
 SIDE = 256

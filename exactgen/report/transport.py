@@ -16,7 +16,7 @@ from exactgen.kernel.objects import Law, expect_law, read_object
 from exactgen.kernel.objects.grid import Grid
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.records import Record
-from exactgen.kernel.standins import stand_in
+from exactgen.kernel.trained.standins import stand_in
 from exactgen.kernel.transport.atoms import difference
 from exactgen.kernel.transport.pieces import Lattice
 from exactgen.report.pictures import BLUE, GREY, INK, ORANGE, Panel, colour_bar

@@ -8,7 +8,7 @@ from gmpy2 import iroot
 
 from exactgen.constructions.binning import binned
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
-from exactgen.kernel.lines import is_listable, linear_slope
+from exactgen.kernel.line.lines import is_listable, linear_slope
 from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density

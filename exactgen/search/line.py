@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from exactgen.drafting import Witness
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.lines import MAX_LISTED, is_listable, listed_pieces, with_fewer_copies
+from exactgen.kernel.line.lines import MAX_LISTED, is_listable, listed_pieces, with_fewer_copies
 from exactgen.kernel.numbers import LONG, PRECISION, Q, round_down
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.pushforward import Pushforward

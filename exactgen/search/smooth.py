@@ -7,10 +7,10 @@ from exactgen.kernel.limits import work_budget
 from exactgen.kernel.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.polylines import MAX_PIECES
 from exactgen.kernel.rules import tightest
 from exactgen.kernel.rules.via import triangle
-from exactgen.kernel.standins import stand_in, with_uniform_noise, without_squash
+from exactgen.kernel.trained.polylines import MAX_PIECES
+from exactgen.kernel.trained.standins import stand_in, with_uniform_noise, without_squash
 from exactgen.search.evidence import Evidence
 from exactgen.search.w1 import w1_evidence
 

@@ -20,7 +20,7 @@ from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits
 from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.reals import enclosed, precise, real
-from exactgen.kernel.regions import Point, Region
+from exactgen.kernel.trained.regions import Point, Region
 
 MAX_EXACT_DEGREE = 16
 MAX_ROOT_BITS = 2048  # degree times height; past it, roots can be so close that isolating them takes hours

@@ -11,16 +11,16 @@ from operator import mul
 from typing import NamedTuple
 
 from exactgen.kernel.limits import spend
-from exactgen.kernel.lines import line_profile
+from exactgen.kernel.line.lines import line_profile
+from exactgen.kernel.line.profiles import Profile, combined
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, round_down, round_up, total
 from exactgen.kernel.objects import Law, expect_law, read_object
 from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.polylines import MAX_PIECES
-from exactgen.kernel.profiles import Profile, combined
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import enclose
-from exactgen.kernel.standins import stand_in
+from exactgen.kernel.trained.polylines import MAX_PIECES
+from exactgen.kernel.trained.standins import stand_in
 
 CARRIED_BITS = 400  # a longer running integral is rounded, and the change is charged
 

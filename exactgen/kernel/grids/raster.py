@@ -14,7 +14,7 @@ from exactgen.kernel.norms import norm
 from exactgen.kernel.numbers import ZERO, Q, bits, round_up, sqrt
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.histogram import Histogram, equal_edges
-from exactgen.kernel.simplices import Simplex
+from exactgen.kernel.trained.simplices import Simplex
 
 _MASS = 1 << 56  # stands for 1
 _SNAP = Q(32, 1 << FINE)  # of a cell's side: the most that all roundings together move a point along one axis

@@ -14,8 +14,8 @@ from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, withi
 from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits
 from exactgen.kernel.objects import Known, Object
 from exactgen.kernel.records import Json, Record, integer, rational, sequence, shown
-from exactgen.kernel.squashing import FUNCTIONS
-from exactgen.kernel.squashing import Squash as Squash
+from exactgen.kernel.trained.squashing import FUNCTIONS
+from exactgen.kernel.trained.squashing import Squash as Squash
 
 Entry = tuple[int, int, Q]  # row, column, value
 Vector = dict[int, Q]  # sparse: no stored zeros

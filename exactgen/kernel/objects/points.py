@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.errors import BadInput, Malformed
 from exactgen.kernel.limits import MAX_BITS, MAX_CELLS, room_for, spend, within
+from exactgen.kernel.line.sums import dot, floats_as_integers, length
 from exactgen.kernel.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object
 from exactgen.kernel.records import Json, Record, rationals, sequence
-from exactgen.kernel.sums import dot, floats_as_integers, length
 
 MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
 _PACKED = {"float64": "<f8", "int64": "<i8"}

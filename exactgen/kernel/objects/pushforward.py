@@ -6,17 +6,17 @@ from itertools import pairwise
 from math import prod
 from statistics import median_low
 
+from exactgen.kernel.curves.folding import trace
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.errors import BadInput, Rejected
-from exactgen.kernel.folding import trace
 from exactgen.kernel.limits import spend, within
-from exactgen.kernel.noise import Noise, Normal, described, extent, noise_to_json, read_noise
 from exactgen.kernel.numbers import ONE, Enclosure, Q
 from exactgen.kernel.objects import Box, Known, Law, Object, expect, named
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.records import Json, Record
-from exactgen.kernel.regions import Region
-from exactgen.kernel.simplices import Simplex
-from exactgen.kernel.strands import Strand
+from exactgen.kernel.trained.noise import Noise, Normal, described, extent, noise_to_json, read_noise
+from exactgen.kernel.trained.regions import Region
+from exactgen.kernel.trained.simplices import Simplex
 
 MAX_FREE_INPUTS = 2
 MAX_SEGMENTS = 1 << 21  # of a curve whose pieces are listed
@@ -82,7 +82,7 @@ class Pushforward(Law):
             raise Rejected(f"a network that ends in {self.network.squash.function} has no linear regions")
         if not self.free:
             return [Region(((),), ((),) * self.dimension, tuple(self.network.evaluate([low for low, _ in self.box])))]
-        from exactgen.kernel.splitting import split
+        from exactgen.kernel.trained.splitting import split
 
         regions = split(self.network, self.box)
         return sorted(regions, key=lambda region: region.corners[0]) if len(self.free) == 1 else regions
@@ -146,7 +146,7 @@ class Pushforward(Law):
 
     @cached_property
     def _means(self) -> Sequence[Enclosure]:
-        from exactgen.kernel.averages import means
+        from exactgen.kernel.trained.averages import means
 
         return means(self)
 

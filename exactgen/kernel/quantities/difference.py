@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from exactgen.kernel.curves.graphs import Graph, interval_in_words, read_interval
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.graphs import Graph, interval_in_words, read_interval
 from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Object, expect
 from exactgen.kernel.objects.network import Network

@@ -8,7 +8,7 @@ from math import comb
 
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.limits import spend
-from exactgen.kernel.lines import line_profile
+from exactgen.kernel.line.lines import line_profile
 from exactgen.kernel.numbers import ZERO, Q, bits, total
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.histogram import Histogram

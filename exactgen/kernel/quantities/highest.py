@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.graphs import Graph, interval_in_words, read_interval
+from exactgen.kernel.curves.graphs import Graph, interval_in_words, read_interval
 from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Object
 from exactgen.kernel.objects.network import Network

@@ -12,11 +12,11 @@ import numpy as np
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.formulas.polynomials import Table, bernstein_matrix
 from exactgen.kernel.limits import spend
-from exactgen.kernel.lines import line_profile
+from exactgen.kernel.line.lines import line_profile
+from exactgen.kernel.line.profiles import Profile, combined
 from exactgen.kernel.numbers import ONE, ZERO, Q, bits, total
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density
-from exactgen.kernel.profiles import Profile, combined
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds
 

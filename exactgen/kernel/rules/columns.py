@@ -1,6 +1,6 @@
 """Two histograms, on any grids: an upper bound that needs no witness, and is zero if they are the same law."""
 
-from exactgen.kernel.columns import histogram_columns, transport_cost
+from exactgen.kernel.curves.columns import histogram_columns, transport_cost
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.records import Record

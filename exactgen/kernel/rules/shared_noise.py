@@ -8,7 +8,7 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
-from exactgen.kernel.simplices import Simplex
+from exactgen.kernel.trained.simplices import Simplex
 from exactgen.kernel.wiring import subtracted
 
 

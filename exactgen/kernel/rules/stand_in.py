@@ -4,11 +4,11 @@ from exactgen.kernel.errors import Rejected
 from exactgen.kernel.numbers import ZERO, Enclosure
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.polylines import MAX_PIECES
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, enclose
 from exactgen.kernel.rules.via import triangle
-from exactgen.kernel.standins import stand_in
+from exactgen.kernel.trained.polylines import MAX_PIECES
+from exactgen.kernel.trained.standins import stand_in
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:

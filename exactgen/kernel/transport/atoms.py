@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgen.kernel.limits import room_for, spend
+from exactgen.kernel.line.sums import length
 from exactgen.kernel.objects.points import Points
-from exactgen.kernel.sums import length
 from exactgen.kernel.transport.lengths import Integers
 
 

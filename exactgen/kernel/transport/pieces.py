@@ -18,7 +18,7 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.simplices import Simplex
+from exactgen.kernel.trained.simplices import Simplex
 from exactgen.kernel.transport.cones import Cones, near_least
 from exactgen.kernel.transport.lengths import Integers, lengths, safe_bits, square_roots
 

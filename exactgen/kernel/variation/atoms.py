@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from exactgen.kernel.limits import spend
-from exactgen.kernel.lines import MAX_LISTED
+from exactgen.kernel.line.lines import MAX_LISTED
+from exactgen.kernel.line.samples import on_one_scale, signed_masses
+from exactgen.kernel.line.sums import length
 from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits, total
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.regions import Point
-from exactgen.kernel.samples import on_one_scale, signed_masses
-from exactgen.kernel.sums import length
+from exactgen.kernel.trained.regions import Point
 from exactgen.kernel.variation.flats import Piece, pieces_of
 
 

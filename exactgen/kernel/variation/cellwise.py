@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.grids.edges import Edges, shape_of, widths
 from exactgen.kernel.limits import room_for, spend, within
-from exactgen.kernel.lines import line_profile
+from exactgen.kernel.line.lines import line_profile
+from exactgen.kernel.line.profiles import Profile, combined
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, distinct, longest_bits, round_down, total
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density
 from exactgen.kernel.objects.histogram import Histogram, equal_edges
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.profiles import Profile, combined
-from exactgen.kernel.regions import volume
+from exactgen.kernel.trained.regions import volume
 from exactgen.kernel.variation.polygons import Patch, absolute_integral
 
 MAX_OVERLAY_CELLS = 1 << 22

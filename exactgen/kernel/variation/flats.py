@@ -5,13 +5,13 @@ from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple
 
+from exactgen.kernel.curves.strands import Step
 from exactgen.kernel.limits import spend
-from exactgen.kernel.lines import MAX_LISTED
+from exactgen.kernel.line.lines import MAX_LISTED
+from exactgen.kernel.line.profiles import absolute_mass, combined, tent
 from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits, longest_bits, total
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.profiles import absolute_mass, combined, tent
-from exactgen.kernel.regions import Point, volume
-from exactgen.kernel.strands import Step
+from exactgen.kernel.trained.regions import Point, volume
 from exactgen.kernel.variation.polygons import Patch, absolute_integral
 
 Basis = tuple[tuple[int, Point], ...]  # (pivot, row) in reduced echelon form, which is unique to its span

@@ -4,7 +4,8 @@ import numpy as np
 
 from exactgen.kernel.grids.difference import overlaid
 from exactgen.kernel.limits import spend
-from exactgen.kernel.lines import is_listable, line_profile, linear_slope
+from exactgen.kernel.line.lines import is_listable, line_profile, linear_slope
+from exactgen.kernel.line.profiles import absolute_mass, combined
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, distinct
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.density import Density
@@ -12,7 +13,6 @@ from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.profiles import absolute_mass, combined
 from exactgen.kernel.variation.atoms import atom_overlap, points_variation
 from exactgen.kernel.variation.cellwise import density_overlap, grid_overlap, polygon_overlap
 from exactgen.kernel.variation.flats import flats_variation

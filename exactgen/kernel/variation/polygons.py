@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits, longest_bits, round_down, total
-from exactgen.kernel.regions import Point, clipped, volume
+from exactgen.kernel.trained.regions import Point, clipped, volume
 
 FEW = 12  # more polygons than this are first dealt into two half-planes
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.limits import room_for, spend
+from exactgen.kernel.line.profiles import Profile
+from exactgen.kernel.line.sums import block_sums, length, times
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects.points import Points
-from exactgen.kernel.profiles import Profile
-from exactgen.kernel.sums import block_sums, length, times
 
 
 def on_one_scale(first: Points, second: Points) -> tuple[NDArray[Any], NDArray[Any], int]:

@@ -10,12 +10,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from exactgen.kernel.limits import MAX_BITS, spend, within
-from exactgen.kernel.noise import BEYOND_ROOT, Noise, Normal
 from exactgen.kernel.norms import norm
 from exactgen.kernel.numbers import ONE, ZERO, Q, bits, longest_bits, round_up
 from exactgen.kernel.objects.network import Entry, Layer, Network, room_for_weights
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.polylines import Polyline, near_quantile, near_tanh
+from exactgen.kernel.trained.noise import BEYOND_ROOT, Noise, Normal
+from exactgen.kernel.trained.polylines import Polyline, near_quantile, near_tanh
 
 
 class StandIn(NamedTuple):

@@ -8,7 +8,7 @@ from operator import mul
 
 from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Q, longest_bits
-from exactgen.kernel.simplices import Simplex
+from exactgen.kernel.trained.simplices import Simplex
 
 Point = tuple[Q, ...]
 

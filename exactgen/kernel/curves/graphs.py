@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from exactgen.kernel.curves.folding import trace
 from exactgen.kernel.errors import Malformed, Rejected
-from exactgen.kernel.folding import trace
 from exactgen.kernel.limits import spend
 from exactgen.kernel.norms import norm
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q

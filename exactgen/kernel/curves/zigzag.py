@@ -13,13 +13,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from exactgen.kernel.columns import histogram_columns
-from exactgen.kernel.combs import Comb
+from exactgen.kernel.curves.columns import histogram_columns
+from exactgen.kernel.curves.combs import Comb
 from exactgen.kernel.limits import spend
+from exactgen.kernel.line.profiles import integral_of_square, interpolated
 from exactgen.kernel.norms import DUAL, norm
 from exactgen.kernel.numbers import ONE, PRECISION, ZERO, Q, bits, distinct, round_down, round_up, sqrt
 from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.profiles import integral_of_square, interpolated
 
 
 class Graph(NamedTuple):

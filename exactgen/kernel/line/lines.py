@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from exactgen.kernel.columns import histogram_columns
+from exactgen.kernel.curves.columns import histogram_columns
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.limits import spend
+from exactgen.kernel.line.profiles import Profile, combined, tent
+from exactgen.kernel.line.samples import atom_profile
 from exactgen.kernel.numbers import ONE, ZERO, Q, bits, round_up, total
 from exactgen.kernel.objects import Law
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.profiles import Profile, combined, tent
-from exactgen.kernel.samples import atom_profile
-from exactgen.kernel.strands import Strand
 
 MAX_LISTED = 1 << 19  # pieces of translates that an exact method lists one by one
 

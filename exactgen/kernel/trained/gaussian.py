@@ -13,10 +13,10 @@ from flint import acb, arb
 
 from exactgen.kernel.errors import Undecided
 from exactgen.kernel.limits import spend
-from exactgen.kernel.noise import Noise, Normal
 from exactgen.kernel.numbers import Q
 from exactgen.kernel.reals import real
-from exactgen.kernel.regions import Point
+from exactgen.kernel.trained.noise import Noise, Normal
+from exactgen.kernel.trained.regions import Point
 
 INTEGRAL_BITS = 80
 

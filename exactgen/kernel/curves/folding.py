@@ -9,12 +9,12 @@ from itertools import accumulate, chain, pairwise, repeat
 from operator import itemgetter, mul
 from typing import NamedTuple
 
-from exactgen.kernel.families import Family, merged, moved, scaled
+from exactgen.kernel.curves.families import Family, merged, moved, scaled
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.limits import MAX_BITS, MAX_FAMILIES, MAX_VERTICES, spend, within
 from exactgen.kernel.numbers import ONE, ZERO, Q, bits, longest_bits
 from exactgen.kernel.objects.network import Layer, Network, Vector, relu
 from exactgen.kernel.progress import tracked
-from exactgen.kernel.strands import Strand
 
 BATCH = 16
 Stage = tuple[Sequence[Q], Layer]  # the pre-activations at rest, and the layer after their ReLU

@@ -11,12 +11,12 @@ from exactgen.floats.forward import Floats, collapses, run_on_noise, squashed
 from exactgen.formats import values
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within
-from exactgen.kernel.noise import Noise, extent
 from exactgen.kernel.objects import Law, expect
 from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.objects.network import Network
 from exactgen.kernel.objects.points import Points
 from exactgen.kernel.objects.pushforward import MAX_FREE_INPUTS, Pushforward
+from exactgen.kernel.trained.noise import Noise, extent
 
 MAX_SAMPLE_NUMBERS = 200_000_000
 
@@ -49,7 +49,7 @@ def choose(masses: Floats, count: int, rng: np.random.Generator) -> NDArray[np.i
 
 @singledispatch
 def _draw(law: Law, count: int, rng: np.random.Generator) -> Floats:
-    from exactgen.density_sampling import draw
+    from exactgen.floats.density_sampling import draw
     from exactgen.kernel.objects.density import Density
 
     return draw(expect(law, Density, "the law to sample"), count, rng)

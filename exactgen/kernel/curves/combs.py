@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from exactgen.kernel.columns import Column
+from exactgen.kernel.curves.columns import Column
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.limits import MAX_FAMILIES, spend, within
+from exactgen.kernel.line.profiles import Profile, combined, integral_of_square
 from exactgen.kernel.numbers import HALF, ZERO, Q, bits, round_up, sqrt
 from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.profiles import Profile, combined, integral_of_square
-from exactgen.kernel.strands import Strand
 
 MAX_STRIDE = 4
 SWEEP = 2  # the stride of a curve that goes up one strip and down the next

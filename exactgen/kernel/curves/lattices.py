@@ -10,9 +10,9 @@ from itertools import combinations, pairwise
 from math import ceil, floor
 from typing import NamedTuple
 
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Q, bits
-from exactgen.kernel.strands import Strand
 
 
 class Face(NamedTuple):

@@ -7,17 +7,17 @@ from math import factorial, prod
 
 from flint import acb, arb
 
-from exactgen.kernel.averages import covariance
-from exactgen.kernel.gaussian import INTEGRAL_BITS, Weighing
 from exactgen.kernel.limits import spend
-from exactgen.kernel.noise import BEYOND_ROOT
 from exactgen.kernel.numbers import ONE, Enclosure, Q, bits
 from exactgen.kernel.objects.network import Layer, Network
 from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.reals import enclosed, precise, real
-from exactgen.kernel.squashing import Squash
-from exactgen.kernel.standins import global_slopes, stand_in, with_uniform_noise, without_squash
+from exactgen.kernel.trained.averages import covariance
+from exactgen.kernel.trained.gaussian import INTEGRAL_BITS, Weighing
+from exactgen.kernel.trained.noise import BEYOND_ROOT
+from exactgen.kernel.trained.squashing import Squash
+from exactgen.kernel.trained.standins import global_slopes, stand_in, with_uniform_noise, without_squash
 
 PIECES_ON_A_LINE, PIECES_IN_A_PLANE = 256, 48  # of a stand-in; in a plane, the noise and the squash share them
 SHORT = 160  # bits in the ends of an enclosure that is not exact anyway

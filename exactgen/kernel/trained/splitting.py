@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.cells import Cell, Whole, cut, homogeneous, whole_box
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.network import Layer, Network
-from exactgen.kernel.products import masked_product
 from exactgen.kernel.progress import tracked
-from exactgen.kernel.regions import Point, Region
+from exactgen.kernel.trained.cells import Cell, Whole, cut, homogeneous, whole_box
+from exactgen.kernel.trained.products import masked_product
+from exactgen.kernel.trained.regions import Point, Region
 
 MAX_REGIONS = 500_000
 MAX_TABLE_BYTES = 1 << 31  # of one layer's weights, or of all cells' tables

@@ -6,11 +6,11 @@ from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 from exactgen.kernel.limits import room_for, spend
+from exactgen.kernel.line.profiles import Profile, area, combined
 from exactgen.kernel.norms import norm
 from exactgen.kernel.numbers import ONE, ZERO, Q, distinct, round_up, total
 from exactgen.kernel.objects import Box
 from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.profiles import Profile, area, combined
 
 
 class Column(NamedTuple):

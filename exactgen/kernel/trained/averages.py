@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.curves.strands import Strand
 from exactgen.kernel.limits import spend
 from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, round_up, total
 from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.strands import Strand
 
 MAX_EXACT_BITS = 1 << 21  # in the triangles' different denominators together; past it, moments are rounded outward
 FIXED_BITS = 160
@@ -73,7 +73,7 @@ def _strand_products(strand: Strand, a: int, b: int) -> Iterator[Q]:
 def means(law: Pushforward) -> list[Enclosure]:
     axes = range(law.dimension)
     if not law.is_piecewise_affine:
-        from exactgen.kernel.smooth_averages import smooth_means
+        from exactgen.kernel.trained.smooth_averages import smooth_means
 
         return smooth_means(law)
     if law.is_curve:
@@ -83,7 +83,7 @@ def means(law: Pushforward) -> list[Enclosure]:
 
 def _product(law: Pushforward, a: int, b: int) -> Enclosure:
     if law.has_normal_noise:
-        from exactgen.kernel.smooth_averages import normal_moment
+        from exactgen.kernel.trained.smooth_averages import normal_moment
 
         return normal_moment(law, (a, b))
     if law.is_curve:
@@ -93,7 +93,7 @@ def _product(law: Pushforward, a: int, b: int) -> Enclosure:
 
 def _covariance(law: Pushforward, a: int, b: int) -> Enclosure:
     if law.network.squash:
-        from exactgen.kernel.smooth_averages import squashed_covariance
+        from exactgen.kernel.trained.smooth_averages import squashed_covariance
 
         return squashed_covariance(law, law.network.squash, a, b)
     first, second, product = law.mean()[a], law.mean()[b], _product(law, a, b)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.limits import room_for, spend
-from exactgen.kernel.sums import length
+from exactgen.kernel.line.sums import length
 
 MAX_TERMS, MAX_LIMBS = 1 << 16, 1 << 5  # rows of the right factor, and limbs in an entry of it: 2^21 products at most
 

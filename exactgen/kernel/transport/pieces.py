@@ -141,16 +141,10 @@ def rounded_masses(weights: Integers, total: int) -> Integers:
 
 
 def _with_equal_corners(simplices: Sequence[Simplex]) -> list[Simplex]:
-    """Among triangles, the segment ab is half (a, a, b) and half (a, b, b). A point repeats itself."""
+    """A point repeats itself. The others agree already: a curve has no triangles, and a sheet no segments."""
     count = max(2, *(len(vertices) for _, vertices in simplices))
     within(count, 3, "vertices in a simplex")
-    result = []
-    for mass, vertices in simplices:
-        if 1 < len(vertices) < count:
-            result += [Simplex(mass / 2, (vertices[0], middle, vertices[1])) for middle in vertices]
-        else:
-            result.append(Simplex(mass, vertices * (count // len(vertices))))
-    return result
+    return [Simplex(mass, vertices * (count // len(vertices))) for mass, vertices in simplices]
 
 
 def _boxes(law: Histogram, edges: Sequence[Integers]) -> Pieces:

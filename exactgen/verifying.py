@@ -18,6 +18,10 @@ from exactgen.watchdog import watched
 class Verified(Checked):
     judgement: Judgement | None  # on the statement, if the certificate names one
 
+    def __repr__(self) -> str:
+        shown = "; ".join(map(str, self.claims[:4])) + f"; and {len(self.claims) - 4} more" * (len(self.claims) > 4)
+        return f"<valid: {shown}>"
+
 
 def _verified(read: Callable[[], Json]) -> Verified:
     def task() -> Verified:
@@ -30,7 +34,12 @@ def _verified(read: Callable[[], Json]) -> Verified:
 
 
 def verify(certificate: Mapping[str, Json] | str | PathLike[str]) -> Verified:
-    """The checked claims of a certificate, or of the file that holds one. Raises `Rejected` if any is unproved."""
+    """The checked claims of a certificate, or of the file that holds one. Raises `Rejected` if any is unproved.
+
+    >>> from exactgen import Points, w1
+    >>> verify(w1(Points([0]), Points([3])).certificate)
+    <valid: W1 (l2) between 'first' and 'second' is exactly 3>
+    """
     if isinstance(certificate, str | PathLike):
         return _verified(lambda: parse_json(read_text(certificate)))
     return _verified(lambda: certificate)

@@ -6,6 +6,7 @@ import re
 from collections import OrderedDict
 from decimal import Decimal
 from fractions import Fraction as F
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -165,3 +166,15 @@ def test_changing_an_array_afterwards_changes_nothing():
     laws = eg.Histogram(masses), eg.Points(points, masses)
     masses[0], points[0] = 100, 0
     assert eg.w1(*laws).upper == 2
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_the_order_of_keys_does_not_matter(reverse):
+    def reordered(pairs):
+        return dict(sorted(pairs, reverse=reverse))
+
+    texts = [path.read_text() for path in sorted(Path(__file__).parent.parent.glob("certificates/*.json"))]
+    for text in [json.dumps(eg.certify("uniform:2", s=3)), *texts]:
+        before, after = (eg.verify(json.loads(text, object_pairs_hook=hook)) for hook in (dict, reordered))
+        assert [claim.bounds for claim in after.claims] == [claim.bounds for claim in before.claims]
+        assert getattr(after.judgement, "verdict", None) == getattr(before.judgement, "verdict", None)

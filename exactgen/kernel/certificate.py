@@ -62,10 +62,12 @@ def _check_names(table: Record) -> None:
 
 
 def _read_objects(records: Record) -> Known:
+    """Pushforwards name their networks, so they are read last: the order of JSON keys must not matter."""
+    unread = {name: records.record(name) for name in records}
     known: dict[str, Object] = {}
-    for name in records:
-        known[name] = read_object(records.record(name), known)
-    return known
+    for name in sorted(unread, key=lambda name: unread[name].text("kind") == "pushforward"):
+        known[name] = read_object(unread[name], known)
+    return {name: known[name] for name in unread}
 
 
 def _check_claim(claim: Record, known: Known, witnesses: Record) -> Claim:

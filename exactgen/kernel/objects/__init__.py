@@ -55,7 +55,7 @@ def read_object(record: Record, known: Known) -> Object:
 
 def named(name: Json, known: Known, place: str) -> Object:
     if type(name) is not str or name not in known:
-        raise Malformed(f"{place}: no object named {shown(name)} stands before it")
+        raise Malformed(f"{place}: there is no object named {shown(name)} to refer to")
     return known[name]
 
 

@@ -3,6 +3,7 @@
 import json
 import resource
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -126,6 +127,14 @@ CALLS = {
     "`expected_w1`": Call("n = 20", lambda rng, k: [eg.Histogram(rng.integers(1, 9, 5)), 20 * k], eg.expected_w1),
     "`plot`": Call("60×60", image(60), lambda law: eg.plot(law).save("picture.png")),
     "`write_report`": Call("of a 20×20 generator", saved, lambda name: eg.write_report(name, "report.html")),
+    "`plot_generator`": Call("20×20", image(20), lambda law: eg.plot_generator(law, s=10).save("picture.png")),
+    "`paper_figure`": Call("none: the same twice", lambda rng, k: [4], lambda n: eg.paper_figure(n).save("figure.png")),
+    "`catalogue`": Call("none: the same twice", lambda rng, k: [], eg.catalogue),
+    "`rates`": Call(
+        "10 replicates",
+        lambda rng, k: [10 * k, tempfile.mkdtemp(dir=".")],
+        lambda count, folder: eg.rates("statistical-error", replicates=count, folder=folder),
+    ),
 }
 
 

@@ -56,4 +56,5 @@ COMMANDS = [
         "`rates`", "10 replicates", "rates statistical-error --replicates {k}0 --jobs 1 -o rates{k}", statuses=(0, 1)
     ),
     Command("`report`", "the first certificate above", "report image{k}.json -o report.html"),
+    Command("`figures`", "none: the same twice", "figures -o figures{k}"),
 ]

@@ -7,9 +7,9 @@ from os import PathLike
 import numpy as np
 
 from exactgen.formats.files import json_bytes, write_files
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, to_fraction
 from exactgen.kernel.certificate import FORMAT, VERSION, measure
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import Enclosure, Q, to_fraction
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Json, Record
 
@@ -30,7 +30,7 @@ class Certificate(dict[str, Json]):
         write_files({path: json_bytes(self)})
 
     def _repr_html_(self) -> str:
-        from exactgen.report.cards import certificate_card
+        from exactgen.show.cards import certificate_card
 
         return certificate_card(self)
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from exactgen.api.objects import Histogram, Network, Points
 from exactgen.conformance.grading import agrees, distance_to
-from exactgen.extras import require
 from exactgen.formats.values import exact
-from exactgen.kernel.decimals import decimal, in_words
+from exactgen.kernel.arithmetic.decimals import decimal, in_words
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import Enclosure
+from exactgen.runtime.extras import require
 
 require("hypothesis", extra="testing")
 from hypothesis import strategies as st  # noqa: E402

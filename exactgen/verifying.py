@@ -10,8 +10,8 @@ from exactgen.kernel.certificate import Checked, Claim, check
 from exactgen.kernel.errors import ExactgenError
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json, parse_json
+from exactgen.runtime.watchdog import watched
 from exactgen.statements.judging import Judgement, judge_certificate
-from exactgen.watchdog import watched
 
 
 @dataclass(frozen=True)

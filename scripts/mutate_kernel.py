@@ -71,9 +71,9 @@ def warm_up():
     import numpy as np
 
     import exactgen
-    from exactgen.kernel.numbers import Q
-    from exactgen.kernel.objects.histogram import Histogram
-    from exactgen.kernel.objects.points import Points
+    from exactgen.kernel.arithmetic.numbers import Q
+    from exactgen.kernel.laws.histogram import Histogram
+    from exactgen.kernel.laws.points import Points
     from exactgen.search.w1 import w1_evidence
 
     for module in pkgutil.walk_packages(exactgen.__path__, "exactgen."):

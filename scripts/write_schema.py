@@ -4,20 +4,20 @@ import json
 from pathlib import Path
 
 from exactgen.kernel import limits
+from exactgen.kernel.arithmetic.norms import GROUNDS
 from exactgen.kernel.certificate import FORMAT, VERSION
-from exactgen.kernel.classes import architectures, sampling
-from exactgen.kernel.formulas.regions import MAX_BOXES
-from exactgen.kernel.formulas.syntax import MAX_TEXT
-from exactgen.kernel.grids.edges import MAX_GRID_DIMENSION
-from exactgen.kernel.grids.lattice import MAX_SIDE
-from exactgen.kernel.norms import GROUNDS
-from exactgen.kernel.objects.density import MAX_DENSITY_DIMENSION
-from exactgen.kernel.objects.network import ROUNDINGS
+from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION
+from exactgen.kernel.laws.density import MAX_DENSITY_DIMENSION
+from exactgen.kernel.networks.network import ROUNDINGS
+from exactgen.kernel.networks.polylines import MAX_PIECES
+from exactgen.kernel.networks.squashing import FUNCTIONS
 from exactgen.kernel.quantities import expected_w1
 from exactgen.kernel.rules import bernstein, flux, line, plan, potential
-from exactgen.kernel.trained.polylines import MAX_PIECES
-from exactgen.kernel.trained.squashing import FUNCTIONS
-from exactgen.kernel.transport.pieces import MAX_ROUNDS
+from exactgen.kernel.rules.classes import architectures, sampling
+from exactgen.kernel.rules.grids.lattice import MAX_SIDE
+from exactgen.kernel.rules.transport.pieces import MAX_ROUNDS
+from exactgen.kernel.terms.regions import MAX_BOXES
+from exactgen.kernel.terms.syntax import MAX_TEXT
 from exactgen.statements import catalogue
 from exactgen.statements.definition import Choice, Many, Rational, Whole
 from exactgen.statements.judging import MAX_INSTANCES

@@ -5,17 +5,17 @@ from typing import Any
 
 from exactgen.api.classes import NetworkClass
 from exactgen.api.objects import public
-from exactgen.constructions.rescaling import with_small_weights
-from exactgen.constructions.taylor import cells_for, derivative_bounds, interpolated, plan_for, taylor_network
 from exactgen.drafting import Draft
 from exactgen.formats import values
 from exactgen.formats.formulas import read_formula
-from exactgen.kernel.classes import VARIABLES
-from exactgen.kernel.decimals import in_words
+from exactgen.generators.rescaling import with_small_weights
+from exactgen.generators.taylor import cells_for, derivative_bounds, interpolated, plan_for, taylor_network
+from exactgen.kernel.arithmetic.decimals import in_words
+from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import Q, to_fraction
-from exactgen.kernel.objects.formula import Formula
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.rules.classes import VARIABLES
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.gan._networks import unit_cube
 
 

@@ -8,19 +8,19 @@ from typing import Any, cast
 import numpy as np
 
 from exactgen.api.objects import Network, Source, public
-from exactgen.constructions.plans import Generator, generator_for
 from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
 from exactgen.formats.files import Location, write_files
 from exactgen.formats.latent import as_law
 from exactgen.formats.networks.rounding import Rounded
 from exactgen.formats.networks.saving import Collapse, Saved, float_type, prepare
+from exactgen.generators.plans import Generator, generator_for
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.numbers import Enclosure, Q
+from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects import network as kernel_network
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.search.generators import generator_evidence
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 

@@ -10,12 +10,12 @@ from exactgen.api.objects import Source
 from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
 from exactgen.formats.latent import as_law, noises
+from exactgen.kernel.arithmetic.numbers import to_fraction
 from exactgen.kernel.errors import BadInput, Undecided
-from exactgen.kernel.numbers import to_fraction
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.objects import Box, Law
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.trained.noise import Normal
 from exactgen.search.w1 import DEFAULT_GAP, check_dimensions
 
 

@@ -8,13 +8,13 @@ from exactgen.api.objects import Source
 from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
 from exactgen.formats.latent import as_law
-from exactgen.kernel.decimals import in_words
+from exactgen.kernel.arithmetic.decimals import in_words
+from exactgen.kernel.arithmetic.norms import GROUNDS
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, to_fraction
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.norms import GROUNDS
-from exactgen.kernel.numbers import Enclosure, Q, to_fraction
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law, Object
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import shown
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 
@@ -48,7 +48,7 @@ class Distance:
         return f"<{self}{'' if self.meets_gap else '; the gap asked for was not reached'}>"
 
     def _repr_html_(self) -> str:
-        from exactgen.report.cards import card
+        from exactgen.show.cards import card
 
         rows = [(name, law.describe()) for name, law in zip("AB", self.laws, strict=True)]
         return card(str(self), rows + [("gap", "not reached; the bounds are still true")] * (not self.meets_gap))

@@ -8,21 +8,22 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exactgen import pieces
-from exactgen.floats import sampling
-from exactgen.floats.law import FloatLaw
+from exactgen.estimates import sampling
+from exactgen.estimates.law import FloatLaw
 from exactgen.formats import boxes, sources, values
 from exactgen.formats.files import json_bytes, write_files
 from exactgen.formats.formulas import read_formula
 from exactgen.formats.latent import as_law, noises
-from exactgen.kernel.boxes import box_mass
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, to_fraction
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws import averages, density, grid, histogram, points
+from exactgen.kernel.laws import pushforward as kernel_pushforward
+from exactgen.kernel.laws.boxes import box_mass
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure, to_fraction
-from exactgen.kernel.objects import Law, Object, density, grid, histogram, network, points
-from exactgen.kernel.objects import pushforward as kernel_pushforward
-from exactgen.kernel.trained import averages
-from exactgen.kernel.trained.squashing import Squash
+from exactgen.kernel.networks import network
+from exactgen.kernel.networks.squashing import Squash
+from exactgen.kernel.objects import Law, Object
+from exactgen.show import anatomy as pieces
 
 Source = Object | str | PathLike[str]
 Kind = TypeVar("Kind", bound=Object)
@@ -33,7 +34,7 @@ class Shown(Object):
         return f"<{self.describe()}>"
 
     def _repr_html_(self) -> str:
-        from exactgen.report.cards import object_card
+        from exactgen.show.cards import object_card
 
         return object_card(self)
 

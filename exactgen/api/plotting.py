@@ -12,13 +12,13 @@ from exactgen.formats import sources, values
 from exactgen.formats.files import Location, check_writable, write_files
 from exactgen.formats.latent import as_law
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.objects.network import Network
-from exactgen.report import figures, page
-from exactgen.report.claims import certificate_picture
-from exactgen.report.pictures import Picture
-from exactgen.report.rate_results import is_rate_result, judged_rates
-from exactgen.report.slopes import rates_picture
+from exactgen.kernel.networks.network import Network
 from exactgen.search.w1 import check_dimensions
+from exactgen.show import figures, page
+from exactgen.show.claims import certificate_picture
+from exactgen.show.pictures import Picture
+from exactgen.show.rate_results import is_rate_result, judged_rates
+from exactgen.show.slopes import rates_picture
 from exactgen.verifying import verify
 
 
@@ -79,7 +79,7 @@ def plot_generator(
 
 def paper_figure(number: int) -> Picture:
     """What the caption of Figure 1, 2, 3 or 4 of Perekrestenko, Müller and Bölcskei describes, from our networks."""
-    from exactgen.report.paper import FIGURES
+    from exactgen.show.paper import FIGURES
 
     if values.whole(number, "the figure's number") not in FIGURES:
         raise BadInput(f"the paper's figures are numbered from 1 to {len(FIGURES)}")

@@ -8,14 +8,14 @@ from itertools import combinations_with_replacement
 from exactgen.api.objects import FloatPushforward, Pushforward
 from exactgen.cli.output import note, quantity
 from exactgen.drafting import Draft
-from exactgen.kernel.boxes import Limits
-from exactgen.kernel.decimals import decimal, in_words
+from exactgen.kernel.arithmetic.decimals import decimal, in_words
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.laws.boxes import Limits
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.numbers import Enclosure, Q, bits
 from exactgen.kernel.quantities.mass import box_in_words, box_to_json
 from exactgen.kernel.records import Json
-from exactgen.pieces import SHAPES, Atom, DensityPiece, census
+from exactgen.show.anatomy import SHAPES, Atom, DensityPiece, census
 
 MOST_LINES = 12  # of any one list, in words
 MOST_FOR_COVARIANCE = 8  # outputs

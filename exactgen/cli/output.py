@@ -8,7 +8,7 @@ from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from exactgen.kernel.numbers import Enclosure
+    from exactgen.kernel.arithmetic.numbers import Enclosure
 
 
 def printable(text: str) -> str:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 
 def _picture_name(name: str) -> str:
-    from exactgen.report.pictures import image_format
+    from exactgen.show.pictures import image_format
 
     image_format(name)
     return name

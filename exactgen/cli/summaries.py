@@ -1,11 +1,11 @@
 """The result of `certify` in words, beside what the paper promises."""
 
 from exactgen.api.certifying import Certified
-from exactgen.constructions.plans import Generator
-from exactgen.constructions.promises import promise
-from exactgen.kernel.decimals import decimal, in_words
+from exactgen.generators.plans import Generator
+from exactgen.generators.promises import promise
+from exactgen.kernel.arithmetic.decimals import decimal, in_words
+from exactgen.kernel.networks.network import ROUNDINGS
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.network import ROUNDINGS
 
 
 def _printed(generator: Generator, target: Law) -> str | None:

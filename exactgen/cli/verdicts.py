@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from exactgen.cli.output import quantity
-from exactgen.kernel.decimals import decimal
-from exactgen.kernel.numbers import bits
+from exactgen.kernel.arithmetic.decimals import decimal
+from exactgen.kernel.arithmetic.numbers import bits
 from exactgen.statements import PAPERS
 from exactgen.statements.cases import Clause
 from exactgen.statements.definition import Statement

@@ -12,9 +12,9 @@ from exactgen.api.objects import Histogram, Network, Points, pushforward
 from exactgen.conformance.questions import SUITES, Question
 from exactgen.drafting import Draft
 from exactgen.formats.values import whole
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within
-from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import Json
 

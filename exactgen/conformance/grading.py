@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from exactgen.conformance.cases import Case
 from exactgen.formats.values import exact
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q
 
 PASSED, FAILED, DECLINED = "passed", "failed", "declined"
 

@@ -5,9 +5,9 @@ from math import inf
 from typing import Any
 
 from exactgen.formats import values
-from exactgen.kernel.boxes import Limits
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.laws.boxes import Limits
 
 _NO_LIMIT = ((None, "", "-inf", -inf), (None, "", "inf", "+inf", inf))
 

@@ -1,9 +1,9 @@
 """Formulas and densities as users type them."""
 
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.density import Density
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.terms.formula import Formula
 
 _TYPOGRAPHY = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "π": "pi", "²": "^2", "³": "^3"})
 

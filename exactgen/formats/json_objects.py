@@ -6,15 +6,15 @@ from collections.abc import Callable
 from exactgen.formats import values
 from exactgen.formats.files import Location, json_bytes, read_text
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_DIMENSION
+from exactgen.kernel.networks.network import ROUNDINGS, Layer, Network
+from exactgen.kernel.networks.noise import read_noise
+from exactgen.kernel.networks.squashing import FUNCTIONS, Squash
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import ROUNDINGS, Layer, Network
-from exactgen.kernel.objects.points import Points
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Json, Record, integer, sequence, unique_keys
-from exactgen.kernel.trained.noise import read_noise
-from exactgen.kernel.trained.squashing import FUNCTIONS, Squash
 
 
 def _layer(record: Record) -> Layer:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from exactgen.formats import values
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import ONE, ZERO
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.noise import Noise, Normal
 from exactgen.kernel.objects import Law, Object, expect_law
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import shown
-from exactgen.kernel.trained.noise import Noise, Normal
 
 _NORMAL = re.compile(r"normal(?:\s*\(([^;]*);([^;]*)\))?").fullmatch
 _FORMS = "each entry of latent is LO:HI, a number, normal or normal(MEAN;SD)"

@@ -15,12 +15,12 @@ from exactgen.formats.networks.archives import read_npz, read_safetensors
 from exactgen.formats.networks.nnet import read_nnet
 from exactgen.formats.tables import read_masses, read_points
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.grid import Grid
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import MAX_DIMENSION
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.grid import Grid
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.points import Points
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm")
 TABLES = (".csv", ".tsv", ".txt", ".dat", ".npy")

@@ -12,8 +12,8 @@ from exactgen.formats.arrays import npy_bytes, parse_npy
 from exactgen.formats.bulk import Scaled, from_decimals
 from exactgen.formats.files import Location, read_bytes
 from exactgen.formats.sheets import Sheet, read_sheet
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import Q
 from exactgen.kernel.records import shown
 
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+").fullmatch

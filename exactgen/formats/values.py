@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.formats.bulk import Scaled, check_bits, from_decimals
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.arithmetic.sums import floats_as_integers
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.points import over_one_denominator
 from exactgen.kernel.limits import MAX_DIGITS, within
-from exactgen.kernel.line.sums import floats_as_integers
-from exactgen.kernel.numbers import ZERO, Q
-from exactgen.kernel.objects.network import Layer
-from exactgen.kernel.objects.points import over_one_denominator
+from exactgen.kernel.networks.network import Layer
 from exactgen.kernel.records import shown
 
 MAX_EXPONENT = 10_000

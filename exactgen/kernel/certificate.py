@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from exactgen.kernel.decimals import in_words
+from exactgen.kernel.arithmetic.decimals import in_words
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend, work_budget
-from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Known, Object, named, read_object
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.quantities import Measured
 from exactgen.kernel.records import Json, Record, shown
 

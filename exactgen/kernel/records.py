@@ -13,9 +13,9 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import MAX_DIGITS, MAX_NESTING, spend, within
-from exactgen.kernel.numbers import Q
 
 Json = Any
 _SHORT = 200  # characters; a longer rational costs more to read than its place in a list pays for

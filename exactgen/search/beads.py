@@ -3,10 +3,10 @@
 import numpy as np
 
 from exactgen.formats.values import coordinates
-from exactgen.kernel.numbers import Q, round_down
-from exactgen.kernel.objects.points import Points
-from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.transport.pieces import WHOLE, Lattice
+from exactgen.kernel.arithmetic.numbers import Q, round_down
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.rules.transport.pieces import WHOLE, Lattice
 
 
 def beads(law: Pushforward, wanted: Q, most: int) -> tuple[Points, Q]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from exactgen.drafting import Witness
-from exactgen.kernel.classes import sup_norm
-from exactgen.kernel.classes.architectures import Architecture
-from exactgen.kernel.numbers import ZERO, Q
-from exactgen.kernel.objects.network import Layer, Network
-from exactgen.kernel.wiring import affine
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.networks.network import Layer, Network
+from exactgen.kernel.networks.wiring import affine
+from exactgen.kernel.rules.classes import sup_norm
+from exactgen.kernel.rules.classes.architectures import Architecture
 
 MOST_LEVELS = 24  # steps between the least and the greatest value of one parameter
 MOST_MEMBERS = 128

@@ -6,15 +6,15 @@ from math import isqrt
 
 from gmpy2 import iroot
 
-from exactgen.constructions.binning import binned
+from exactgen.generators.binning import binned
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
-from exactgen.kernel.line.lines import is_listable, linear_slope
-from exactgen.kernel.numbers import ZERO, Q
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.points import Points
 from exactgen.kernel.rules.bernstein import MAX_HALVINGS
+from exactgen.kernel.rules.lines.lines import is_listable, linear_slope
 from exactgen.search.evidence import Evidence
 from exactgen.search.line import line_evidence
 from exactgen.search.w1 import w1_evidence

@@ -1,8 +1,8 @@
 """Witnesses for one W1 distance, each with the bounds that the kernel drew from it."""
 
 from exactgen.drafting import Witness
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, apply_rule, tightest

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.grids.difference import difference
-from exactgen.kernel.grids.edges import MAX_GRID_DIMENSION
-from exactgen.kernel.numbers import ZERO, Q
-from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.rules.grids.difference import difference
 from exactgen.search.evidence import Evidence
 from exactgen.search.grids.refinement import proposed
 

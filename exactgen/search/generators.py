@@ -3,12 +3,12 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from exactgen.constructions.plans import Generator
+from exactgen.generators.plans import Generator
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.search.evidence import Evidence
 from exactgen.search.strips import strip_evidence
 from exactgen.search.w1 import w1_evidence
@@ -25,7 +25,7 @@ def _from_histogram(histogram: Histogram, target: Law, *, is_searched: bool) -> 
     if isinstance(target, Histogram):
         evidence.add({"rule": "columns"})
     else:
-        from exactgen.constructions.binning import witness_for
+        from exactgen.generators.binning import witness_for
 
         evidence.add(witness_for(histogram.shape))
     return evidence

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.grids.edges import MAX_GRID_DIMENSION, widths
-from exactgen.kernel.numbers import ZERO, Q
+from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION, widths
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.search.evidence import Evidence
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 

@@ -6,14 +6,14 @@ from itertools import product
 
 import numpy as np
 
+from exactgen.kernel.arithmetic.lengths import Integers, lengths
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.numbers import ZERO, Q
-from exactgen.kernel.objects.grid import Grid
-from exactgen.kernel.objects.points import Points
+from exactgen.kernel.laws.grid import Grid
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.rules.plan import MAX_PRECISION
-from exactgen.kernel.transport.atoms import difference
-from exactgen.kernel.transport.lengths import Integers, lengths
-from exactgen.kernel.transport.shipments import Shipments
+from exactgen.kernel.rules.transport.atoms import difference
+from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.search.evidence import Evidence
 from exactgen.search.transport.solving import SMALL, proposals
 from exactgen.search.transport.trees import Proposal, optimal, written

@@ -5,14 +5,14 @@ from contextlib import suppress
 import numpy as np
 
 from exactgen.drafting import Witness
+from exactgen.kernel.arithmetic.lengths import Integers, lengths
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.points import Points
-from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.transport.lengths import Integers, lengths
-from exactgen.kernel.transport.pieces import MAX_CORNERS, WHOLE, Lattice, Pieces, rounded_masses
-from exactgen.kernel.transport.shipments import Shipments
+from exactgen.kernel.rules.transport.pieces import MAX_CORNERS, WHOLE, Lattice, Pieces, rounded_masses
+from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.search.evidence import Evidence
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 from exactgen.search.transport.solving import proposals

@@ -2,15 +2,15 @@
 
 from math import isqrt
 
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.laws.standins import stand_in, with_uniform_noise, without_squash
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.numbers import ZERO, Enclosure, Q
+from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.rules import tightest
 from exactgen.kernel.rules.via import triangle
-from exactgen.kernel.trained.polylines import MAX_PIECES
-from exactgen.kernel.trained.standins import stand_in, with_uniform_noise, without_squash
 from exactgen.search.evidence import Evidence
 from exactgen.search.w1 import w1_evidence
 

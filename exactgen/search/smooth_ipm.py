@@ -7,14 +7,14 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from exactgen.drafting import Draft, Witness
-from exactgen.kernel.classes.smoothness import Difference, pairings, polynomial_density, replaced
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, round_down, round_up
 from exactgen.kernel.errors import BadInput, LimitExceeded
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.numbers import ZERO, Enclosure, Q, round_down, round_up
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes.smoothness import Difference, pairings, polynomial_density, replaced
 from exactgen.search.densities import histogram_near
 
 GRIDS = (32, 128, 512, 2048, 8192)

@@ -10,13 +10,13 @@ import numpy as np
 
 from exactgen.drafting import Witness
 from exactgen.formats.values import masses
-from exactgen.kernel.curves.combs import cell_of, place
-from exactgen.kernel.curves.strands import Strand
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, total
+from exactgen.kernel.geometry.profiles import interpolated
+from exactgen.kernel.geometry.strands import Strand
+from exactgen.kernel.laws.histogram import Histogram, equal_edges
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_CELLS
-from exactgen.kernel.line.profiles import interpolated
-from exactgen.kernel.numbers import ZERO, Q, round_down, total
-from exactgen.kernel.objects.histogram import Histogram, equal_edges
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.rules.curves.combs import cell_of, place
 from exactgen.search.evidence import Evidence
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from exactgen.drafting import Witness
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, round_down
 from exactgen.kernel.certificate import measure
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, round_down
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.records import Record
 from exactgen.search.w1 import check_dimensions
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.points import Points
-from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.variation.pairs import written_alike
+from exactgen.kernel.rules.variation.pairs import written_alike
 from exactgen.search.evidence import Evidence
 
 DEFAULT_GAP = Q(1, 100)

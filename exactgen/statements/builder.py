@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from exactgen.kernel.numbers import HALF, ONE, ZERO, Q
-from exactgen.kernel.objects.network import Layer, Network, Vector
+from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
+from exactgen.kernel.networks.network import Layer, Network, Vector
 
 
 class Form:

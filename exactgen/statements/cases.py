@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, Undecided
-from exactgen.kernel.numbers import Enclosure, Q
 from exactgen.kernel.objects import Object, Wanted
 from exactgen.kernel.records import Json
 from exactgen.statements.reals import Comparison, Real

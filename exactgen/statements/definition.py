@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from exactgen.kernel.arithmetic.numbers import bits
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import within
-from exactgen.kernel.numbers import bits
 from exactgen.kernel.objects import Known, Object, expect, named
 from exactgen.kernel.records import Json, integer, rational, sequence, shown
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.certificate import Checked
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected, Undecided
 from exactgen.kernel.limits import spend, within, work_budget
-from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record, shown
 from exactgen.statements import find

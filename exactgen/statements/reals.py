@@ -2,9 +2,9 @@
 
 from typing import NamedTuple, NoReturn
 
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, sqrt
 from exactgen.kernel.errors import Undecided
 from exactgen.kernel.limits import MAX_BITS, within
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure, Q, bits, sqrt
 
 Number = Enclosure | Q | int
 

@@ -12,7 +12,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 import exactgen as eg
-from exactgen.kernel.objects.grid import Grid
+from exactgen.kernel.laws.grid import Grid
 
 from timing import best_time, compare, peak_bytes
 

@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from copy import deepcopy
 from fractions import Fraction
 
-from exactgen.kernel.records import module_names
+from tables import module_names
 
 RATIONAL = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?").fullmatch
 TOKEN = re.compile(r"[0-9.]+|\w+|\S").finditer

@@ -11,7 +11,7 @@ from exactgen.cli.plotting import add_plot
 
 if TYPE_CHECKING:
     from exactgen.formats.networks.saving import Saved
-    from exactgen.kernel.numbers import Enclosure
+    from exactgen.kernel.arithmetic.numbers import Enclosure
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _saved_line(saved: Saved, w1: Enclosure, is_changed: bool) -> str:
-    from exactgen.kernel.decimals import in_words
+    from exactgen.kernel.arithmetic.decimals import in_words
 
     if not is_changed:
         return "Saved:     the file holds exactly this network"
@@ -76,7 +76,7 @@ def run(args: Namespace) -> int:
         lines.append(_saved_line(saved, found.saved_w1, saved.network is not network))
         result["saved"] = {"dtype": saved.dtype, "exact": saved.network is network, "w1": quantity(found.saved_w1)}
     if args.plot:
-        from exactgen.report.figures import generator_picture
+        from exactgen.show.figures import generator_picture
 
         files |= generator_picture(found.target, found.law, found.w1, found.generator).as_file(args.plot)
     write_files(files)

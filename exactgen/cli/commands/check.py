@@ -15,7 +15,7 @@ from exactgen.cli.output import add_json, add_workers, emit, note, say
 from exactgen.kernel.errors import BadInput
 
 if TYPE_CHECKING:
-    from exactgen.checking import Outcome
+    from exactgen.papers.checking import Outcome
     from exactgen.statements.definition import Statement
 
 
@@ -47,8 +47,8 @@ def _settings(assignments: Sequence[str]) -> dict[str, str]:
 
 
 def _list(statements: dict[str, Statement], args: Namespace, in_full: bool) -> None:
-    from exactgen.checks.settings import kind_in_words
     from exactgen.cli.verdicts import errata_lines, statement_lines
+    from exactgen.papers.settings import kind_in_words
 
     rows = []
     for identifier, statement in statements.items():
@@ -99,8 +99,8 @@ def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
 
 
 def run(args: Namespace) -> int:
-    from exactgen.checking import run_task, selected, task_for
-    from exactgen.parallel import in_order
+    from exactgen.papers.checking import run_task, selected, task_for
+    from exactgen.runtime.parallel import in_order
 
     settings, statements = _settings(args.set), selected(args.ids)
     in_full = set(statements) == set(args.ids)

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _failure_lines(failure: Grade) -> list[str]:
-    from exactgen.kernel.decimals import decimal, in_words
+    from exactgen.kernel.arithmetic.decimals import decimal, in_words
 
     return [
         f"Smallest failing case ({failure.case.kind}): {failure.reason}",
@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
     from exactgen.conformance.grading import DECLINED, FAILED, PASSED, grade, smallest_failure
     from exactgen.formats.files import check_writable, write_files
     from exactgen.formats.values import exact, positive
-    from exactgen.kernel.numbers import Q
+    from exactgen.kernel.arithmetic.numbers import Q
 
     if not args.program and not args.write:
         raise BadInput("give a program to test after --, or a file to write the cases to with --write")

@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
     from exactgen.api.distances import tv, w1
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.formats.sources import load
-    from exactgen.kernel.objects.pushforward import Pushforward
+    from exactgen.kernel.laws.pushforward import Pushforward
 
     check_writable(args.output, args.plot)
     sources = load(args.first, args.activation), load(args.second, args.activation)

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from exactgen.formats import sources, values
-    from exactgen.kernel.decimals import in_words
+    from exactgen.kernel.arithmetic.decimals import in_words
 
     network = sources.load_network(args.network, args.activation)
     points = [[values.exact(x, f"the point {point}") for x in point.split(",")] for point in args.points]

@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from exactgen.formats.files import Location, make_folder, write_files
-    from exactgen.report.paper import FIGURES
+    from exactgen.show.paper import FIGURES
 
     make_folder(folder := Path(args.output))
     files: dict[Location, bytes] = {}

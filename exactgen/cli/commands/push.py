@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     from exactgen.cli.findings import exact_findings, float_findings
     from exactgen.formats import boxes
     from exactgen.formats.files import check_writable, json_bytes, write_files
-    from exactgen.pieces import law_record
+    from exactgen.show.anatomy import law_record
 
     check_writable(args.output, args.certificate, args.plot)
     if args.float and (args.output or args.certificate or args.density):
@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
     if args.certificate:
         files[args.certificate] = json_bytes(findings.draft().certificate())
     if args.plot:
-        from exactgen.report.figures import law_picture, preview_picture
+        from exactgen.show.figures import law_picture, preview_picture
 
         files |= (preview_picture if args.float else law_picture)(law).as_file(args.plot)
     write_files(files)

@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _list(as_json: bool) -> int:
-    from exactgen.experiments.definitions import EXPERIMENTS
+    from exactgen.papers.rates.definitions import EXPERIMENTS
 
     if as_json:
         emit({"experiments": [{"id": name, "summary": one.summary} for name, one in EXPERIMENTS.items()]})
@@ -37,9 +37,9 @@ def _list(as_json: bool) -> int:
 def run(args: Namespace) -> int:
     if args.list:
         return _list(args.json)
-    from exactgen.experiments.results import as_hoped
-    from exactgen.experiments.running import rates
     from exactgen.formats.files import check_writable
+    from exactgen.papers.rates.results import as_hoped
+    from exactgen.papers.rates.running import rates
 
     if args.plot and Path(args.plot).resolve().parent != Path(args.output).resolve():  # that folder is still to be made
         check_writable(args.plot)

@@ -19,12 +19,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from exactgen.floats.sampling import sample, sample_network
+    from exactgen.estimates.sampling import sample, sample_network
     from exactgen.formats import sources
     from exactgen.formats.files import check_writable, write_files
     from exactgen.formats.latent import as_law, noises
     from exactgen.formats.tables import table_bytes
-    from exactgen.kernel.objects.network import Network
+    from exactgen.kernel.networks.network import Network
 
     check_writable(args.output)
     found = sources.load(args.source, args.activation)

@@ -45,7 +45,7 @@ def _show(result: FileResult) -> None:
 
 def run(args: Namespace) -> int:
     from exactgen.formats.files import read_text
-    from exactgen.parallel import in_order
+    from exactgen.runtime.parallel import in_order
     from exactgen.verifying import FileTask, verify_file
 
     files = [str(file) for path in args.paths for file in json_files(Path(path))]

@@ -5,8 +5,8 @@ from functools import partial
 
 from exactgen.formats import values
 from exactgen.formats.networks.circuit import Circuit, Value
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import ONE, ZERO, Q
 from exactgen.kernel.records import shown
 
 Activation = Callable[[Circuit, Value], Value]

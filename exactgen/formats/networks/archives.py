@@ -15,7 +15,7 @@ from exactgen.formats.networks.circuit import Tensor, check_size
 from exactgen.formats.networks.state_dicts import from_arrays
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_FILE_BYTES, within
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import shown
 
 ACTIVATION = "exactgen_activation"  # the key under which a file names its own activations

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q, bits
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, spend, within
-from exactgen.kernel.numbers import HALF, ONE, ZERO, Q, bits
-from exactgen.kernel.objects.network import Entry, Layer, Network, Squash
+from exactgen.kernel.networks.network import Entry, Layer, Network, Squash
 
 MAX_TENSOR = 1 << 24  # numbers in one tensor, and weights in one dense layer
 MAX_INPUTS = 1 << 16

@@ -9,10 +9,10 @@ import numpy as np
 from exactgen.formats import values
 from exactgen.formats.files import Location, read_text
 from exactgen.formats.networks.circuit import Circuit, Tensor, elementwise, matmul
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.networks.network import Network
 
 
 class _Lines:

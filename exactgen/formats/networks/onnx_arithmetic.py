@@ -11,8 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from exactgen.formats.networks.circuit import Tensor, Value, check_size, elementwise, matmul
 from exactgen.formats.networks.onnx_nodes import Node, exactly
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, sqrt
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.numbers import ONE, ZERO, Q, sqrt
 
 ROOT_BITS = 64
 

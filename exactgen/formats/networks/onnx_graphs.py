@@ -16,7 +16,7 @@ from exactgen.formats.networks.circuit import Circuit, Tensor, check_length, che
 from exactgen.formats.networks.onnx_nodes import Node, exactly
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import spend, work_budget
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import shown
 
 OPERATORS = onnx_shapes.OPERATORS | onnx_arithmetic.OPERATORS

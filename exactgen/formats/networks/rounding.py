@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from exactgen.formats import values
 from exactgen.formats.networks.circuit import MAX_TENSOR
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.network import Layer, Network, Squash
+from exactgen.kernel.networks.network import Layer, Network, Squash
 
 MAX_DENSE_WEIGHTS = 1 << 26  # of all layers together
 PROBES = 16

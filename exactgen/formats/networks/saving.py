@@ -16,7 +16,7 @@ from exactgen.formats.networks.archives import ACTIVATION
 from exactgen.formats.networks.rounding import Floats, Rounded
 from exactgen.formats.networks.state_dicts import AFTER_LAST
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.networks.network import Network
 
 DTYPES = ("float32", "float64")
 

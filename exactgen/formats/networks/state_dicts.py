@@ -13,7 +13,7 @@ from exactgen.formats.networks.activations import read_activations
 from exactgen.formats.networks.circuit import Circuit, Tensor, check_length, elementwise, matmul
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within, work_budget
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import shown
 
 MAX_FAMILIES_OF_NAMES = 6

@@ -9,7 +9,7 @@ import torch
 
 from exactgen.formats.networks.onnx_graphs import parse_onnx
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.networks.network import Network
 
 
 def from_module(module: Any) -> Network:

@@ -7,8 +7,8 @@ A quantity is a real number fixed by `about` and `claim` alone; witnesses only h
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Malformed
-from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Object, Wanted, expect
 from exactgen.kernel.records import Record
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from exactgen.kernel.numbers import total
+from exactgen.kernel.arithmetic.numbers import total
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.quantities import Measured, no_witness, only
 from exactgen.kernel.records import Record
 

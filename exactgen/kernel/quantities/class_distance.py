@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import sub
 
-from exactgen.kernel.classes import critics, listed, read_box
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits, distinct
 from exactgen.kernel.errors import Malformed
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import Enclosure, Q, bits, distinct
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.quantities import Measured, no_witness
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes import critics, listed, read_box
 
 
 def _from_lipschitz(knots: Sequence[Q], values: Sequence[Q]) -> Q:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.numbers import Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.network import Network
 from exactgen.kernel.quantities import Measured, no_witness, only
 from exactgen.kernel.records import Record
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from exactgen.kernel.laws.averages import covariance
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.quantities import Measured, no_witness, only
 from exactgen.kernel.records import Record, integer
-from exactgen.kernel.trained.averages import covariance
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import combinations
 from math import comb
 
-from exactgen.kernel.classes import sup_norm
-from exactgen.kernel.classes.architectures import Architecture, positive
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.limits import MAX_BITS, spend, within
-from exactgen.kernel.numbers import Enclosure, Q, bits
 from exactgen.kernel.objects import Object
 from exactgen.kernel.quantities import Measured, exactly_these
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes import sup_norm
+from exactgen.kernel.rules.classes.architectures import Architecture, positive
 
 
 def _packing(family: Architecture, size: Q, nonzero: int, radius: Q, witness: Record) -> int:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.curves.graphs import Graph, interval_in_words, read_interval
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.numbers import Enclosure
+from exactgen.kernel.networks.graphs import Graph, interval_in_words, read_interval
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import subtracted
 from exactgen.kernel.objects import Object, expect
-from exactgen.kernel.objects.network import Network
 from exactgen.kernel.quantities import Measured, exactly_these, no_witness
 from exactgen.kernel.records import Record
-from exactgen.kernel.wiring import subtracted
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -7,13 +7,13 @@ With L = max ‖f‖∞, Massart's is L·√(2·log|F|/n), and Dudley's is the i
 from collections.abc import Sequence
 from itertools import pairwise
 
-from exactgen.kernel.classes.sampling import Row, read_table
+from exactgen.kernel.arithmetic.balls import enclosed, precise, real
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import ZERO, Enclosure, Q, bits
 from exactgen.kernel.objects import Object
 from exactgen.kernel.quantities import Measured
-from exactgen.kernel.reals import enclosed, precise, real
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes.sampling import Row, read_table
 
 
 def _root_log(factor: int, count: int, draws: int) -> Enclosure:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from operator import sub
 
-from exactgen.kernel.classes.sampling import mean_largest_average, read_table
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, bits
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import ZERO, Enclosure, bits
 from exactgen.kernel.objects import Object
 from exactgen.kernel.quantities import Measured
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes.sampling import mean_largest_average, read_table
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -6,14 +6,14 @@ For k ≤ n·p ≤ k + 1, de Moivre's formula gives E|Bin(n, p)/n − p| = 2·C(
 from collections.abc import Sequence
 from math import comb
 
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits, total
 from exactgen.kernel.errors import Rejected
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
-from exactgen.kernel.line.lines import line_profile
-from exactgen.kernel.numbers import ZERO, Q, bits, total
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.quantities import Measured, no_witness, only
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.lines.lines import line_profile
 
 MAX_DRAWS = 1 << 12
 

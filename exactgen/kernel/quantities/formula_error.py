@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.classes import VARIABLES, largest, plain_network, read_box
-from exactgen.kernel.classes.approximation import formula_error
 from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Object, expect
-from exactgen.kernel.objects.formula import Formula
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.quantities import Measured, no_witness
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes import VARIABLES, largest, plain_network, read_box
+from exactgen.kernel.rules.classes.approximation import formula_error
+from exactgen.kernel.terms.formula import Formula
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.formulas.polynomials import is_rational, vanishes
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure
 from exactgen.kernel.objects import Object, expect
-from exactgen.kernel.objects.formula import Formula, call
 from exactgen.kernel.quantities import Measured, exactly_these, no_witness
 from exactgen.kernel.records import Record
+from exactgen.kernel.terms.formula import Formula, call
+from exactgen.kernel.terms.polynomials import is_rational, vanishes
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

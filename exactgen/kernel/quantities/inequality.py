@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
-from exactgen.kernel.formulas.intervals import enclose
-from exactgen.kernel.formulas.polynomials import coefficients
-from exactgen.kernel.formulas.regions import Sides, box_in_words, read_point, read_sides
-from exactgen.kernel.formulas.signs import is_non_negative
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure
 from exactgen.kernel.objects import Object, expect
-from exactgen.kernel.objects.formula import Formula, call
 from exactgen.kernel.quantities import Measured, exactly_these
 from exactgen.kernel.records import Record
+from exactgen.kernel.terms.formula import Formula, call
+from exactgen.kernel.terms.intervals import enclose
+from exactgen.kernel.terms.polynomials import coefficients
+from exactgen.kernel.terms.regions import Sides, box_in_words, read_point, read_sides
+from exactgen.kernel.terms.signs import is_non_negative
 
 
 def _is_counterexample(margin: Formula, sides: Sides, strict: bool, record: Record) -> bool:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.classes import critics, largest, listed, magnitude
-from exactgen.kernel.classes.expectations import expectation
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.numbers import Enclosure
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.quantities import Measured, exactly_these, no_witness
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes import critics, largest, listed, magnitude
+from exactgen.kernel.rules.classes.expectations import expectation
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

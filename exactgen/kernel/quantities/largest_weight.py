@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.classes import largest_weight, plain_network
-from exactgen.kernel.numbers import Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.objects import Object
 from exactgen.kernel.quantities import Measured, exactly_these, no_witness
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes import largest_weight, plain_network
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

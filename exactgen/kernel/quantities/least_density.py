@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 from math import prod
 
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, longest_bits
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import Enclosure, Q, longest_bits
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.quantities import Measured, no_witness, only
 from exactgen.kernel.records import Record
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from exactgen.kernel.formulas.extrema import maximum, require_defined
-from exactgen.kernel.formulas.regions import box_in_words, effort_of, read_box
-from exactgen.kernel.norms import GROUNDS
-from exactgen.kernel.numbers import ZERO, Enclosure, sqrt
+from exactgen.kernel.arithmetic.norms import GROUNDS
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, sqrt
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.formula import Formula, call
 from exactgen.kernel.quantities import Measured, only
 from exactgen.kernel.records import Record
+from exactgen.kernel.terms.extrema import maximum, require_defined
+from exactgen.kernel.terms.formula import Formula, call
+from exactgen.kernel.terms.regions import box_in_words, effort_of, read_box
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.boxes import Limits, box_mass
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import Malformed
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.laws.boxes import Limits, box_mass
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.quantities import Measured, exactly_these, no_witness
 from exactgen.kernel.records import Json, Record, rational, sequence

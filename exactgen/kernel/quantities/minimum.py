@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.formulas.extrema import minimum
-from exactgen.kernel.formulas.regions import box_in_words, effort_of, read_box
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.quantities import Measured, only
 from exactgen.kernel.records import Record
+from exactgen.kernel.terms.extrema import minimum
+from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.regions import box_in_words, effort_of, read_box
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.classes.sampling import mean_largest_average, read_table
-from exactgen.kernel.numbers import Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.objects import Object
 from exactgen.kernel.quantities import Measured
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes.sampling import mean_largest_average, read_table
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

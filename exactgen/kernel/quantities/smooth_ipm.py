@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from exactgen.kernel.classes.smoothness import Difference, enclosure, replaced
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
-from exactgen.kernel.numbers import ZERO, Enclosure
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.quantities import Measured, exactly_these
 from exactgen.kernel.records import Record, rational
+from exactgen.kernel.rules.classes.smoothness import Difference, enclosure, replaced
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.classes import plain_network, read_box, sup_norm
 from exactgen.kernel.objects import Object
 from exactgen.kernel.quantities import Measured, exactly_these, no_witness
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes import plain_network, read_box, sup_norm
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
-from exactgen.kernel.numbers import ONE, ZERO, Enclosure
 from exactgen.kernel.objects import Law, Object, expect_law
 from exactgen.kernel.quantities import Measured, exactly_these
 from exactgen.kernel.records import Record
-from exactgen.kernel.variation.pairs import by_cells, by_parts
+from exactgen.kernel.rules.variation.pairs import by_cells, by_parts
 
 
 def _enclose(first: Law, second: Law, witness: Record) -> Enclosure:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.formulas.intervals import enclose
-from exactgen.kernel.formulas.regions import box_in_words, read_point
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.quantities import Measured, no_witness, only
 from exactgen.kernel.records import Record
+from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.intervals import enclose
+from exactgen.kernel.terms.regions import box_in_words, read_point
 
 
 def measure(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Measured:

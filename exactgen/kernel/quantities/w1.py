@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.norms import GROUNDS
+from exactgen.kernel.arithmetic.norms import GROUNDS
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.quantities import Measured, exactly_these
 from exactgen.kernel.records import Record

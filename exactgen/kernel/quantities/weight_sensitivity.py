@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.classes.architectures import Architecture, positive
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.numbers import ZERO, Enclosure, Q
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Object
-from exactgen.kernel.objects.network import Network
 from exactgen.kernel.quantities import Measured, exactly_these
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.classes.architectures import Architecture, positive
 
 
 def _parameters(network: Network) -> dict[tuple[int, int, int], Q]:

@@ -6,8 +6,8 @@ A rule takes nothing from its witness on trust: a poor witness gives wide bounds
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 

@@ -9,16 +9,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, total
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.formulas.polynomials import Table, bernstein_matrix
+from exactgen.kernel.geometry.profiles import Profile, combined
+from exactgen.kernel.laws.density import Density
 from exactgen.kernel.limits import spend
-from exactgen.kernel.line.lines import line_profile
-from exactgen.kernel.line.profiles import Profile, combined
-from exactgen.kernel.numbers import ONE, ZERO, Q, bits, total
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.density import Density
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds
+from exactgen.kernel.rules.lines.lines import line_profile
+from exactgen.kernel.terms.polynomials import Table, bernstein_matrix
 
 MAX_HALVINGS = 2000
 

@@ -1,11 +1,11 @@
 """A density against a histogram on the unit cube: flatten each cell, then move the surplus mass across the cube."""
 
+from exactgen.kernel.arithmetic.norms import norm
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_up, total
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
-from exactgen.kernel.norms import norm
-from exactgen.kernel.numbers import ONE, ZERO, Q, round_up, total
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
 

@@ -12,16 +12,16 @@ from math import floor, prod
 
 import numpy as np
 
+from exactgen.kernel.arithmetic.fixed import LIMB, Ints, along, exact_sum, part, roots_above, weighted_size
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_up
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.grids.difference import difference
-from exactgen.kernel.grids.edges import Edges, read_edges, shape_of, widths
-from exactgen.kernel.grids.fixed import LIMB, Ints, along, exact_sum, part, roots_above, weighted_size
-from exactgen.kernel.grids.projection import cell_masses
-from exactgen.kernel.numbers import ZERO, Q, round_up
+from exactgen.kernel.geometry.edges import Edges, read_edges, shape_of, widths
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
+from exactgen.kernel.rules.grids.difference import difference
+from exactgen.kernel.rules.grids.projection import cell_masses
 
 MAX_FLUX = 1 << 29
 

@@ -1,14 +1,14 @@
 """On a line, W1 is ∫|F − G|."""
 
+from exactgen.kernel.arithmetic.numbers import PRECISION, ZERO, Q
 from exactgen.kernel.errors import Malformed, Rejected
-from exactgen.kernel.line.lines import line_profile, near_profile
-from exactgen.kernel.line.profiles import Profile, area, combined
-from exactgen.kernel.line.samples import atom_profile, sample_distance
-from exactgen.kernel.numbers import PRECISION, ZERO, Q
+from exactgen.kernel.geometry.profiles import Profile, area, combined
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.points import Points
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds
+from exactgen.kernel.rules.lines.lines import line_profile, near_profile
+from exactgen.kernel.rules.lines.samples import atom_profile, sample_distance
 
 MAX_PRECISION = 1 << 13
 

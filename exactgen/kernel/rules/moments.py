@@ -1,7 +1,7 @@
 """Any two laws: mass moves at least as far as the mean does, and at most across the box that holds both."""
 
-from exactgen.kernel.norms import norm
-from exactgen.kernel.numbers import ZERO
+from exactgen.kernel.arithmetic.norms import norm
+from exactgen.kernel.arithmetic.numbers import ZERO
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds

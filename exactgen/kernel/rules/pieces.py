@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from exactgen.kernel.arithmetic.lengths import dot
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import within
-from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.points import Points
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
-from exactgen.kernel.transport.cones import read_potential
-from exactgen.kernel.transport.lengths import dot
-from exactgen.kernel.transport.pieces import MAX_ROUNDS, WHOLE, Lattice, rounded_masses
-from exactgen.kernel.transport.shipments import read_indices, read_shipments
+from exactgen.kernel.rules.transport.cones import read_potential
+from exactgen.kernel.rules.transport.pieces import MAX_ROUNDS, WHOLE, Lattice, rounded_masses
+from exactgen.kernel.rules.transport.shipments import read_indices, read_shipments
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:

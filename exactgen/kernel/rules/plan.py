@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from exactgen.kernel.arithmetic.lengths import dot, lengths
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import room_for, spend
-from exactgen.kernel.numbers import Q
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.points import Points
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
-from exactgen.kernel.transport.atoms import difference
-from exactgen.kernel.transport.cones import read_potential
-from exactgen.kernel.transport.lengths import dot, lengths
-from exactgen.kernel.transport.shipments import read_shipments
+from exactgen.kernel.rules.transport.atoms import difference
+from exactgen.kernel.rules.transport.cones import read_potential
+from exactgen.kernel.rules.transport.shipments import read_shipments
 
 MAX_PRECISION = 4096  # bits by which the lattice of lengths is finer than that of the points
 

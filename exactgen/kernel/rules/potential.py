@@ -10,16 +10,16 @@ from math import ceil, prod
 
 import numpy as np
 
-from exactgen.kernel.grids.difference import difference
-from exactgen.kernel.grids.edges import Edges, read_edges, widths
-from exactgen.kernel.grids.fixed import LIMB, Ints, along, exact_dot
-from exactgen.kernel.grids.projection import node_masses
-from exactgen.kernel.norms import DUAL
-from exactgen.kernel.numbers import Q, round_down, sqrt
+from exactgen.kernel.arithmetic.fixed import LIMB, Ints, along, exact_dot
+from exactgen.kernel.arithmetic.norms import DUAL
+from exactgen.kernel.arithmetic.numbers import Q, round_down, sqrt
+from exactgen.kernel.geometry.edges import Edges, read_edges, widths
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
+from exactgen.kernel.rules.grids.difference import difference
+from exactgen.kernel.rules.grids.projection import node_masses
 
 MAX_POTENTIAL = 1 << 30
 

@@ -1,14 +1,14 @@
 """Two densities whose formulas differ by a positive factor are one law."""
 
+from exactgen.kernel.arithmetic.numbers import ZERO
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.formulas.intervals import enclose
-from exactgen.kernel.formulas.polynomials import vanishes
-from exactgen.kernel.numbers import ZERO
+from exactgen.kernel.laws.density import Density
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.formula import Formula
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
+from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.intervals import enclose
+from exactgen.kernel.terms.polynomials import vanishes
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:

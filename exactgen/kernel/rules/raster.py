@@ -1,15 +1,15 @@
 """A piecewise-affine law against any other: the triangle inequality through a histogram that the kernel draws."""
 
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, bits
 from exactgen.kernel.errors import Malformed
-from exactgen.kernel.grids.edges import MAX_GRID_DIMENSION
-from exactgen.kernel.grids.lattice import MAX_SIDE
-from exactgen.kernel.grids.raster import rasterised
+from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend, within
-from exactgen.kernel.numbers import ZERO, Enclosure, bits
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record, integer, rationals
 from exactgen.kernel.rules import Bounds, either_order, enclose
+from exactgen.kernel.rules.grids.lattice import MAX_SIDE
+from exactgen.kernel.rules.grids.raster import rasterised
 from exactgen.kernel.rules.via import triangle
 
 

@@ -1,11 +1,11 @@
 """Laws at total variation zero are one law, so W1 is zero."""
 
+from exactgen.kernel.arithmetic.numbers import ZERO
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.numbers import ZERO
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds
-from exactgen.kernel.variation.pairs import by_parts
+from exactgen.kernel.rules.variation.pairs import by_parts
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:

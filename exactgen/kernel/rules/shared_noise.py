@@ -1,15 +1,15 @@
 """Two networks under the same noise Z: feeding both one draw couples their laws, so W1 ≤ E‖f(Z) − g(Z)‖."""
 
+from exactgen.kernel.arithmetic.norms import norm
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, longest_bits, round_up, total
 from exactgen.kernel.errors import Rejected
+from exactgen.kernel.geometry.simplices import Simplex
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.norms import norm
-from exactgen.kernel.numbers import ZERO, Q, longest_bits, round_up, total
+from exactgen.kernel.networks.wiring import subtracted
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
-from exactgen.kernel.trained.simplices import Simplex
-from exactgen.kernel.wiring import subtracted
 
 
 def _cost(piece: Simplex, ground: str) -> Q:

@@ -1,14 +1,14 @@
 """A network with normal noise or a final tanh: the triangle inequality through a stand-in that the kernel builds."""
 
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.numbers import ZERO, Enclosure
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.laws.standins import stand_in
+from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, enclose
 from exactgen.kernel.rules.via import triangle
-from exactgen.kernel.trained.polylines import MAX_PIECES
-from exactgen.kernel.trained.standins import stand_in
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:

@@ -1,15 +1,15 @@
 """A curve against a histogram: redraw it across narrow strips, then compare what results with the histogram."""
 
-from exactgen.kernel.curves.columns import histogram_columns, transport_cost
-from exactgen.kernel.curves.combs import place, redraw_cost, redrawn
-from exactgen.kernel.curves.zigzag import zigzag_bound
+from exactgen.kernel.arithmetic.numbers import ZERO
 from exactgen.kernel.errors import Malformed, Rejected
-from exactgen.kernel.numbers import ZERO
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
+from exactgen.kernel.rules.curves.columns import histogram_columns, transport_cost
+from exactgen.kernel.rules.curves.combs import place, redraw_cost, redrawn
+from exactgen.kernel.rules.curves.zigzag import zigzag_bound
 
 
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:

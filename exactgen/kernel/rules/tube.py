@@ -10,12 +10,12 @@ The linf distance to the curve is 1-Lipschitz in all three norms, so for any rad
 from itertools import pairwise, product
 from math import prod
 
+from exactgen.kernel.arithmetic.numbers import ONE, Q, bits, total
 from exactgen.kernel.errors import Malformed
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import ONE, Q, bits, total
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, either_order
 

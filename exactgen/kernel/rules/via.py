@@ -1,6 +1,6 @@
 """The triangle inequality through a third law, whose distances to the two are bounded by witnesses of their own."""
 
-from exactgen.kernel.numbers import Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.objects import Law, expect_law, read_object
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import Bounds, enclose

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from exactgen.kernel.grids.difference import Difference
-from exactgen.kernel.grids.edges import Edges
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.histogram import equal_edges
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.geometry.edges import Edges
+from exactgen.kernel.laws.histogram import equal_edges
+from exactgen.kernel.rules.grids.difference import Difference
 
 
 def _thinned(cuts: Iterable[Q], least: Q) -> list[Q]:

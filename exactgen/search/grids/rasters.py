@@ -5,15 +5,15 @@ from math import floor, prod
 from typing import NamedTuple
 
 from exactgen.drafting import Witness
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.grids.difference import difference
-from exactgen.kernel.grids.lattice import MAX_SIDE
-from exactgen.kernel.grids.raster import rasterised
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_CELLS
-from exactgen.kernel.numbers import ZERO, Q
 from exactgen.kernel.objects import Box, Law, expect
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.rules.grids.difference import difference
+from exactgen.kernel.rules.grids.lattice import MAX_SIDE
+from exactgen.kernel.rules.grids.raster import rasterised
 from exactgen.search.grids.refinement import proposed
 
 _FIRST_BITS = 14  # the first raster has about 2^14 cells

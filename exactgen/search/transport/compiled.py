@@ -6,8 +6,8 @@ import numpy as np
 from numba import float64, int64, njit
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.lengths import Integers
 from exactgen.kernel.progress import tracked
-from exactgen.kernel.transport.lengths import Integers
 from exactgen.search.transport import simplex
 
 Floats = NDArray[Any]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactgen.kernel.arithmetic.lengths import Integers
 from exactgen.kernel.progress import tracked
-from exactgen.kernel.transport.lengths import Integers
 from exactgen.search.transport.compiled import ORDERS, Floats, hang, lengths, lowest_cones, pivot
 from exactgen.search.transport.simplex import perturbed
 from exactgen.search.transport.trees import Proposal, overlaps

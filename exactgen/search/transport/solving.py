@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.transport.lengths import Integers
+from exactgen.kernel.arithmetic.lengths import Integers
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.search.transport.trees import Proposal, corner_arcs, optimal
 
 SMALL = 128  # up to this many nodes, Python integers finish before compiled code has loaded

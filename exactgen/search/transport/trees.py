@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgen.drafting import Witness
-from exactgen.kernel.transport.cones import Cones
-from exactgen.kernel.transport.lengths import Integers, lengths
-from exactgen.kernel.transport.shipments import Shipments
+from exactgen.kernel.arithmetic.lengths import Integers, lengths
+from exactgen.kernel.rules.transport.cones import Cones
+from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.search.transport.simplex import hang, perturbed, pivot
 
 MAX_EXACT_WORK = 30_000_000  # nodes and arcs visited in Python integers

@@ -1,8 +1,8 @@
 """The exponents of the rates. A term with exponent e is of order n^(−e), and m = n^k latent samples are drawn."""
 
-from exactgen.kernel.formulas.regions import box_json
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.formula import Formula, variables
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.terms.formula import Formula, variables
+from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Kind, Rational, Whole
 from exactgen.statements.reals import Real

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from exactgen.kernel.formulas.regions import box_json
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Many
 from exactgen.statements.reals import Comparison, Real

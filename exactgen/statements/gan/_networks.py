@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from gmpy2 import iroot
 
-from exactgen.kernel.classes import VARIABLES
-from exactgen.kernel.numbers import ONE, ZERO, Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box
-from exactgen.kernel.objects.formula import Formula
-from exactgen.kernel.objects.network import Network
 from exactgen.kernel.records import Json
+from exactgen.kernel.rules.classes import VARIABLES
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.reals import Real, greatest
 

@@ -3,9 +3,9 @@
 from functools import reduce
 from itertools import combinations_with_replacement
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement, Whole
 from exactgen.statements.gan._maps import MAX_MAP_DIMENSION, assume_smooth_and_positive, cube

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.statements.builder import Builder
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement

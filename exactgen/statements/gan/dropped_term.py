@@ -1,6 +1,6 @@
 """The term that Appendix E ends with, and that Corollary 1 leaves out."""
 
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.gan._exponents import (

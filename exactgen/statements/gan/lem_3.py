@@ -1,8 +1,8 @@
 """Lemma 3: Yarotsky's approximation of smooth functions on the unit cube."""
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.formula import Formula
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Choice, Erratum, Rational, Statement, Whole
 from exactgen.statements.gan._networks import (

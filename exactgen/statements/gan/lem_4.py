@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from exactgen.kernel.numbers import ONE, ZERO, Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.points import Points
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Choice, Erratum, Kind, Many, Rational, Statement
 from exactgen.statements.reals import Real, greatest, least

@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactgen.kernel.numbers import HALF, ONE, ZERO, Q
-from exactgen.kernel.objects.grid import Grid
-from exactgen.kernel.objects.histogram import Histogram, equal_edges
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.pushforward import Pushforward
-from exactgen.kernel.wiring import affine
+from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
+from exactgen.kernel.laws.grid import Grid
+from exactgen.kernel.laws.histogram import Histogram, equal_edges
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import affine
 from exactgen.statements.builder import Builder, summed
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement

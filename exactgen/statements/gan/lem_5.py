@@ -1,10 +1,10 @@
 """Lemma 5: the generator approximation error."""
 
-from exactgen.kernel.formulas.regions import box_json
-from exactgen.kernel.numbers import ONE, Q
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.arithmetic.numbers import ONE, Q
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement
 from exactgen.statements.gan._networks import SIZES, Sizes, assume_accuracy, conclude_class, exhibit_network, unit_cube

@@ -1,9 +1,9 @@
 """Lemma 6: the discriminators approximate the Hölder class."""
 
-from exactgen.kernel.numbers import ONE, Q
+from exactgen.kernel.arithmetic.numbers import ONE, Q
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box
-from exactgen.kernel.objects.formula import Formula
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Rational, Statement, Whole
 from exactgen.statements.gan._networks import (

@@ -1,7 +1,7 @@
 """Lemma 7: symmetrisation and Dudley's entropy integral."""
 
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.points import Points
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Many, Statement, Whole
 

@@ -2,8 +2,8 @@
 
 from math import comb
 
-from exactgen.kernel.classes.architectures import Architecture
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.rules.classes.architectures import Architecture
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Rational, Statement, Whole
 from exactgen.statements.gan.perturbation import ARCHITECTURE, assume_wide, gain

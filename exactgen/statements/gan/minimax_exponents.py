@@ -1,6 +1,6 @@
 """Theorem 2's exponent against the minimax rate that Section 5 cites."""
 
-from exactgen.kernel.numbers import HALF
+from exactgen.kernel.arithmetic.numbers import HALF
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.gan._exponents import ALPHA, BETA, RATE, D, always_below

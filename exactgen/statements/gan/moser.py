@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Many, Rational, Statement
 from exactgen.statements.gan._maps import (

@@ -1,8 +1,8 @@
 """The squaring and product networks that Lemma 3 takes from Yarotsky."""
 
-from exactgen.kernel.numbers import ONE, Q
-from exactgen.kernel.objects.formula import Formula
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.arithmetic.numbers import ONE, Q
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement, Whole
 from exactgen.statements.gan._networks import exhibit_network, unit_cube

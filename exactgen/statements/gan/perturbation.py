@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Rational, Statement, Whole
 from exactgen.statements.reals import Real

@@ -1,6 +1,6 @@
 """Theorem 1(a): a smooth transport map exists."""
 
-from exactgen.kernel.objects.density import Density
+from exactgen.kernel.laws.density import Density
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.gan._maps import MAP, assume_smooth_and_positive, conclude_flattening

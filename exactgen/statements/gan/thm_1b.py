@@ -1,10 +1,10 @@
 """Theorem 1 (b): a generator approximates the transport map."""
 
-from exactgen.kernel.numbers import ONE, Q
+from exactgen.kernel.arithmetic.numbers import ONE, Q
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.formula import Formula
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Many, Rational, Statement, Whole
 from exactgen.statements.gan._networks import (

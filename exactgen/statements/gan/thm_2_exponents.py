@@ -1,6 +1,6 @@
 """The balance of exponents at the end of the proof of Theorem 2."""
 
-from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.gan._exponents import BETA, RATE, D, always_below, always_equal, sampling_error

@@ -1,6 +1,6 @@
 """How many latent samples are enough, after Corollary 1."""
 
-from exactgen.kernel.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.gan._exponents import (

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise, product
 
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.laws.histogram import Histogram, equal_edges
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import ONE, ZERO, Q
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.histogram import Histogram, equal_edges
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.pushforward import Pushforward
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Kind, Whole
 

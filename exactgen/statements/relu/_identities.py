@@ -1,8 +1,8 @@
 """Clauses that hold for all values of their variables."""
 
-from exactgen.kernel.formulas.regions import box_json
-from exactgen.kernel.numbers import ONE
-from exactgen.kernel.objects.formula import Formula
+from exactgen.kernel.arithmetic.numbers import ONE
+from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from exactgen.kernel.arithmetic.numbers import HALF, ZERO, Q, longest_bits
+from exactgen.kernel.laws.histogram import equal_edges
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import HALF, ZERO, Q, longest_bits
-from exactgen.kernel.objects.histogram import equal_edges
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.wiring import affine, chained, padded, side_by_side
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import affine, chained, padded, side_by_side
 
 Weights = Sequence[Sequence[Q]]
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from exactgen.kernel.numbers import ZERO
-from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.arithmetic.numbers import ZERO
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.relu._histograms import (

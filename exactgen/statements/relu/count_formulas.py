@@ -1,6 +1,6 @@
 """The formulas for the connectivity of the constructions lie below the printed bounds, for all n, s ≥ 1."""
 
-from exactgen.kernel.objects.formula import Formula, variables
+from exactgen.kernel.terms.formula import Formula, variables
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.relu._identities import conclude_below, conclude_identity

@@ -1,8 +1,8 @@
 """Section 7: the size of each network in the proofs, built as it is described there."""
 
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.wiring import padded, side_by_side
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import padded, side_by_side
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.relu._histograms import ON_A_SMALL_GRID, assume_equal_cells, weights_of

@@ -1,8 +1,8 @@
 """The remark in section 1, that the depth has to go to infinity."""
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement, Whole
 from exactgen.statements.relu._histograms import ON_A_SMALL_GRID, assume_equal_cells, exhibit_generator, law_of

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.wiring import affine
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.wiring import affine
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Rational, Statement
 from exactgen.statements.relu._histograms import law_of

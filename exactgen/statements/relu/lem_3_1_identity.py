@@ -1,7 +1,7 @@
 """The change of variables behind Lemma 3.1, for all a, b, m and s."""
 
-from exactgen.kernel.formulas.polynomials import is_rational
-from exactgen.kernel.objects.formula import Formula, variables
+from exactgen.kernel.terms.formula import Formula, variables
+from exactgen.kernel.terms.polynomials import is_rational
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.relu._identities import conclude_identity

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.wiring import chained
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.wiring import chained
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement, Whole
 from exactgen.statements.relu._histograms import (

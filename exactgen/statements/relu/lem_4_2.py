@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from exactgen.kernel.numbers import ONE, ZERO, Q
-from exactgen.kernel.objects.histogram import equal_edges
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.wiring import affine, chained
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.laws.histogram import equal_edges
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement, Whole
 from exactgen.statements.reals import Real, greatest

@@ -2,8 +2,8 @@
 
 from math import ceil
 
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.relu._histograms import (

@@ -1,7 +1,7 @@
 """Section 4: the sawtooth network and its counts."""
 
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.wiring import affine, chained
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement, Whole
 from exactgen.statements.relu._histograms import UNIT

@@ -1,6 +1,6 @@
 """The step from which the sum in Lemma 4.2 follows by induction."""
 
-from exactgen.kernel.wiring import affine, chained
+from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.relu._maps import TENT, added, sawtooth

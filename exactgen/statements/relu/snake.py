@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from exactgen.kernel.numbers import ONE, ZERO, Q
-from exactgen.kernel.objects.histogram import Histogram, equal_edges
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.wiring import affine, chained, side_by_side
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.laws.histogram import Histogram, equal_edges
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import affine, chained, side_by_side
 from exactgen.statements.builder import interpolant
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Choice, Erratum, Statement

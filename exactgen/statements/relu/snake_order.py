@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.limits import spend
-from exactgen.kernel.numbers import Q
 from exactgen.statements.builder import interpolant
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement, Whole

@@ -1,9 +1,9 @@
 """Theorem 1.4, which the paper takes from Gibbs and Su."""
 
-from exactgen.kernel.norms import norm
+from exactgen.kernel.arithmetic.norms import norm
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.histogram import Histogram
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.reals import Real

@@ -1,9 +1,9 @@
 """Theorem 2.1: a histogram near a Lipschitz density."""
 
-from exactgen.kernel.formulas.regions import box_json
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement
 from exactgen.statements.reals import root

@@ -1,8 +1,8 @@
 """Theorem 2.2, the paper's main result, and its form of order 1/n²."""
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.density import Density
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Rational, Statement
 from exactgen.statements.reals import Real, root

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
-from exactgen.kernel.objects.pushforward import Pushforward
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.relu._histograms import (

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.relu._histograms import UNIT, assume_positive, law_of

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import product
 
-from exactgen.kernel.numbers import ZERO, Q
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.wiring import chained, side_by_side
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.wiring import chained, side_by_side
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.relu._histograms import (

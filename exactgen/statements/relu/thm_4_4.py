@@ -1,8 +1,8 @@
 """Theorem 4.4, and its sharp constant."""
 
-from exactgen.kernel.numbers import Q
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.reals import Real, root

@@ -1,6 +1,6 @@
 """The cell-mass identity in the proof of Theorem 4.4, for all n, s and weights."""
 
-from exactgen.kernel.objects.formula import variables
+from exactgen.kernel.terms.formula import variables
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.relu._identities import conclude_identity

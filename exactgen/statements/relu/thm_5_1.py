@@ -1,7 +1,7 @@
 """Theorem 5.1: histograms in any dimension."""
 
-from exactgen.kernel.objects.histogram import Histogram
-from exactgen.kernel.objects.network import Network
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement, Whole
 from exactgen.statements.reals import root

@@ -1,6 +1,6 @@
 """The remark in section 2, that the width grows as n²."""
 
-from exactgen.kernel.objects.histogram import Histogram
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
 from exactgen.statements.relu._histograms import ON_A_SMALL_GRID, assume_equal_cells, weights_of

@@ -1,0 +1,37 @@
+"""Enclosures in words. Decimals are rounded outward, so what is printed is true."""
+
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits
+
+
+def decimal(value: Q, *, upward: bool, digits: int = 7) -> str:
+    """`value` to that many significant digits, rounded in the stated direction."""
+    if value == 0:
+        return "0"
+    size = abs(value)
+    exponent = (size.numerator.bit_length() - size.denominator.bit_length() + 1) * 30103 // 100000 + 1
+    while Q(10) ** exponent > size:
+        exponent -= 1
+    unit = Q(10) ** (exponent + 1 - digits)
+    figures = str(Q(-(-size // unit) if upward == (value > 0) else size // unit))
+    exponent += len(figures) - digits  # rounding 9.99 up gains a digit
+    figures, sign = figures.rstrip("0"), "-" * (value < 0)
+    if not -5 <= exponent < 15:
+        return f"{sign}{figures[0]}.{figures[1:]}".rstrip(".") + f"e{exponent}"
+    figures = "0" * -exponent + figures.ljust(exponent + 1, "0")
+    point = max(exponent, 0) + 1
+    return f"{sign}{figures[:point]}.{figures[point:]}".rstrip(".")
+
+
+def in_words(enclosure: Enclosure) -> str:
+    lower, upper = enclosure.lower, enclosure.upper
+    digits = 7
+    while digits < 16 and 0 < (upper - lower) * 10 ** (digits - 2) < abs(upper):
+        digits += 3
+    low, high = decimal(lower, upward=False, digits=digits), decimal(upper, upward=True, digits=digits)
+    if not enclosure.is_exact:
+        return f"between {low} and {high}"
+    if bits(lower) > 256:
+        return f"exactly known, between {low} and {high}"
+    if lower.denominator == 1:
+        return f"exactly {lower}"
+    return f"exactly {lower} = {low}" if low == high else f"exactly {lower}, between {low} and {high}"

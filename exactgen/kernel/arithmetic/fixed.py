@@ -1,0 +1,79 @@
+"""Arithmetic on int64 arrays that cannot overflow within the stated sizes."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.arithmetic.numbers import Q, total
+from exactgen.kernel.errors import Rejected
+
+Ints = NDArray[np.int64]
+LIMB = 30
+_LOW = (1 << LIMB) - 1
+_BLOCK = 1 << 13  # entries worked on at once, so that they stay in the cache
+
+
+def along(values: Any, axis: int, dimension: int) -> Any:
+    """A vector, shaped to broadcast along one axis."""
+    return np.reshape(values, (-1,) + (1,) * (dimension - 1 - axis))
+
+
+def part(values: Any, axis: int, start: int | None, stop: int | None = None) -> Any:
+    """values[start:stop] along one axis."""
+    return values[(slice(None),) * axis + (slice(start, stop),)]
+
+
+def scaled(values: Ints, factors: Ints) -> Ints:
+    """values·factors/2^60, off by less than 2. Needs |values| < 2^62 and |factors| ≤ 2^60."""
+    high, coarse = values >> LIMB, factors >> LIMB
+    result: Ints = high * coarse + ((high * (factors & _LOW) + (values & _LOW) * coarse) >> LIMB)
+    return result
+
+
+def times(values: Ints, shares: Sequence[Q]) -> Ints:
+    """Row k times shares[k], off by less than 6. Needs |values| < 2^62 and shares in [0, 1]."""
+    factors = np.array([int(share * (1 << 2 * LIMB)) for share in shares], dtype=np.int64)
+    result, rows = np.empty(values.shape, dtype=np.int64), 1 + _BLOCK // prod(values.shape[1:])
+    factors = np.broadcast_to(along(factors, 0, values.ndim), (len(values),) + (1,) * (values.ndim - 1))
+    for first in range(0, len(values), rows):
+        result[first : first + rows] = scaled(values[first : first + rows], factors[first : first + rows])
+    return result
+
+
+def running_sums(values: Ints) -> Ints:
+    """Row k is the sum of the first k rows. NumPy's cumsum is slow across long rows."""
+    sums = np.zeros((len(values) + 1, *values.shape[1:]), dtype=np.int64)
+    if values[0].size < 256:
+        np.cumsum(values, axis=0, out=sums[1:])
+    else:
+        for index, row in enumerate(values):
+            np.add(sums[index], row, out=sums[index + 1])
+    return sums
+
+
+def exact_sum(values: Ints) -> int:
+    """For fewer than 2^30 entries."""
+    return (int((values >> LIMB + 1).sum()) << LIMB + 1) + int((values & (2 * _LOW + 1)).sum())
+
+
+def exact_dot(small: Ints, large: Ints) -> int:
+    """Σ small·large, for |small| ≤ 2^30 and |large| < 2^62."""
+    return (exact_sum(small * (large >> LIMB)) << LIMB) + exact_sum(small * (large & _LOW))
+
+
+def weighted_size(values: Ints, lengths: Sequence[Q]) -> Q:
+    """An upper bound on the sum over k of lengths[k]·Σ|row k|. Needs |values| < 2^63, in rows shorter than 2^30."""
+    sizes, others = np.abs(values), tuple(range(1, values.ndim))
+    high, low = (sizes >> LIMB + 1).sum(axis=others).tolist(), (sizes & (2 * _LOW + 1)).sum(axis=others).tolist()
+    return total(length * ((a << LIMB + 1) + b) for length, a, b in zip(lengths, high, low, strict=True)).upper
+
+
+def roots_above(values: Ints) -> Ints:
+    """Integers whose squares are at least the values, which are in [0, 2^62]. Floats only propose them."""
+    roots: Ints = np.minimum(np.sqrt(values).astype(np.int64), 1 << 31) + 1
+    if not ((roots > 0) & (roots * roots >= values)).all():
+        raise Rejected("a square root could not be confirmed")
+    return roots

@@ -1,0 +1,1 @@
+"""Boxes, polygons, simplices, curves and piecewise-linear functions."""

@@ -1,0 +1,1 @@
+"""Probability laws, a file for each kind."""

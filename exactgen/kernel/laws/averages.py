@@ -1,0 +1,107 @@
+"""Means and covariances of a network's law: exact when it is piecewise affine, and enclosed otherwise."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from math import prod
+from operator import mul
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, round_up, total
+from exactgen.kernel.geometry.strands import Strand
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import spend
+
+MAX_EXACT_BITS = 1 << 21  # in the triangles' different denominators together; past it, moments are rounded outward
+FIXED_BITS = 160
+
+
+def _simplex_product(xs: Sequence[Any], ys: Sequence[Any]) -> Any:
+    """n·(n + 1)·E[X·Y], for two affine functions with these values at the n corners of a simplex."""
+    return sum(map(mul, xs, ys)) + sum(xs) * sum(ys)
+
+
+class _Triangles:
+    """A law with two free inputs as arrays: exact rationals, or when those are too long, integers in a fixed point.
+
+    Rounding down moves a mass by at most ε = 2^−FIXED_BITS and a value by at most ε·R, where the output is within ±R.
+    Over n triangles, that moves the mean of a product of one or two outputs by at most (n + 2)·ε times their R's.
+    """
+
+    def __init__(self, law: Pushforward) -> None:
+        masses: NDArray[Any] = np.array([mass for mass, _ in law.simplices], dtype=object)
+        corners: NDArray[Any] = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=np.object_).T
+        self._bits = max(*map(bits, masses), *(region.longest for region in law.regions))
+        spend(4 * corners.size, self._bits)
+        self._is_exact = sum(d.bit_length() for d in {mass.denominator for mass in masses}) <= MAX_EXACT_BITS
+        if not self._is_exact:
+            self._bits, self._step = 3 * FIXED_BITS, Q(1, 1 << FIXED_BITS)
+            self._radii = [round_up(max(-low, high), 8) for low, high in law.bounding_box()]
+            units = np.array([(radius or ONE) * self._step for radius in self._radii], dtype=np.object_)
+            masses, corners = masses // self._step, corners // units[:, None, None]
+        self._masses, self._corners = masses, corners
+
+    def moment(self, *axes: int) -> Enclosure:
+        spend(8 * len(axes) * len(self._masses), self._bits)
+        rows = [self._corners[axis] for axis in axes]
+        terms, divisor = (sum(*rows), 3) if len(axes) == 1 else (_simplex_product(*rows), 12)
+        if self._is_exact:
+            return total(self._masses * terms / divisor)
+        size = prod((self._radii[axis] for axis in axes), start=self._step)
+        middle, error = (self._masses @ terms) * size * self._step ** len(axes) / divisor, (len(terms) + 2) * size
+        return Enclosure(middle - error, middle + error).shortened(FIXED_BITS)
+
+
+_triangles = lru_cache(maxsize=1)(_Triangles)
+
+
+def _strand_products(strand: Strand, a: int, b: int) -> Iterator[Q]:
+    """Terms of E[X·Y]. Each k is independent of t, with mean (m − 1)/2 and variance (m² − 1)/12."""
+    strand.pay(12)
+    spend(12 * len(strand.steps), sum(count.bit_length() for _, count in strand.steps))
+    across, up = (sum((step[axis] * (m - 1) / 2 for step, m in strand.steps), ZERO) for axis in (a, b))
+    xs, ys = pairwise(x + across for x in strand.coordinates[a]), pairwise(y + up for y in strand.coordinates[b])
+    for (start, end), x, y in zip(pairwise(strand.times), xs, ys, strict=True):
+        yield strand.mass * (end - start) * _simplex_product(x, y) / 6
+    for step, count in strand.steps:
+        yield strand.mass * step[a] * step[b] * (count * count - 1) / 12
+
+
+def means(law: Pushforward) -> list[Enclosure]:
+    axes = range(law.dimension)
+    if not law.is_piecewise_affine:
+        from exactgen.kernel.laws.smooth_averages import smooth_means
+
+        return smooth_means(law)
+    if law.is_curve:
+        return [total(strand.mass * strand.mean(axis) for strand in law.strands) for axis in axes]
+    return list(map(_triangles(law).moment, axes))
+
+
+def _product(law: Pushforward, a: int, b: int) -> Enclosure:
+    if law.has_normal_noise:
+        from exactgen.kernel.laws.smooth_averages import normal_moment
+
+        return normal_moment(law, (a, b))
+    if law.is_curve:
+        return total(term for strand in law.strands for term in _strand_products(strand, a, b))
+    return _triangles(law).moment(a, b)
+
+
+def _covariance(law: Pushforward, a: int, b: int) -> Enclosure:
+    if law.network.squash:
+        from exactgen.kernel.laws.smooth_averages import squashed_covariance
+
+        return squashed_covariance(law, law.network.squash, a, b)
+    first, second, product = law.mean()[a], law.mean()[b], _product(law, a, b)
+    corners = [x * y for x in (first.lower, first.upper) for y in (second.lower, second.upper)]
+    return Enclosure(product.lower - max(corners), product.upper - min(corners)).shortened()
+
+
+def covariance(law: Pushforward, a: int, b: int) -> Enclosure:
+    """Of outputs a and b."""
+    found = _covariance(law, a, b)
+    return Enclosure(max(found.lower, ZERO), found.upper) if a == b else found

@@ -1,0 +1,81 @@
+"""Histograms: laws with a constant density on each cell of a grid."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, total
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
+from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
+from exactgen.kernel.objects import Box, Known, Law, Object
+from exactgen.kernel.records import Json, Record, rationals, sequence
+
+
+def equal_edges(cells: int, low: Q = Q(0), high: Q = Q(1)) -> tuple[Q, ...]:  # noqa: B008
+    return tuple(low + (high - low) * Q(index, cells) for index in range(cells + 1))
+
+
+class Histogram(Law):
+    """Cell (i, j, ...) has mass weights[i, j, ...] / total. Without edges, equal cells fill the unit cube."""
+
+    def __init__(self, weights: NDArray[Any], edges: Sequence[Sequence[Q]] | None = None) -> None:
+        if weights.ndim < 1:
+            raise BadInput("a histogram needs a table of masses, not a single number")
+        within(weights.ndim, MAX_DIMENSION, "dimensions")
+        within(weights.size, MAX_CELLS, "cells")
+        self.weights, self.total = checked_masses(weights)
+        self.shape: tuple[int, ...] = weights.shape
+        self.edges = tuple(map(equal_edges, self.shape) if edges is None else map(tuple, edges))
+        if len(self.edges) != len(self.shape):
+            raise BadInput(f"a {len(self.shape)}-D histogram has edges for {len(self.edges)} axes")
+        for axis, (cells, cuts) in enumerate(zip(self.shape, self.edges, strict=True), 1):
+            if len(cuts) != cells + 1:
+                raise BadInput(f"axis {axis} has {cells} cells and needs {cells + 1} edges, not {len(cuts)}")
+            if not all(left < right for left, right in pairwise(cuts)):
+                raise BadInput(f"the edges of axis {axis} must increase strictly")
+
+    @property
+    def dimension(self) -> int:
+        return len(self.shape)
+
+    @cached_property
+    def is_standard(self) -> bool:
+        """Do equal cells fill the unit cube?"""
+        return self.edges == tuple(map(equal_edges, self.shape))
+
+    def bounding_box(self) -> Box:
+        return tuple((cuts[0], cuts[-1]) for cuts in self.edges)
+
+    def mean(self) -> list[Enclosure]:
+        spend(self.weights.size * self.dimension + 20 * sum(self.shape), self.total.bit_length())
+        means = []
+        for axis, cuts in enumerate(self.edges):
+            marginal = np.moveaxis(self.weights, axis, 0).reshape(self.shape[axis], -1).sum(axis=1).tolist()
+            cells = zip(marginal, pairwise(cuts), strict=True)
+            means.append(total(mass * (left + right) / (2 * self.total) for mass, (left, right) in cells))
+        return means
+
+    def describe(self) -> str:
+        cells = "×".join(map(str, self.shape))
+        shape = "uniform law" if prod(self.shape) == 1 else f"histogram of {cells} cells"
+        return f"a {shape} on " + "×".join(f"[{low}, {high}]" for low, high in self.bounding_box())
+
+    def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
+        record = {"kind": "histogram", "weights": masses_to_json(self.weights)}
+        if not self.is_standard:
+            record["edges"] = [list(map(str, cuts)) for cuts in self.edges]
+        return record
+
+
+def read(record: Record, known: Known) -> Histogram:
+    weights = read_masses(record, "weights")
+    if "edges" not in record:
+        return Histogram(weights)
+    place = record.at("edges")
+    return Histogram(weights, [rationals(cuts, place) for cuts in sequence(record.raw("edges"), place)])

@@ -1,0 +1,124 @@
+"""Piecewise-affine networks that stand in for normal noise and for a final tanh or sigmoid.
+
+The true output and the stand-in's are coupled through the same uniform noise, and differ by a sum of errors.
+Each error is listed as a vector v: output i moves by at most v[i]·s, for one random s ≥ 0 with mean at most 1.
+That bounds W1 and means. It says nothing about masses of boxes, atoms or TV.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from exactgen.kernel.arithmetic.norms import norm
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits, round_up
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import MAX_BITS, spend, within
+from exactgen.kernel.networks.network import Entry, Layer, Network, room_for_weights
+from exactgen.kernel.networks.noise import BEYOND_ROOT, Noise, Normal
+from exactgen.kernel.networks.polylines import Polyline, near_quantile, near_tanh
+
+
+class StandIn(NamedTuple):
+    law: Pushforward
+    errors: Sequence[Sequence[Q]]
+
+    def distance(self, ground: str) -> Q:
+        """A bound on W1 from the true law."""
+        return round_up(sum((norm(error, ground).upper for error in self.errors), ZERO), 32)
+
+    def error(self, axis: int) -> Q:
+        """A bound on the mean absolute change of one output."""
+        return sum((error[axis] for error in self.errors), ZERO)
+
+
+def global_slopes(network: Network, index: int) -> list[Q]:
+    """Crude bounds on how fast the last layer's outputs change with one input, true on all of input space."""
+    slopes = {index: ONE}
+    for layer in network.layers:
+        within(max(map(bits, slopes.values()), default=0), MAX_BITS, "bits in a neuron's slope")
+        spend(3 * len(layer.entries), layer.bits)
+        sums: dict[int, Q] = {}
+        for row, column, weight in layer.entries:
+            if column in slopes:
+                sums[row] = sums.get(row, ZERO) + abs(weight) * slopes[column]
+        slopes = {row: round_up(value, 16) for row, value in sums.items()}
+    return [slopes.get(axis, ZERO) for axis in range(network.outputs)]
+
+
+def _pay(entries: int, longest: int, pieces: int) -> None:
+    room_for_weights(entries, longest)
+    spend(10 * entries, longest)
+    spend(5000 * pieces)
+
+
+def _noise_errors(law: Pushforward, index: int, deviation: Q, quantile: Polyline) -> list[list[Q]]:
+    """Changing one input by δ moves an output by at most δ times its slope: within the box, that of some region.
+
+    The changed input stays in the box. With the rest outside it, E[δ/deviation] ≤ (‖Z‖₂ + max|polyline|)·√chance.
+    """
+    regions, place, squash = law.core.regions, law.free.index(index), law.network.squash
+    spend(2 * len(regions) * law.dimension, max(region.longest for region in regions))
+    inside = [round_up(max(abs(region.slopes[axis][place]) for region in regions), 32) for axis in range(law.dimension)]
+    gains = [abs(radius) * rate for _, radius, rate in map(squash.as_tanh, range(law.dimension))] if squash else None
+    shares = [(inside, quantile.error), (global_slopes(law.network, index), (1 - quantile.first) * BEYOND_ROOT)]
+    return [
+        [deviation * share * slope * (gains[axis] if gains else 1) for axis, slope in enumerate(slopes)]
+        for slopes, share in shares
+    ]
+
+
+def with_uniform_noise(law: Pushforward, pieces: int) -> StandIn:
+    """Feed each normal input from U[−1, 1] through a polyline, in a new first layer that has the free inputs only."""
+    if not law.has_normal_noise:
+        return StandIn(law, [])
+    first, *later = law.network.layers
+    _pay((4 * pieces + 2) * first.outputs, first.bits + longest_bits([*chain(*law.box)]), pieces)
+    quantile, errors = near_quantile(pieces), []
+    latent: list[Noise] = []
+    least = [low for low, _ in law.box]  # each input when all the new neurons are off
+    neurons: list[tuple[int, Q]] = []  # relu(free input − knot)
+    entries: list[Entry] = []
+    for place, index in enumerate(law.free):
+        noise = law.latent[index]
+        if isinstance(noise, Normal):
+            latent.append((-ONE, ONE))
+            least[index] = noise.mean + noise.deviation * quantile.first
+            terms = [(knot, noise.deviation * bend) for knot, bend in zip(quantile.knots, quantile.bends, strict=True)]
+            errors += _noise_errors(law, index, noise.deviation, quantile)
+        else:
+            latent.append(noise)
+            terms = [(noise[0], ONE)]
+        for knot, factor in terms:
+            entries += [(row, len(neurons), weight * factor) for row, _, weight in first.columns.get(index, ())]
+            neurons.append((place, knot))
+    shaping = Layer(len(latent), [(row, i, ONE) for row, (i, _) in enumerate(neurons)], [-knot for _, knot in neurons])
+    network = Network([shaping, Layer(len(neurons), entries, first(least)), *later], law.network.squash)
+    return StandIn(Pushforward(network, latent), errors)
+
+
+def without_squash(law: Pushforward, pieces: int) -> StandIn:
+    """Put a polyline in the place of each final tanh, in a new last layer."""
+    if (squash := law.network.squash) is None:
+        return StandIn(law, [])
+    *earlier, last = law.network.layers
+    count = 2 * pieces + 1
+    _pay(count * (len(last.entries) + 2 * last.outputs), last.bits + longest_bits(squash.scale), pieces)
+    tanh, forms = near_tanh(pieces), list(map(squash.as_tanh, range(last.outputs)))
+    rate = forms[0][2]
+    copies = [(row * count + k, column, rate * weight) for row, column, weight in last.entries for k in range(count)]
+    hidden = Layer(last.inputs, copies, [rate * bias - knot for bias in last.bias for knot in tanh.knots])
+    sums = [
+        (row, row * count + k, radius * bend)
+        for row, (_, radius, _) in enumerate(forms)
+        for k, bend in enumerate(tanh.bends)
+    ]
+    final = Layer(hidden.outputs, sums, [centre + radius * tanh.first for centre, radius, _ in forms])
+    errors = [[abs(radius) * tanh.error for _, radius, _ in forms]]
+    return StandIn(Pushforward(Network([*earlier, hidden, final]), law.latent), errors)
+
+
+def stand_in(law: Pushforward, noise_pieces: int, squash_pieces: int) -> StandIn:
+    """A piecewise-affine law near the given one."""
+    uniform = with_uniform_noise(law, noise_pieces)
+    affine = without_squash(uniform.law, squash_pieces)
+    return StandIn(affine.law, [*uniform.errors, *affine.errors])

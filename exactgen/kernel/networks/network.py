@@ -1,0 +1,217 @@
+"""ReLU networks with rational weights: Definition 1.1 of Perekrestenko, Müller and Bölcskei."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits
+from exactgen.kernel.errors import BadInput, Malformed, Rejected
+from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
+from exactgen.kernel.networks.squashing import FUNCTIONS
+from exactgen.kernel.networks.squashing import Squash as Squash
+from exactgen.kernel.objects import Known, Object
+from exactgen.kernel.records import Json, Record, integer, rational, sequence, shown
+
+Entry = tuple[int, int, Q]  # row, column, value
+Vector = dict[int, Q]  # sparse: no stored zeros
+ROUNDINGS = {
+    "batchnorm": "each BatchNorm factor 1/√(variance + ε) rounded to a rational",
+    "float32": "its weights rounded to float32",
+    "float64": "its weights rounded to float64",
+}
+SIGNIFICANT_BITS = {"float32": 24, "float64": 53}
+MAX_BUILT_WEIGHTS = 1 << 23  # a weight counts once more for each 1024 bits
+
+
+def room_for_weights(count: int, longest: int) -> None:
+    """Ask before building layers that can be far larger than those they are made from."""
+    within(count * (1 + longest // 1024), MAX_BUILT_WEIGHTS, "weights in a network that is built from others")
+
+
+class Layer:
+    """The affine map x ↦ A·x + b, with A held as its non-zero entries in row order."""
+
+    def __init__(self, inputs: int, entries: Iterable[Entry], bias: Iterable[Q]) -> None:
+        self.bias = tuple(bias)
+        self.inputs, self.outputs = inputs, len(self.bias)
+        if min(self.inputs, self.outputs) < 1:
+            raise BadInput("a layer needs at least one input and one output")
+        within(max(self.inputs, self.outputs), MAX_WIDTH, "neurons in a layer")
+        ordered = sorted(entries)
+        previous_row = previous_column = -1
+        for row, column, _ in ordered:
+            if not (0 <= row < self.outputs and 0 <= column < inputs):
+                raise BadInput(f"entry ({shown(row)}, {shown(column)}) is outside a {self.outputs}×{inputs} layer")
+            if row == previous_row and column == previous_column:
+                raise BadInput(f"entry ({row}, {column}) of a layer is given twice")
+            previous_row, previous_column = row, column
+        self.entries = tuple(entry for entry in ordered if entry[2])
+
+    @cached_property
+    def columns(self) -> Mapping[int, Sequence[Entry]]:
+        """The entries that each input feeds."""
+        columns: dict[int, list[Entry]] = {}
+        for entry in self.entries:
+            columns.setdefault(entry[1], []).append(entry)
+        return columns
+
+    def integers(self, columns: NDArray[np.bool_]) -> tuple[NDArray[Any], int]:
+        """The chosen columns of A, then b as a last column: whole numerators, and their denominator."""
+        from exactgen.kernel.laws.points import over_one_denominator
+
+        matrix = values = np.fromiter(map(itemgetter(2), self.entries), object, len(self.entries))
+        if len(values) < self.inputs * self.outputs:
+            matrix = np.full(self.outputs * self.inputs, ZERO, dtype=object)
+            matrix[[row * self.inputs + column for row, column, _ in self.entries]] = values
+        table = np.column_stack([matrix.reshape(self.outputs, -1)[:, columns], np.fromiter(self.bias, object)])
+        whole, denominator = over_one_denominator(table.ravel().tolist())
+        return whole.reshape(table.shape), denominator
+
+    def numbers(self) -> Iterable[Q]:
+        return chain(self.bias, map(itemgetter(2), self.entries))
+
+    @cached_property
+    def bits(self) -> int:
+        """The length of the longest number."""
+        return max(map(bits, self.numbers()))
+
+    def linear(self, vector: Vector) -> Vector:
+        """A·x for a sparse x."""
+        image: Vector = {}
+        columns = self.columns
+        for column, value in vector.items():
+            for row, _, weight in columns.get(column, ()):
+                image[row] = image[row] + weight * value if row in image else weight * value
+        return {row: value for row, value in image.items() if value}
+
+    def __call__(self, point: Sequence[Q]) -> list[Q]:
+        vector = {index: value for index, value in enumerate(point) if value}
+        longest = max(map(bits, vector.values()), default=0)
+        within(longest, MAX_BITS, "bits in a neuron's value")
+        spend(2 * len(self.entries) + self.outputs, longest + self.bits)
+        result = list(self.bias)
+        for row, value in self.linear(vector).items():
+            result[row] += value
+        return result
+
+
+def relu(values: Iterable[Q]) -> list[Q]:
+    return [value if value > 0 else ZERO for value in values]
+
+
+def _is_float(value: Q, significant_bits: int) -> bool:
+    top, bottom = abs(value.numerator), value.denominator
+    return bottom & (bottom - 1) == 0 and top <= (top & -top) << significant_bits
+
+
+class Network(Object):
+    """Affine layers, with a ReLU after each but the last, and after the last perhaps a tanh or sigmoid.
+
+    Claims are about the weights as they stand; `rounded` only tells the reader that they are not the original ones.
+    """
+
+    def __init__(self, layers: Iterable[Layer], squash: Squash | None = None, rounded: str | None = None) -> None:
+        self.layers, self.squash, self.rounded = tuple(layers), squash, rounded
+        if not self.layers:
+            raise BadInput("a network needs at least one layer")
+        within(len(self.layers), MAX_LAYERS, "layers")
+        for number, (before, after) in enumerate(pairwise(self.layers), 1):
+            if before.outputs != after.inputs:
+                raise BadInput(
+                    f"layer {number} has {before.outputs} outputs, but layer {number + 1} has {after.inputs} inputs"
+                )
+        self.inputs, self.outputs = self.layers[0].inputs, self.layers[-1].outputs
+        if squash and len(squash.scale) != self.outputs:
+            raise BadInput(
+                f"the network has {self.outputs} output(s), but its {squash.function} has {len(squash.scale)}"
+            )
+        if rounded in SIGNIFICANT_BITS and not all(
+            _is_float(value, SIGNIFICANT_BITS[rounded]) for layer in self.layers for value in layer.numbers()
+        ):
+            raise BadInput(f"the network is marked as rounded to {rounded}, but has a weight that is not")
+
+    @cached_property
+    def core(self) -> "Network":
+        """The piecewise-affine part: the layers without the final tanh or sigmoid."""
+        return Network(self.layers, None, self.rounded) if self.squash else self
+
+    @property
+    def depth(self) -> int:
+        return len(self.layers)
+
+    @property
+    def width(self) -> int:
+        return max(self.inputs, *(layer.outputs for layer in self.layers))
+
+    @cached_property
+    def connectivity(self) -> int:
+        return sum(len(layer.entries) + sum(map(bool, layer.bias)) for layer in self.layers)
+
+    def evaluate(self, point: Sequence[Q]) -> list[Q]:
+        if self.squash:
+            raise Rejected(f"a network that ends in {self.squash.function} has no exact rational outputs")
+        if len(point) != self.inputs:
+            raise BadInput(f"the network takes {self.inputs} input(s), but the point has {len(point)}")
+        for layer in self.layers[:-1]:
+            point = relu(layer(point))
+        return self.layers[-1](point)
+
+    def enclose(self, point: Sequence[Q]) -> list[Enclosure]:
+        """The outputs of any network; exact unless it ends in tanh or sigmoid."""
+        values = enumerate(self.core.evaluate(point))
+        return [self.squash.image(axis, y) if self.squash else Enclosure.exactly(y) for axis, y in values]
+
+    def describe(self) -> str:
+        words = f"a ReLU network from {self.inputs} input(s) to {self.outputs} output(s) in {self.depth} layers"
+        if self.squash:
+            words += f", ending in {self.squash.function}"
+        if self.rounded:
+            words += f", with {ROUNDINGS[self.rounded]}"
+        return words
+
+    def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
+        layers = [
+            {
+                "shape": [layer.outputs, layer.inputs],
+                "entries": [[row, column, str(value)] for row, column, value in layer.entries],
+                "bias": list(map(str, layer.bias)),
+            }
+            for layer in self.layers
+        ]
+        record: dict[str, Json] = {"kind": "network", "layers": layers}
+        if self.squash:
+            scale, shift = list(map(str, self.squash.scale)), list(map(str, self.squash.shift))
+            record["squash"] = {"function": self.squash.function, "scale": scale, "shift": shift}
+        if self.rounded:
+            record["rounded"] = self.rounded
+        return record
+
+
+def _read_layer(record: Record) -> Layer:
+    with record:
+        outputs, inputs = (integer(size, record.at("shape"), 1) for size in record.sequence("shape", 2))
+        place = record.at("entries")
+        entries = []
+        for entry in record.sequence("entries"):
+            row, column, value = sequence(entry, place, 3)
+            if type(row) is not int or type(column) is not int:
+                raise Malformed(f"{place}: a row and a column must be integers")
+            entries.append((row, column, rational(value, place)))
+        return Layer(inputs, entries, record.rationals("bias", outputs))
+
+
+def _read_squash(record: Record) -> Squash:
+    with record:
+        function = record.choice("function", FUNCTIONS)
+        return Squash(function, tuple(record.rationals("scale")), tuple(record.rationals("shift")))
+
+
+def read(record: Record, known: Known) -> Network:
+    squash = _read_squash(record.record("squash")) if "squash" in record else None
+    rounded = record.choice("rounded", ROUNDINGS) if "rounded" in record else None
+    return Network(map(_read_layer, record.records("layers")), squash, rounded)

@@ -1,0 +1,76 @@
+"""What claims are about. The module of each `kind` has `read(record, known) -> Object`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import TypeVar
+
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
+from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed
+from exactgen.kernel.records import Json, Record, shown
+
+KINDS = {
+    "network": "networks.network",
+    "formula": "terms.formula",
+    **{kind: f"laws.{kind}" for kind in ("histogram", "points", "grid", "density", "pushforward")},
+}
+Box = tuple[tuple[Q, Q], ...]
+
+
+class Object(ABC):
+    """Immutable, and valid once constructed."""
+
+    @abstractmethod
+    def to_json(self, name_of: Callable[["Object"], str]) -> dict[str, Json]:
+        """The record that `read` takes; `name_of` names the objects that this one refers to."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """A noun phrase that tells a reader which object this is."""
+
+
+class Law(Object):
+    """A probability law on ℝ^d."""
+
+    @property
+    @abstractmethod
+    def dimension(self) -> int: ...
+
+    @abstractmethod
+    def bounding_box(self) -> Box:
+        """A box that holds all the mass."""
+
+    @abstractmethod
+    def mean(self) -> list[Enclosure]: ...
+
+
+Known = Mapping[str, Object]
+Wanted = TypeVar("Wanted", bound=Object)
+
+
+def read_object(record: Record, known: Known) -> Object:
+    with record:
+        kind = import_module(f"exactgen.kernel.{KINDS[record.choice('kind', KINDS)]}")
+        try:
+            result: Object = kind.read(record, known)
+        except (Malformed, LimitExceeded):
+            raise
+        except BadInput as error:
+            raise Malformed(f"{record.place}: {error}") from None
+    return result
+
+
+def named(name: Json, known: Known, place: str) -> Object:
+    if type(name) is not str or name not in known:
+        raise Malformed(f"{place}: there is no object named {shown(name)} to refer to")
+    return known[name]
+
+
+def expect(found: Object, wanted: type[Wanted], place: str) -> Wanted:
+    if not isinstance(found, wanted):
+        raise Malformed(f"{place}: expected a {wanted.__name__.lower()}, found {found.describe()}")
+    return found
+
+
+def expect_law(found: Object, place: str) -> Law:
+    return expect(found, Law, place)  # type: ignore[type-abstract]

@@ -1,0 +1,65 @@
+"""The mean of a one-output network under a law."""
+
+from collections.abc import Sequence
+from itertools import pairwise, product
+
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, total
+from exactgen.kernel.errors import Undecided
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import MAX_FREE_INPUTS, Pushforward
+from exactgen.kernel.limits import spend
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import chained
+from exactgen.kernel.objects import Law
+from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.integrals import integral
+from exactgen.kernel.terms.regions import USUAL_EFFORT
+
+
+def atoms(law: Points) -> list[tuple[list[Q], int]]:
+    """Each point with a positive mass, and its weight out of law.total."""
+    spend(10 * law.coordinates.size, law.denominator.bit_length())
+    rows = zip(law.coordinates.tolist(), law.weights.tolist(), strict=True)
+    return [([Q(x) / law.denominator for x in row], weight) for row, weight in rows if weight]
+
+
+def _on_histogram(network: Network, law: Histogram) -> Enclosure:
+    spend(1000 * law.weights.size)
+    cells = zip(law.weights.ravel().tolist(), product(*map(pairwise, law.edges)), strict=True)
+    return _sum([(Q(weight, law.total), Pushforward(network, cell).mean()[0]) for weight, cell in cells if weight])
+
+
+def _sum(terms: Sequence[tuple[Q, Enclosure]]) -> Enclosure:
+    """Σ factor·value."""
+    ends = [sorted((factor * value.lower, factor * value.upper)) for factor, value in terms]
+    return Enclosure(total(low for low, _ in ends).lower, total(high for _, high in ends).upper)
+
+
+def _on_density(network: Network, law: Density) -> Enclosure:
+    """From the mass and the first moment of each linear piece; x ≥ 0, so x·max(f, 0) = max(x·f, 0)."""
+    (name,), clip = law.names, law.coefficients is None
+    terms: list[tuple[Q, Enclosure]] = []
+    integrands = law.function, Formula(name) * law.function
+    for region in Pushforward(network, [(ZERO, ONE)]).regions:
+        (a,), (b,) = sorted(region.corners)
+        moments = (integral(integrand, {name: (a, b)}, USUAL_EFFORT, clip=clip) for integrand in integrands)
+        terms += zip((region.offsets[0], region.slopes[0][0]), moments, strict=True)
+    if law.total.lower <= 0:
+        raise Undecided("the density's total mass is not shown to be positive")
+    unscaled = _sum(terms)
+    quotients = [a / b for a in (unscaled.lower, unscaled.upper) for b in (law.total.lower, law.total.upper)]
+    return Enclosure(min(quotients), max(quotients))
+
+
+def expectation(network: Network, law: Law) -> Enclosure:
+    if isinstance(law, Points):
+        return total(network.evaluate(point)[0] * weight / law.total for point, weight in atoms(law))
+    if isinstance(law, Pushforward) and law.is_piecewise_affine:
+        return Pushforward(chained(law.network, network), law.latent).mean()[0]
+    if isinstance(law, Histogram) and law.dimension <= MAX_FREE_INPUTS:
+        return _on_histogram(network, law)
+    if isinstance(law, Density) and law.dimension == 1:
+        return _on_density(network, law)
+    raise Undecided(f"no rule gives the mean of a network under {law.describe()}")

@@ -1,0 +1,64 @@
+"""Mixtures of columns: laws that are uniform on a box in all coordinates but the last."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise, product
+from typing import NamedTuple
+
+from exactgen.kernel.arithmetic.norms import norm
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, distinct, round_up, total
+from exactgen.kernel.geometry.profiles import Profile, area, combined
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.limits import room_for, spend
+from exactgen.kernel.objects import Box
+
+
+class Column(NamedTuple):
+    base: Box  # every side has positive length
+    profile: Profile  # the last coordinate's law, times the column's mass
+
+
+def histogram_columns(histogram: Histogram) -> list[Column]:
+    room_for(histogram.weights.size, 2000 + histogram.total.bit_length())  # a rational takes some 250 bytes here
+    spend(5 * histogram.weights.size, histogram.total.bit_length())
+    *across, heights = histogram.edges
+    knots, unit = list(heights), Q(1, histogram.total)
+    rows = histogram.weights.reshape(-1, histogram.shape[-1]).tolist()
+    return [
+        Column(base, Profile(knots, [unit * mass for mass in accumulate(row, initial=0)]))
+        for base, row in zip(product(*map(pairwise, across)), rows, strict=True)
+    ]
+
+
+def _overlay(shares: Sequence[tuple[Q, Column]], axis: int = 0) -> Iterator[Profile]:
+    """Cut the bases into disjoint boxes, and give the signed sum Σ share·column over each."""
+    if axis == len(shares[0][1].base):
+        yield combined([column.profile.scaled(share) for share, column in shares])
+        return
+    cuts = distinct(end for _, column in shares for end in column.base[axis])
+    slabs: list[list[tuple[Q, Column]]] = [[] for _ in cuts]
+    for share, column in shares:
+        low, high = column.base[axis]
+        covered = range(bisect_left(cuts, low), bisect_left(cuts, high))
+        spend(50 * len(covered))
+        for index in covered:
+            slabs[index].append((share * (cuts[index + 1] - cuts[index]) / (high - low), column))
+    for slab in filter(None, slabs):
+        yield from _overlay(slab, axis + 1)
+
+
+def transport_cost(first: Sequence[Column], second: Sequence[Column], ground: str) -> Q:
+    """An upper bound on W1 between two mixtures, zero if they are the same law.
+
+    Over each box, carry the difference upward to a common ceiling, at cost ∫|F|. What arrives there has
+    total zero; half of its absolute mass moves, each part by at most the diameter of all the bases.
+    """
+    columns = [*first, *second]
+    ceiling = max(column.profile.knots[-1] for column in columns)
+    sides = zip(*(column.base for column in columns), strict=True)
+    diameter = norm((max(high for _, high in side) - min(low for low, _ in side) for side in sides), ground)
+    cost = ZERO
+    for difference in _overlay([(ONE, column) for column in first] + [(-ONE, column) for column in second]):
+        onward = abs(difference.mass) * (ceiling - difference.knots[-1] + diameter.upper / 2)
+        cost += round_up(total([area(difference).upper, onward]).upper)
+    return cost

@@ -1,0 +1,104 @@
+"""The potential φ(x) = min_j (height_j + ‖x − apex_j‖), which is 1-Lipschitz whatever the heights are.
+
+Coordinates and heights are non-negative integers.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from exactgen.kernel.arithmetic.lengths import Integers, lengths, safe_bits
+from exactgen.kernel.errors import Malformed
+from exactgen.kernel.limits import spend
+from exactgen.kernel.progress import tracked
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules.transport.shipments import read_indices, read_whole_numbers
+
+_GROUP = 128  # neighbouring points that share one short list of cones
+_BLOCK = 1 << 14  # pairs that are compared at once
+
+
+def _groups(points: Integers) -> list[Integers]:
+    """The points' indices, each once, in runs along a Z-shaped curve. Which runs they are affects only speed."""
+    size, key = int(points.max(initial=0)).bit_length(), np.zeros(len(points), dtype=np.int64)
+    for bit in reversed(range(max(0, size - 12), size)):
+        for axis in points.T[:4]:
+            key = 2 * key + (axis >> bit & 1)
+    order = np.argsort(key, kind="stable")
+    return [order[start : start + _GROUP] for start in range(0, len(order), _GROUP)]
+
+
+class Cones(NamedTuple):
+    apexes: Integers
+    heights: Integers
+    ground: str
+
+    def _table(self, points: Integers, columns: Integers, heights: Integers) -> Integers:
+        spend((points.shape[1] + 2) * (16 + len(points) * len(heights) // 64))
+        differences = (x[:, None] - y for x, y in zip(points.T, columns, strict=True))
+        return np.asarray(lengths(differences, self.ground) + heights)
+
+    def tables(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers, Integers]]:
+        """Some points, some cones, and the values of those at these, rounded down.
+
+        Coordinates, and heights over the dimension, must be within `safe_bits`.
+        Each point comes once, with every cone whose rounded value there is within its margin of the least.
+        """
+        columns = np.ascontiguousarray(self.apexes.T)
+        for group in tracked(_groups(points), "Checking a potential"):
+            centre = (points[group].min(axis=0) + points[group].max(axis=0)) >> 1
+            radius = lengths((points[group] - centre).T, self.ground, round_up=True).max()
+            (values,) = self._table(centre[None], columns, self.heights)
+            live = np.flatnonzero(values <= values.min() + 2 * radius + margins[group].max())
+            kept, heights, step = columns.take(live, axis=1), self.heights[live], 1 + _BLOCK // len(live)
+            for start in range(0, len(group), step):
+                block = group[start : start + step]
+                yield block, live, self._table(points[block], kept, heights)
+
+    def lowest(self, points: Integers) -> tuple[Integers, Integers]:
+        """⌊φ⌋ at each point, and a cone that gives it. Leading bits rule out most cones; the rest are exact."""
+        dimension = points.shape[1]
+        size = int(max(points.max(initial=0), self.apexes.max(), self.heights.max() // dimension)).bit_length()
+        shift = max(0, size - safe_bits(dimension, self.ground))
+        rough, apexes, heights = ((part >> shift).astype(np.int64) for part in (points, self.apexes, self.heights))
+        # In units of 2^shift, the true value less the rough one is between −dimension and dimension + 2.
+        margins = np.full(len(points), 2 * dimension + 2 if shift else 0)
+        values, best = np.zeros(len(points), dtype=object), np.zeros(len(points), dtype=np.int64)
+        for block, live, table in Cones(apexes, heights, self.ground).tables(rough, margins):
+            if not shift:
+                values[block], best[block] = table.min(axis=1), live[table.argmin(axis=1)]
+                continue
+            rows, near, starts = near_least(table, margins[block])
+            spend(2 * (dimension + 1) * (len(rows) + 32), size << (self.ground == "l2"))
+            near, axes = live[near], zip(points[block].astype(object).T, self.apexes.T, strict=True)
+            exact = lengths((x[rows] - y[near] for x, y in axes), self.ground) + self.heights[near]
+            values[block] = least = np.minimum.reduceat(exact, starts)
+            attained = exact == least[rows]
+            best[block[rows[attained]]] = near[attained]
+        return values, best
+
+
+def near_least(table: Integers, margins: Integers) -> tuple[Integers, Integers, Integers]:
+    """Rows and columns of the entries within a margin of their row's least, and where each row starts among them."""
+    rows, columns = np.divmod(np.flatnonzero(table <= (table.min(axis=1) + margins)[:, None]), table.shape[1])
+    return rows, columns, np.searchsorted(rows, np.arange(len(table)))
+
+
+def read_potential(
+    witness: Record, points: Integers, span: int, wanted: Integers, ground: str
+) -> tuple[Cones, Integers]:
+    """The witness's cones, with apexes among the points, and upper bounds on φ at the points numbered `wanted`."""
+    chosen = read_indices(witness, "apexes", len(points))
+    if not len(chosen):
+        raise Malformed(f"{witness.at('apexes')}: a potential needs at least one apex")
+    if len(chosen) > len(points):
+        raise Malformed(f"{witness.at('apexes')}: a potential has at most as many apexes as there are points")
+    spend(4000 + len(chosen) * (8 + points.shape[1]))
+    heights = read_whole_numbers(witness, "heights", len(chosen))
+    heights = np.minimum(heights, np.array(points.shape[1] * span, dtype=object)).astype(points.dtype)
+    cones, ceilings = Cones(points[chosen], heights, ground), np.zeros(len(points), dtype=object)
+    ceilings[chosen] = heights
+    others = np.setdiff1d(wanted, chosen)
+    ceilings[others] = cones.lowest(points[others])[0] + int(ground == "l2")
+    return cones, ceilings[wanted]

@@ -1,0 +1,190 @@
+"""A law cut into small boxes or simplices, and a point set, rounded down to one lattice.
+
+A piece's law is an average of laws on its corners, with equal shares overall. So the mean of a convex function
+over a piece is at most its mean over the corners, and that of a concave function at least.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, product
+
+import numpy as np
+
+from exactgen.kernel.arithmetic.lengths import Integers, lengths, safe_bits, square_roots
+from exactgen.kernel.arithmetic.numbers import Q, bits
+from exactgen.kernel.errors import Rejected
+from exactgen.kernel.geometry.simplices import Simplex
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import spend, within
+from exactgen.kernel.objects import Law
+from exactgen.kernel.rules.transport.cones import Cones, near_least
+
+MAX_CORNERS = 1 << 25  # coordinates of the corners of all the pieces
+MAX_AXES = 1 << 14  # with more, a slope times a vector could pass 2^62
+MAX_ROUNDS = 1000  # of halving; each moves a corner by under one fine unit
+WHOLE = 1 << 60  # the units of mass in a law
+_FINE = 20  # corners are kept to this many bits below the lattice
+_HALVED_AXES, _HALVED_BOXES = 3, 1 << 17  # past either, 3^d nodes in each box cost too much
+_SLOPE = 28  # bits in the slope of a tangent plane
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Piece i has at least masses[i] / WHOLE of the law. Its true corners are under 2 units from corners[i]."""
+
+    fine: Integers  # indexed by piece, corner and axis
+    masses: Integers
+    are_boxes: bool
+
+    @cached_property
+    def corners(self) -> Integers:
+        return self.fine >> _FINE
+
+    @cached_property
+    def centres(self) -> Integers:
+        """The means, rounded down."""
+        return np.asarray(self.corners.sum(axis=1) // self.fine.shape[1])
+
+    @cached_property
+    def variances(self) -> Integers:
+        """Upper bounds on the mean square distance from the mean: the corners' over 3, or over k + 1 for k vertices."""
+        count, squares = self.fine.shape[1], ((self.corners - self.centres[:, None]) ** 2).sum(axis=2)
+        return np.asarray(-(-squares // (count * (3 if self.are_boxes else count + 1))).sum(axis=1))
+
+    def halved(self, chosen: Integers) -> "Pieces":
+        """Each chosen piece is cut across its longest edge. One half takes its place, and the other goes last."""
+        if (np.diff(chosen) <= 0).any():
+            raise Rejected("the pieces to halve must be listed in increasing order")
+        size = self.fine.size + len(chosen) * self.fine[0].size
+        within(size, MAX_CORNERS, "coordinates in the corners of pieces")
+        spend(1000 + size // 4)
+        one, other, rows = self.fine[chosen], self.fine[chosen], np.arange(len(chosen))
+        if self.are_boxes:
+            axis = (one[:, -1] - one[:, 0]).argmax(axis=1)
+            ends = one[rows, :, axis]
+            middle = (ends[:, :1] + ends[:, -1:]) >> 1
+            one[rows, :, axis], other[rows, :, axis] = np.minimum(ends, middle), np.maximum(ends, middle)
+        else:
+            edges = np.array(list(combinations(range(one.shape[1]), 2)))
+            sides = (one >> _FINE)[:, edges[:, 0]] - (one >> _FINE)[:, edges[:, 1]]
+            start, end = edges[(sides * sides).sum(axis=2).argmax(axis=1)].T
+            one[rows, end] = other[rows, start] = (one[rows, start] + one[rows, end]) >> 1
+        fine, masses = np.concatenate([self.fine, other]), np.concatenate([self.masses, self.masses[chosen] >> 1])
+        fine[chosen], masses[chosen] = one, self.masses[chosen] >> 1
+        return replace(self, fine=fine, masses=masses)
+
+    def mean_distances(self, chosen: Integers, points: Integers, targets: Integers, ground: str) -> Integers:
+        """Upper bounds on the mean distance from piece chosen[k] to point targets[k], found one axis at a time."""
+        spend((len(chosen) // 4 + 16) * self.fine[0].size)
+
+        def moves(places: Integers) -> Iterator[Integers]:
+            return (x[chosen] - y[targets] for x, y in zip(places.T, points.T, strict=True))
+
+        if ground == "l2":  # the root mean square, and what rounding the centre may cost
+            squares = sum((move * move for move in moves(self.centres)), self.variances[chosen])
+            return np.asarray(square_roots(squares, round_up=True) + points.shape[1])
+        corners = self.corners.transpose(1, 0, 2)
+        return np.asarray(-(-sum(lengths(moves(corner), ground) for corner in corners) // len(corners)))
+
+    def _nodes(self) -> tuple[Integers, list[int]]:
+        """Places in each piece, and weights, that give a concave function at most its mean over the piece.
+
+        They are the corners; or, for a box with few axes, the corners of its 2^d halves, which lose far less.
+        """
+        count, dimension = self.fine.shape[1:]
+        if not self.are_boxes or dimension > _HALVED_AXES or len(self.fine) > _HALVED_BOXES:
+            return self.corners, [1] * count
+        steps = np.array(list(product((0, 1, 2), repeat=dimension)))
+        places = (self.fine[:, :1] * (2 - steps) + self.fine[:, -1:] * steps) >> _FINE + 1
+        return places, (1 << (steps == 1).sum(axis=1)).tolist()
+
+    def mean_potentials(self, cones: Cones) -> Integers:
+        """Lower bounds on the mean of φ over each piece.
+
+        Each cone that can be the lowest somewhere on a piece lies above its tangent plane at the piece's centre,
+        and the least of those planes is concave.
+        """
+        (corners, weights), centres = self._nodes(), self.centres
+        offsets = (corners - centres[:, None]).transpose(2, 1, 0)
+        margins = 2 * lengths(offsets, cones.ground, round_up=True).max(axis=0)
+        means = np.zeros(len(corners), dtype=np.int64)
+        for block, live, table in cones.tables(centres, margins):
+            rows, near, starts = near_least(table, margins[block])
+            spend((len(rows) // 16 + 32) * corners[0].size)
+            near = live[near]
+            rays = centres[block].T.take(rows, axis=1) - cones.apexes.take(near, axis=0).T
+            slopes = _slopes(rays, cones.ground)
+            at_centre = ((slopes * rays).sum(axis=0) >> _SLOPE) + cones.heights[near]
+            for offset, weight in zip(offsets[:, :, block].transpose(1, 0, 2), weights, strict=True):
+                rise = (slopes * offset.take(rows, axis=1)).sum(axis=0) >> _SLOPE
+                means[block] += weight * np.minimum.reduceat(at_centre + rise, starts)
+        return np.asarray(means // sum(weights))
+
+
+def _slopes(rays: Integers, ground: str) -> Integers:
+    """For each column, a vector of dual norm at most 2^_SLOPE along which the norm grows about fastest."""
+    if ground == "l2":
+        sizes = (np.abs(rays) << _SLOPE) // np.maximum(lengths(rays, ground, round_up=True), 1)
+    elif ground == "l1":
+        sizes = 1 << _SLOPE
+    else:
+        sizes = (np.arange(len(rays))[:, None] == np.abs(rays).argmax(axis=0)).astype(np.int64) << _SLOPE
+    return np.asarray(np.sign(rays) * sizes)
+
+
+def rounded_masses(weights: Integers, total: int) -> Integers:
+    spend(2 * len(weights), total.bit_length())
+    return np.asarray(weights.astype(object) * WHOLE // total, dtype=np.int64)
+
+
+def _with_equal_corners(simplices: Sequence[Simplex]) -> list[Simplex]:
+    """A point repeats itself. The others agree already: a curve has no triangles, and a sheet no segments."""
+    count = max(2, *(len(vertices) for _, vertices in simplices))
+    within(count, 3, "vertices in a simplex")
+    return [Simplex(mass, vertices * (count // len(vertices))) for mass, vertices in simplices]
+
+
+def _boxes(law: Histogram, edges: Sequence[Integers]) -> Pieces:
+    cells = np.nonzero(law.weights)
+    size = len(cells[0]) * law.dimension << law.dimension
+    within(size, MAX_CORNERS, "coordinates in the corners of pieces")
+    spend(size // 4)
+    ends = np.array(list(product((0, 1), repeat=law.dimension))).T
+    axes = [cuts[cell[:, None] + end] for cuts, cell, end in zip(edges, cells, ends, strict=True)]
+    return Pieces(np.stack(axes, axis=2), rounded_masses(law.weights[cells], law.total), are_boxes=True)
+
+
+class Lattice:
+    """Both laws, with coordinates from 0 to `span` in steps of `unit`."""
+
+    def __init__(self, law: Law, atoms: Points) -> None:
+        if not isinstance(law, Histogram | Pushforward):
+            raise Rejected("only a histogram or a network's law can be cut into pieces")
+        within(law.dimension, MAX_AXES, "dimensions for a law that is cut into pieces")
+        simplices = _with_equal_corners(law.simplices) if isinstance(law, Pushforward) else []
+        vertices = [vertex for simplex in simplices for vertex in simplex.vertices]
+        within(len(vertices) * law.dimension, MAX_CORNERS, "coordinates in the corners of pieces")
+        axes = law.edges if isinstance(law, Histogram) else list(zip(*vertices, strict=True))
+        sides = [
+            (min(low, *axis), max(high, *axis)) for axis, (low, high) in zip(axes, atoms.bounding_box(), strict=True)
+        ]
+        self._origin, width = [low for low, _ in sides], max(high - low for low, high in sides)
+        self.span = (1 << safe_bits(law.dimension, "l2")) - 1
+        self.unit = (width or Q(1)) / self.span
+        numerators, denominator = atoms.integers
+        columns = [self._fine(column.tolist(), axis, denominator) for axis, column in enumerate(numerators.T)]
+        self.points = np.stack(columns, axis=1) >> _FINE
+        rounded = [self._fine(values, axis) for axis, values in enumerate(axes)]
+        if isinstance(law, Histogram):
+            self.pieces = _boxes(law, rounded)
+        else:
+            masses = np.array([int(mass * WHOLE // 1) for mass, _ in simplices], dtype=np.int64)
+            self.pieces = Pieces(np.stack(rounded, axis=1).reshape(len(masses), -1, law.dimension), masses, False)
+
+    def _fine(self, values: Sequence[Q], axis: int, denominator: int = 1) -> Integers:
+        low, unit = self._origin[axis] * denominator, self.unit * denominator / (1 << _FINE)
+        spend(100 + 6 * len(values), max(map(bits, values)) + bits(low) + bits(unit))
+        return np.array([int((value - low) // unit) for value in values], dtype=np.int64)

@@ -1,0 +1,153 @@
+"""The overlap ∫min(f, g) of two densities, cell by cell of a grid. Singular mass is left out: it overlaps neither."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, distinct, longest_bits, round_down, total
+from exactgen.kernel.geometry.edges import Edges, shape_of, widths
+from exactgen.kernel.geometry.patches import Patch, absolute_integral
+from exactgen.kernel.geometry.profiles import Profile, combined
+from exactgen.kernel.geometry.regions import volume
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram, equal_edges
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import room_for, spend, within
+from exactgen.kernel.objects import Law
+from exactgen.kernel.rules.lines.lines import line_profile
+
+MAX_OVERLAY_CELLS = 1 << 22
+Cell = tuple[Q, Q, Q, Q]  # bounds on the mass, then bounds on the density
+
+
+def _volumes(edges: Edges) -> NDArray[Any]:
+    cells = prod(shape_of(edges))
+    within(cells, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
+    sides = list(map(widths, edges))
+    room_for(cells, longest := sum(map(longest_bits, sides)))
+    spend(30 * cells, longest)
+    return reduce(np.multiply.outer, (np.array(side, dtype=object) for side in sides))
+
+
+def _heights(law: Histogram, edges: Edges) -> NDArray[Any]:
+    """The density on each cell of a grid that has all of the histogram's edges within its own range."""
+    room_for(law.weights.size, law.total.bit_length())
+    spend(4 * law.weights.size, law.total.bit_length())
+    own = law.weights.astype(object) / (_volumes(law.edges) * law.total)
+    holders = [[bisect_right(cuts, x) - 1 for x in finer[:-1]] for cuts, finer in zip(law.edges, edges, strict=True)]
+    inside = [[0 <= cell < count for cell in cells] for cells, count in zip(holders, law.shape, strict=True)]
+    heights = np.full(shape_of(edges), ZERO)
+    heights[np.ix_(*inside)] = own[np.ix_(*map(np.compress, inside, holders))]
+    return heights
+
+
+def _covering(law: Pushforward, edges: Edges) -> tuple[NDArray[Any], dict[tuple[int, int], list[Patch]]]:
+    """In the plane: the summed density of the polygons that cover each cell, and the parts of those that cut it."""
+    xs, ys = edges
+    covered, partial = np.full(shape_of(edges), ZERO), dict[tuple[int, int], list[Patch]]()
+    for region in law.regions:
+        if region.rank < 2:
+            continue
+        region.pay(20)
+        patch = Patch.of(volume(region.corners) / law.volume / abs(volume(region.images)), region.images)
+        for i in patch.slabs(0, xs):
+            strip = patch.within(0, xs[i], xs[i + 1])
+            left, right = ([y for x, y in strip.corners if x == end] for end in xs[i : i + 2])
+            floor, roof = (max(min(left), min(right)), min(max(left), max(right))) if left and right else (ONE, ZERO)
+            for j in strip.slabs(1, ys):
+                if floor <= ys[j] and ys[j + 1] <= roof:
+                    spend(5, bits(covered[i, j]))
+                    covered[i, j] += patch.density
+                else:
+                    partial.setdefault((i, j), []).append(strip.within(1, ys[j], ys[j + 1]))
+    return covered, partial
+
+
+def _mass(patches: Sequence[Patch]) -> Enclosure:
+    return total(density * volume(corners) for density, corners in patches)
+
+
+def _cells(law: Law, edges: Edges, volumes: NDArray[Any], tolerance: Q) -> Iterator[Cell]:
+    if isinstance(law, Density):
+        cells = law.cells(edges, tolerance)
+        yield from zip(cells.lower.flat, cells.upper.flat, cells.least.flat, cells.most.flat, strict=True)
+    elif isinstance(law, Histogram):
+        for height, size in zip(_heights(law, edges).flat, volumes.flat, strict=True):
+            yield (mass := height * size), mass, height, height
+    elif isinstance(law, Pushforward) and law.dimension == 2:
+        covered, partial = _covering(law, edges)
+        for (i, j), height in np.ndenumerate(covered):
+            patches = partial.get((i, j), [])
+            inside = _mass(patches) + Enclosure.exactly(height * volumes[i, j])
+            yield inside.lower, inside.upper, height, height + total(patch.density for patch in patches).upper
+    else:
+        (cuts,) = edges
+        for left, right, a, b in combined([line_profile(law), Profile(cuts, [ZERO] * len(cuts))]).densities():
+            if cuts[0] <= left < cuts[-1]:
+                yield (mass := (a + b) * (right - left) / 2), mass, min(a, b), max(a, b)
+
+
+def _overlap(first: Iterable[Cell], second: Iterable[Cell], volumes: NDArray[Any]) -> Enclosure:
+    """Where h = f − g lies in [low, high], its positive part is below the chord high·(h − low)/(high − low)."""
+    lowers, uppers = [], []
+    for (f0, f1, least_f, most_f), (g0, g1, least_g, most_g), size in zip(first, second, volumes.flat, strict=True):
+        if least_f >= most_g:
+            lower, upper = g0, g1
+        elif least_g >= most_f:
+            lower, upper = f0, f1
+        else:
+            spend(20, bits(f0) + bits(g0))
+            low, high = least_f - most_g, most_f - least_g
+            chord = (high * g0 - low * f0 + high * low * size) / (high - low)
+            lower, upper = round_down(max(chord, min(least_f, least_g) * size)), min(f1, g1)
+        lowers.append(lower)
+        uppers.append(upper)
+    return total(lowers) if lowers == uppers else Enclosure(total(lowers).lower, total(uppers).upper)
+
+
+def _own_edges(law: Law) -> Edges:
+    if isinstance(law, Histogram):
+        return law.edges
+    return [line_profile(law).knots] if isinstance(law, Pushforward) and law.dimension == 1 else [()] * law.dimension
+
+
+def grid_overlap(frame: Edges, first: Law, second: Law, tolerance: Q = ONE) -> Enclosure:
+    """The box of `frame` holds all of one law. Exact for two histograms."""
+    edges = [
+        distinct(cuts, (x for x in (*own, *other) if cuts[0] < x < cuts[-1]))
+        for cuts, own, other in zip(frame, _own_edges(first), _own_edges(second), strict=True)
+    ]
+    volumes = _volumes(edges)
+    return _overlap(_cells(first, edges, volumes, tolerance), _cells(second, edges, volumes, tolerance), volumes)
+
+
+def density_overlap(density: Density, other: Law, cells: int, tolerance: Q) -> Enclosure:
+    within(cells**density.dimension, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
+    return grid_overlap([equal_edges(cells)] * density.dimension, density, other, tolerance)
+
+
+def polygon_overlap(law: Pushforward, histogram: Histogram) -> Enclosure:
+    """In the plane, exactly: min(f, g) = (f + g − |f − g|)/2."""
+    volumes, heights = _volumes(histogram.edges), _heights(histogram, histogram.edges)
+    covered, partial = _covering(law, histogram.edges)
+    xs, ys = (list(pairwise(cuts)) for cuts in histogram.edges)
+    parts = [total((np.minimum(covered, heights) * volumes).flat)]
+    for (i, j), patches in partial.items():
+        if (room := heights[i, j] - covered[i, j]) <= 0:
+            continue
+        if total(patch.density for patch in patches).upper <= room:
+            parts.append(_mass(patches))
+            continue
+        (left, right), (bottom, top) = xs[i], ys[j]
+        apart = absolute_integral(
+            [*patches, Patch(-room, [(left, bottom), (right, bottom), (right, top), (left, top)])]
+        )
+        both = _mass(patches) + Enclosure.exactly(room * volumes[i, j])
+        parts.append(Enclosure((both.lower - apart.upper) / 2, (both.upper - apart.lower) / 2))
+    return Enclosure(total(part.lower for part in parts).lower, total(part.upper for part in parts).upper)

@@ -1,0 +1,88 @@
+"""What ball arithmetic shows about a formula on each of many small boxes: its mean, range and slopes.
+
+Along one axis of width w, the mean differs from the two-point Gauss rule by w⁴/4320 times a value of the fourth
+derivative, and from the value at the centre by at most w/4 times the largest slope. Both rules have positive
+weights, so they can be applied one axis after another and their errors add.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, product
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, ctx
+
+from exactgen.kernel.arithmetic.balls import real
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits, round_down, round_up
+from exactgen.kernel.limits import spend
+from exactgen.kernel.objects import Box
+from exactgen.kernel.terms.balls import BITS, Balls, Interval, ends, evaluate
+from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.intervals import enclose
+
+
+class Patch(NamedTuple):
+    box: Box
+    integral: Interval | None  # None where the formula was not shown to be defined
+    values: Interval | None
+    slopes: tuple[Q | None, ...]  # per axis, a bound on |∂f|
+
+
+def _meet(first: Interval | None, second: Interval | None) -> Interval | None:
+    return (max(first[0], second[0]), min(first[1], second[1])) if first and second else first or second
+
+
+def _balls(formula: Formula, names: Sequence[str], centres: Sequence[Balls], widths: Sequence[Balls]) -> list[Balls]:
+    """The Gauss enclosure of the mean, the range, the value at the centre, and each axis's slopes."""
+    axes = list(zip(centres, widths, strict=True))
+    boxes = {name: centre + width * arb(0, 1) / 2 for name, (centre, width) in zip(names, axes, strict=True)}
+    offset = arb(12).rsqrt()
+    nodes = product(*[(centre - width * offset, centre + width * offset) for centre, width in axes])
+    mean = sum(evaluate(formula, dict(zip(names, node, strict=True))) for node in nodes) / 2 ** len(names)
+    for name, width in zip(names, widths, strict=True):
+        mean = mean + evaluate(formula.derivative(name, 4), boxes) * (width**4 / 4320)
+    middle = evaluate(formula, dict(zip(names, centres, strict=True)))
+    slopes = [evaluate(formula.derivative(name), boxes) for name in names]
+    return [np.asarray(mean), evaluate(formula, boxes), middle, *slopes]
+
+
+def _patch(formula: Formula, names: Sequence[str], box: Box, found: Sequence[Interval | None], clip: bool) -> Patch:
+    mean, values, middle, *ranges = found
+    slopes = tuple([None if slope is None else max(-slope[0], slope[1]) for slope in ranges])
+    if values is None or (clip and values[0] < 0):
+        exact = enclose(formula, dict(zip(names, box, strict=True)))
+        # Rounded, or the denominators would pile up in a sum over many patches.
+        values = _meet(values, (round_down(exact.lower), round_up(exact.upper)) if exact else None)
+    if values is None:
+        return Patch(box, None, None, slopes)
+    spend(40, bits(values[0]) + bits(values[1]))
+    volume, drift = ONE, ZERO
+    for (low, high), slope in zip(box, slopes, strict=True):
+        volume, drift = volume * (high - low), drift + (high - low) * (slope or ZERO) / 4
+    if middle and None not in slopes:
+        values = max(values[0], middle[0] - 2 * drift), min(values[1], middle[1] + 2 * drift)
+        mean = _meet(mean, (middle[0] - drift, middle[1] + drift))
+    lower, upper = _meet(mean, values) or values
+    if clip and values[0] < 0:  # f ≤ max(f, 0) ≤ f − min f
+        lower, upper = max(lower, ZERO), min(upper - values[0], max(values[1], ZERO))
+        values = ZERO, max(values[1], ZERO)
+    return Patch(box, (lower * volume, upper * volume), values, slopes)
+
+
+def patches(
+    formula: Formula, names: Sequence[str], sides: Sequence[Sequence[Interval]], *, crossed: bool, clip: bool
+) -> Iterator[Patch]:
+    """One patch per box: every choice of a side for each axis if `crossed`, else the k-th sides together.
+
+    With `clip`, the patches are about max(f, 0).
+    """
+    shape = tuple(map(len, sides if crossed else sides[:1]))
+    spend(prod(shape) * (200 + 2 ** len(names)), sum(longest_bits(list(chain(*axis))) for axis in sides))
+    with ctx.workprec(BITS):
+        centres = [np.array([real((low + high) / 2) for low, high in axis], dtype=object) for axis in sides]
+        widths = [np.array([real(high - low) for low, high in axis], dtype=object) for axis in sides]
+        balls = _balls(formula, names, *(np.ix_(*part) if crossed else part for part in (centres, widths)))
+        columns = [np.broadcast_to(np.frompyfunc(ends, 1, 1)(np.atleast_1d(part)), shape).flat for part in balls]
+    for box, *found in zip(product(*sides) if crossed else zip(*sides, strict=True), *columns, strict=True):
+        yield _patch(formula, names, box, found, clip)

@@ -1,0 +1,1 @@
+"""Instances and exhibits for the papers' statements, and the rate experiments. Nothing here is trusted."""

@@ -1,0 +1,186 @@
+"""Checking one statement: run its wording on some instances, and make each claim that it asks for."""
+
+import inspect
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from exactgen.drafting import Certificate, Draft, Witness
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
+from exactgen.kernel.errors import BadInput, ExactgenError, Rejected, Undecided
+from exactgen.kernel.objects import Object, expect_law
+from exactgen.kernel.records import Json, shown
+from exactgen.papers.instances import Check, Values, checks_of
+from exactgen.papers.settings import read_setting
+from exactgen.search.evidence import Evidence
+from exactgen.search.tv import tv_evidence
+from exactgen.search.w1 import w1_evidence
+from exactgen.statements import PAPERS, catalogue, find
+from exactgen.statements.cases import Case, Identities, Need
+from exactgen.statements.definition import Statement, Verdict
+from exactgen.statements.judging import Judgement, judge
+
+_TV_GAP = Q(1, 4)
+
+
+class Outcome(NamedTuple):
+    id: str
+    verdict: Verdict
+    recorded: Verdict  # in the catalogue
+    status: int  # the exit status that it calls for
+    judgement: Judgement | None = None
+    certificate: Certificate | None = None  # unless it is undecided or not checkable
+    reason: str = ""  # why there is no judgement
+
+    def __repr__(self) -> str:
+        return f"<{self.id}: {self.verdict}>"
+
+
+def _usual_witnesses(need: Need) -> Sequence[Witness] | Evidence:
+    if need.quantity not in ("w1", "tv"):
+        return []
+    first, second = (expect_law(law, need.quantity) for law in need.about)
+    if need.quantity == "tv":
+        return tv_evidence(first, second, _TV_GAP)[1]
+    return w1_evidence(first, second, need.options["ground"])
+
+
+class _Notebook:
+    """The claims made so far, each once, about one copy of each object."""
+
+    def __init__(self) -> None:
+        self._identities = Identities()
+        self._copies: dict[str, Object] = {}
+        self._names: dict[str, str] = {}
+        self._claims: dict[str, tuple[Need, Enclosure, Sequence[Witness]]] = {}
+
+    def _copy(self, found: Object) -> Object:
+        return self._copies.setdefault(self._identities.of(found), found)
+
+    def claim(self, need: Need, check: Check, values: Values) -> Enclosure:
+        if (key := self._identities.of_need(need)) not in self._claims:
+            proposed = check.witnesses(need, values) if check.witnesses else None
+            proposed = _usual_witnesses(need) if proposed is None else proposed
+            need = need._replace(about=tuple(map(self._copy, need.about)))
+            if isinstance(proposed, Evidence):
+                self._claims[key] = need, proposed.enclosure.shortened(), proposed.witnesses
+            else:
+                self._claims[key] = need, Draft().claim(need.quantity, need.about, proposed, **need.options), proposed
+        return self._claims[key][1]
+
+    def written(self, name: str, value: Any) -> Json:
+        """A value as the certificate holds it; an object gets the name, or a numbered form of it."""
+        if isinstance(value, tuple):
+            return [self.written(name, entry) for entry in value]
+        if not isinstance(value, Object):
+            return str(value) if isinstance(value, Q) else value
+        taken = set(self._names.values())
+        free = next(n for n in [name, *(f"{name}_{k}" for k in range(2, len(taken) + 2))] if n not in taken)
+        return self._names.setdefault(self._identities.of(self._copy(value)), free)
+
+    def certificate(self, identifier: str, cases: Sequence[Case]) -> Certificate:
+        instances = [{name: self.written(name, value) for name, value in case.values.items()} for case in cases]
+        for case in cases:
+            for name, found in case.names.items():
+                self.written(name, found)
+        draft = Draft(**{name: self._copies[identity] for identity, name in self._names.items()})
+        for need, bounds, witnesses in self._claims.values():
+            draft.record(need.quantity, need.about, bounds, witnesses, **need.options)
+        return draft.certificate({"id": identifier, "instances": instances})
+
+
+def _parameters(statement: Statement, check: Check, given: Values) -> Values:
+    kinds = statement.parameters
+    chosen = {name: read_setting(kinds[name], value, name) for name, value in given.items() if name in kinds}
+    if callable(check.instance):
+        defaults = {name: slot.default for name, slot in inspect.signature(check.instance).parameters.items()}
+        values = {**defaults, **check.instance(**chosen), **chosen}
+    else:
+        values = {**check.instance, **chosen}
+    return {name: read_setting(kind, values[name], name) for name, kind in kinds.items()}
+
+
+class _OpenCase(Case):
+    def __init__(self, statement: Statement, check: Check, given: Values, notebook: _Notebook) -> None:
+        super().__init__(_parameters(statement, check, given))
+        self._statement, self._check, self._given, self._notebook = statement, check, given, notebook
+
+    def enclose(self, need: Need) -> Enclosure:
+        return self._notebook.claim(need, self._check, self.values)
+
+    def supply(self, name: str) -> Any:
+        value = self._given[name] if name in self._given else self._check.exhibits[name](**self.values)
+        return read_setting(self._statement.exhibits[name], value, name)
+
+
+def _status(verdict: Verdict, recorded: Verdict, is_own_instance: bool) -> int:
+    if verdict == "undecided":
+        return 3
+    return 0 if verdict == recorded or (is_own_instance and verdict == "certified") else 1
+
+
+def run_check(identifier: str, statement: Statement, check: Check, settings: Values | None = None) -> Outcome:
+    """Judge the default instances, or the one instance that `settings` describe."""
+    notebook = _Notebook()
+    try:
+        cases = [
+            _OpenCase(statement, check, given, notebook) for given in ([settings] if settings else check.instances)
+        ]
+        judgement = judge(identifier, statement, cases)
+    except Undecided as error:
+        return Outcome(identifier, "undecided", statement.verdict, 3, reason=str(error))
+    except ExactgenError as error:
+        kind = BadInput if settings and type(error) is Rejected else type(error)  # the kernel refuses the user's input
+        raise kind(f"{identifier}: {error}") from None
+    status = _status(judgement.verdict, statement.verdict, bool(settings))
+    certificate = None if judgement.verdict == "undecided" else notebook.certificate(identifier, cases)
+    return Outcome(identifier, judgement.verdict, statement.verdict, status, judgement, certificate)
+
+
+def statement_named(identifier: str) -> Statement:
+    if isinstance(identifier, str) and (statement := find(identifier)):
+        return statement
+    near = get_close_matches(str(identifier).lower(), catalogue(), 1, 0.5)
+    hint = f"did you mean {near[0]}? " if near else ""
+    raise BadInput(f"unknown statement {shown(identifier)}: {hint}`exactgen check --list` shows them all")
+
+
+def selected(names: Sequence[str]) -> dict[str, Statement]:
+    """The statements with these IDs. A paper's name stands for all of its statements, and no name for all."""
+    statements: dict[str, Statement] = {}
+    for name in names or PAPERS:
+        if name.rstrip("/") in PAPERS:
+            statements |= {key: found for key, found in catalogue().items() if key.startswith(name)}
+        else:
+            statements[name] = statement_named(name)
+    return statements
+
+
+class CheckTask(NamedTuple):
+    """It can be pickled, and names no file, so that a worker elsewhere can run it."""
+
+    id: str
+    settings: Values
+    keeps_certificate: bool = True
+
+
+def task_for(identifier: str, settings: Values, *, keeps_certificate: bool = True) -> CheckTask:
+    statement = statement_named(identifier)
+    kinds = {**statement.parameters, **statement.exhibits}
+    for name in settings:
+        if name not in kinds:
+            raise BadInput(f"{identifier} has no parameter {shown(name)}: it takes {', '.join(kinds) or 'none'}")
+    read = {name: read_setting(kinds[name], value, name) for name, value in settings.items()}
+    return CheckTask(identifier, read, keeps_certificate)
+
+
+def run_task(task: CheckTask) -> Outcome:
+    statement = statement_named(task.id)
+    if statement.wording is None:
+        return Outcome(task.id, "not-checkable", statement.verdict, 0, reason=statement.reason)
+    outcome = run_check(task.id, statement, checks_of(task.id.partition("/")[0])[task.id], task.settings)
+    return outcome if task.keeps_certificate else outcome._replace(certificate=None)
+
+
+def check_statement(identifier: str, settings: Values | None = None) -> Outcome:
+    return run_task(task_for(identifier, settings or {}))

@@ -1,0 +1,43 @@
+"""The statements about general densities."""
+
+import numpy as np
+
+from exactgen.drafting import Draft
+from exactgen.formats.formulas import read_density
+from exactgen.generators.binning import binned
+from exactgen.generators.regrid import filled
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_up
+from exactgen.kernel.laws.density import Density
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.terms.regions import box_json
+from exactgen.papers.instances import Check, Values
+from exactgen.papers.instances.relu.generators import built
+from exactgen.papers.instances.relu.targets import counting
+from exactgen.statements.reals import Real
+
+_EMPTY_SHARE = Q(1, 1 << 20)
+
+
+def _lipschitz(n: int = 4, s: int = 10, target: Density | None = None, lipschitz: Q | None = None) -> Values:
+    """Unless it is given, Λ is the kernel's bound on the slope, rounded up."""
+    target = target or read_density("x + y")
+    cube = box_json(dict.fromkeys(target.formula.variables, (ZERO, ONE)))
+    slope = Real.of(Draft().claim("lipschitz", [target.formula], box=cube, ground="l2")) / target.total
+    return {"target": target, "lipschitz": round_up(slope.upper, 10)}
+
+
+def _averages(n: int, target: Density, **_: object) -> Histogram:
+    return filled(binned(target, (n,) * target.dimension)[0], _EMPTY_SHARE / n)
+
+
+_PLANAR = [{}, {"n": 3, "s": 6, "target": "density:1 + sin(2*pi*x)*y/2"}]
+
+CHECKS = {
+    "relu/thm-1.4": Check(
+        {"first": counting(3, 1), "second": Histogram(np.array([3, 1]))},
+        [{}, {"first": "density:2*x", "second": "uniform:1"}],
+    ),
+    "relu/thm-2.1": Check(_lipschitz, [{}, {"n": 2, "target": "density:max(x - 1/2, 0)"}], {"histogram": _averages}),
+    "relu/thm-2.2": built("lean", _lipschitz, _PLANAR),
+    "relu/thm-2.2-sharp": built("lean", _lipschitz, _PLANAR),
+}

@@ -1,0 +1,44 @@
+"""The statements that promise a generator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from exactgen.generators.plans import Generator, generator_for
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.papers.instances import Check, Need, Values
+from exactgen.papers.instances.relu.polylines import polyline
+from exactgen.papers.instances.relu.targets import cube, one_column, square
+from exactgen.search.evidence import Evidence
+from exactgen.search.generators import generator_evidence
+from exactgen.search.w1 import w1_evidence
+
+
+def built(construction: str, instance: Any, instances: Sequence[Values], *, is_flat: bool = False) -> Check:
+    """A check whose exhibit is that construction, or the same curve at depth 2."""
+
+    def generator(values: Values) -> Generator:
+        return generator_for(values["target"], values["s"], None, values["n"], construction)
+
+    def network(**values: Any) -> Any:
+        deep = generator(values).network
+        return polyline(deep) if is_flat else deep
+
+    def witnesses(need: Need, values: Values) -> Evidence | None:
+        if need.quantity != "w1" or not isinstance(law := need.about[0], Pushforward):
+            return None
+        if law.network.to_json(str) != network(**values).to_json(str):  # the user's own
+            return w1_evidence(law, values["target"], "l2", Q(1, 100))
+        return generator_evidence(law, generator(values), values["target"])
+
+    return Check(instance, instances, {"network": network}, witnesses)
+
+
+CHECKS = {
+    "relu/thm-4.3": built("thm-4.3", one_column, [{"s": 1}, {"n": 3, "s": 20}]),
+    "relu/thm-4.4": built("lean", square, [{"s": 1}, {"n": 3, "s": 20}]),
+    "relu/thm-4.4-sharp": built("lean", square, [{"s": 4}, {"n": 3, "s": 20}]),
+    "relu/thm-5.1": built("thm-5.1", cube, [{"d": 1}, {"d": 2, "n": 3}, {"d": 3, "s": 10}, {"d": 4, "s": 1}]),
+    "relu/snake-corrected": built("snake", square, [{"s": 1}, {"n": 3, "s": 6}]),
+    "relu/depth-corrected": built("lean", square, [{}], is_flat=True),
+}

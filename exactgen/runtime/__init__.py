@@ -1,0 +1,1 @@
+"""Processes, time limits and optional packages. Nothing here computes a bound."""

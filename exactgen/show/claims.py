@@ -1,0 +1,84 @@
+"""What a verified certificate shows: a picture of its first claim that has one, and the paper's bounds for it."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from exactgen.generators.promises import promise
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
+from exactgen.kernel.certificate import Checked, Claim
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Network
+from exactgen.kernel.objects import Law
+from exactgen.kernel.records import Json
+from exactgen.show.figures import distance_picture, law_picture
+from exactgen.show.latents import graphs, has_graph
+from exactgen.show.pictures import Picture, drawing
+
+_WHOLE_LINE = (-3, 3)  # the part of it that is drawn
+
+
+def _about(checked: Checked, claim: Claim) -> list[Any]:
+    return [checked.objects[name] for name in claim.about]
+
+
+def _graphs(checked: Checked, claim: Claim) -> Picture | None:
+    low, high = map(Q, claim.options.get("on", _WHOLE_LINE))
+    laws = [Pushforward(network, [(low, high)]) for network in _about(checked, claim)]
+    if not all(law.dimension == 1 and has_graph(law) for law in laws):
+        return None
+    return Picture("", [partial(graphs, laws=laws, names=claim.about, title=" and ".join(claim.about))], size=(5, 3.2))
+
+
+@drawing()
+def certificate_picture(certificate: Mapping[str, Json], checked: Checked) -> Picture | None:
+    """A distance comes before two functions that are compared, and those before a network's law."""
+    for written, claim in zip(certificate["claims"], checked.claims, strict=True):
+        if claim.quantity in ("w1", "tv"):
+            metric = "TV" if claim.quantity == "tv" else f"W1 ({claim.options['ground']})"
+            witnesses = certificate["witnesses"].get(written.get("witness"), [])
+            return distance_picture(_about(checked, claim), claim.about, metric, claim.bounds, witnesses)
+    for claim in checked.claims:
+        if claim.quantity == "difference" and (picture := _graphs(checked, claim)):
+            return picture
+    for claim in checked.claims:
+        if claim.about and isinstance(law := _about(checked, claim)[0], Pushforward):
+            return law_picture(law)
+    return None
+
+
+class Beside(NamedTuple):
+    """A certified number, and the paper's bound on it."""
+
+    subject: str
+    ours: Enclosure
+    printed: Enclosure
+    source: str
+
+
+def _promised(law: Law, target: Law) -> tuple[Network, str, int] | None:
+    """The network, and the construction and order that the paper has for this target at that network's depth."""
+    if not (isinstance(law, Pushforward) and law.latent == ((ZERO, ONE),) and isinstance(target, Histogram)):
+        return None
+    if target.dimension == 1 or len(set(target.shape)) > 1 or not target.is_standard or not target.weights.all():
+        return None
+    s, rest = divmod(law.network.depth - 2, target.dimension - 1)
+    if s <= 3 or rest or law.network.squash:
+        return None
+    return law.network, "paper" if target.dimension == 2 else "thm-5.1", s - 3
+
+
+def beside_the_paper(checked: Checked) -> Iterator[Beside]:
+    """For each claim that a network is near a histogram of the kind that the paper treats."""
+    for claim in checked.claims:
+        if claim.quantity != "w1" or claim.options["ground"] != "l2":
+            continue
+        law, target = _about(checked, claim)
+        if found := _promised(law, target):
+            network, construction, s = found
+            printed = promise(construction, target.shape, s)
+            source = f"Theorem {printed.theorem}, for n = {target.shape[0]} and s = {s}, which gives this depth"
+            yield Beside(claim.subject, claim.bounds, Enclosure.exactly(printed.w1), source)
+            sizes = map(Enclosure.exactly, (network.connectivity, printed.connectivity))
+            yield Beside("that network's connectivity", next(sizes), next(sizes), source)

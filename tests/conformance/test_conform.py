@@ -1,0 +1,121 @@
+import json
+import sys
+from fractions import Fraction as F
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy.stats import wasserstein_distance
+
+import exactgen as eg
+from exactgen import testing
+
+TESTS = Path(__file__).parents[1]
+ADAPTERS = TESTS.parent / "scripts" / "adapters"
+EXACT = (sys.executable, "-m", "oracles.adapter")
+
+
+@pytest.fixture(autouse=True)
+def oracles_on_the_path(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(TESTS))
+
+
+def python(code):
+    return "--", sys.executable, "-c", code
+
+
+@pytest.mark.parametrize("suite", ["forward", "transport", "pushforward", "w1-line", "w1-points", "tv"])
+def test_an_independent_exact_program_conforms(cli, suite):
+    tolerance = "1e-11" if suite == "w1-points" else 0
+    run = cli("conform", suite, "--count", 30, "--tolerance", tolerance, "--json", "--", *EXACT)
+    assert (run.status, run.json["passed"], run.json["smallest_failure"]) == (0, 30, None)
+
+
+@pytest.mark.parametrize(
+    ("suite", "fault", "shown"),
+    [
+        ("w1-points", "squared", "outside the tolerance"),
+        ("w1-line", "weights", "answer:   exactly"),
+        ("tv", "weights", "error:"),
+        ("forward", "float32", "deep sawtooth"),
+        ("transport", "float32", "deep sawtooth"),
+    ],
+)
+def test_wrong_programs_fail_on_their_smallest_case(cli, suite, fault, shown):
+    run = cli("conform", suite, "--count", 10, "--tolerance", "1e-4", "--", *EXACT, fault)
+    assert run.status == 1 and "Does not conform" in run.out
+    assert shown in run.out[run.out.index("Smallest failing case") :]
+
+
+@pytest.mark.parametrize(
+    ("code", "report"),
+    [
+        ("import time; time.sleep(60)", "hung"),
+        ("raise SystemExit('no solver')", "exited with status 1; its last message was: no solver"),
+        ("import os; os.kill(os.getpid(), 9)", "killed by signal 9"),
+        ("pass", "stopped after 0 of 2 answers"),
+        ("print('Loading'); print('\\x1b[2J')", "not JSON"),
+        ("while True: print('[]')", "more than 2 lines"),
+        ("print('x' * 10**7)", "not JSON"),
+        ("print('{\"answer\": NaN}\\n' * 2)", "not a finite number"),
+        ("print('{\"answer\": true}\\n' * 2)", "not a finite number"),
+        ("print('{\"answer\": []}\\n' * 2)", "expected 1 number"),
+        ("print('{\"answer\": 1e999999999}\\n' * 2)", "exponent"),
+        ('print(\'{"id": 7, "answer": 1}\\n\' * 2)', "not for question"),
+        ("print('{\"answer\": 0.75}'); print('{\"answer\": 1}'); exit(3)", "all its answers, but it exited"),
+        ('print(\'{"declined": "no"}\\n\' * 2)', "0 of 2 cases passed, 2 declined"),
+    ],
+)
+def test_a_program_that_misbehaves_gets_a_clear_report(cli, code, report):
+    seconds = 1 if report == "hung" else 60
+    run = cli("conform", "tv", "--count", 2, "--timeout", seconds, "--allow-declined", *python(code))
+    assert run.status == 1 and report in run.out and "\x1b" not in run.out
+
+
+def test_declining_fails_unless_allowed(cli):
+    program = python('print(\'{"answer": "3/4"}\'); print(\'{"declined": "no"}\')')
+    assert cli("conform", "tv", "--count", 2, *program).status == 1
+    assert cli("conform", "tv", "--count", 2, "--allow-declined", *program).status == 0
+
+
+@pytest.mark.parametrize("arguments", ["tv", "sorting --write x", "tv -- ./absent", "tv --count 0 --write x"])
+def test_bad_usage(cli, arguments):
+    run = cli("conform", *arguments.split())
+    assert (run.status, run.err.count("\n"), list(Path().iterdir())) == (2, 1, [])
+
+
+def test_written_cases_are_seeded_and_hold_narrow_answers(cli):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        assert cli("conform", "w1-points", "--count", 15, "--seed", seed, "--write", name).status == 0
+    assert Path("a").read_text() == Path("b").read_text() != Path("c").read_text()
+    cases = [json.loads(text) for text in Path("a").read_text().splitlines()]
+    assert [case["exact"] for case in cases[:3]] == [[{"lower": x, "upper": x}] for x in "574"]
+    assert all(0 <= F(part["upper"]) - F(part["lower"]) < 1e-11 for case in cases for part in case["exact"])
+
+
+@pytest.mark.parametrize(
+    "arguments", ["w1-line with_scipy.py", "w1-line with_pot.py", "forward with_onnxruntime.py float64"]
+)
+def test_the_example_adapters_run(cli, arguments):
+    suite, script, *rest = arguments.split()
+    run = cli("conform", suite, "--count", 12, "--allow-declined", "--", sys.executable, ADAPTERS / script, *rest)
+    assert run.status == 0, run.out
+
+
+@given(testing.point_sets(), testing.point_sets())
+def test_the_strategies_drive_a_test_of_scipy(a, b):
+    value = wasserstein_distance(a.coordinates[:, 0], b.coordinates[:, 0], a.weights, b.weights)
+    testing.assert_agrees(value, eg.w1(a, b))
+
+
+@given(testing.networks(inputs=2, outputs=3, max_depth=3), testing.histograms(dimension=2, empty_cells=False))
+def test_the_strategies_keep_their_shapes(network, histogram):
+    assert (len(network([0, 1])), histogram.dimension) == (3, 2)
+    assert network.depth <= 3 and histogram.weights.all()
+
+
+@pytest.mark.parametrize("value", [0.5 + 1e-8, np.float32(0.4999), float("nan"), float("inf")])
+def test_a_float_that_disagrees_fails_the_assertion(value):
+    with pytest.raises(AssertionError, match="the truth is exactly 1/2"):
+        testing.assert_agrees(value, eg.w1(eg.Points([0]), eg.Points([0.5])))

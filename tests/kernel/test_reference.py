@@ -1,0 +1,103 @@
+"""The kernel's index, the trusted base and the table of limits agree with the code."""
+
+import ast
+import json
+import pkgutil
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from tables import module_names
+
+import exactgen as eg
+from exactgen.kernel import limits
+from exactgen.runtime import watchdog
+
+ROOT = Path(__file__).parents[2]
+PACKAGE, PAGES = ROOT / "exactgen", ROOT / "docs" / "kernel"
+INDEX = (PAGES / "README.md").read_text(encoding="utf-8")
+BASE = runpy.run_path(ROOT / "scripts" / "trusted_base.py")
+PARTS = BASE["files"]()
+TRUSTED = set().union(*PARTS.values())
+
+
+def rows(page, first_heading):
+    """The table whose first column has this heading, as a dict per row."""
+    table = re.search(rf"^\| {first_heading} \|.*\n(\|.*\n)+", page, re.MULTILINE)[0]
+    head, _, *body = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
+    return [dict(zip(head, cells, strict=True)) for cells in body]
+
+
+def figure(text):
+    if text.endswith(" GiB"):
+        return int(text.removesuffix(" GiB")) << 30
+    base, _, exponent = text.replace(",", "").partition("^")
+    return int(base) ** int(exponent or 1)
+
+
+@pytest.mark.parametrize(("tag", "folder"), [("kind", "objects"), ("quantity", "quantities"), ("rule", "rules")])
+def test_the_index_has_every_module_with_its_fields_and_its_page(tag, folder):
+    index = {row[f"`{tag}`"].strip("`"): row for row in rows(INDEX, f"`{tag}`")}
+    assert index.keys() == module_names(folder)
+    definitions = json.loads((PACKAGE / "certificate.schema.json").read_text())["$defs"]
+    for name, row in index.items():
+        definition = definitions[f"{tag}.{name}"]
+        fields = {field for form in definition.get("anyOf", [definition]) for field in form["properties"]}
+        fields -= {tag, "of", "lower", "upper", "witness"}
+        assert set(re.findall(r"`(\w+)`", row["Fields"])) == fields, name
+        text = ""
+        for link in re.findall(r"\]\((.+?)\)", row["Specified in"]):
+            is_section = link.startswith("#")
+            text += (
+                INDEX.lower().split(f"# {link[1:].replace('-', ' ')}\n")[1]
+                if is_section
+                else (PAGES / link).read_text()
+            )
+        assert not [word for word in (name, *fields) if not re.search(f'[`"]{word}[`"]|{name}\'s', text)], name
+
+
+def test_the_example_is_valid():
+    example = json.loads(re.search(r"```json\n(.*?)```", INDEX, re.DOTALL)[1])
+    assert str(eg.verify(example).claims[0]).endswith("exactly 1/4 = 0.25")
+
+
+def test_the_size_of_the_trusted_base():
+    for written, counted in zip(rows(INDEX, "Part"), rows(BASE["table"](), "Part"), strict=True):
+        sizes = figure(written.pop("Lines")), figure(counted.pop("Lines"))
+        assert written == counted and sizes[0] == pytest.approx(sizes[1], rel=0.15), "run scripts/trusted_base.py"
+
+
+def test_the_kernel_and_the_statements_are_counted_and_use_three_libraries():
+    deciding, imported = {*PACKAGE.glob("kernel/**/*.py"), *PACKAGE.glob("statements/**/*.py")}, set()
+    assert deciding <= TRUSTED
+    for node in (node for file in deciding for node in ast.walk(ast.parse(file.read_bytes()))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported.add(getattr(node, "module", node.names[0].name).partition(".")[0])
+    assert imported - sys.stdlib_module_names == {"exactgen", "flint", "gmpy2", "numpy"}
+
+
+def test_the_core_suffices_for_the_main_job(tmp_path):
+    for number, weights in enumerate([[[1, 2], [3, 4]], [[1, 0], [3, 4]], [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]]):
+        eg.certify(eg.Histogram(weights), s=6).save(tmp_path / f"{number}.json")
+    program = """
+import json, sys
+from exactgen.cli.main import main
+assert main(["verify", sys.argv[1]]) == 0 and "flint" not in sys.modules
+print(json.dumps([module.__file__ for name, module in sys.modules.items() if name.startswith("exactgen")]))
+"""
+    run = subprocess.run([sys.executable, "-c", program, tmp_path], cwd=ROOT, capture_output=True, check=True)
+    loaded = set(map(Path, json.loads(run.stdout.splitlines()[-1])))
+    core = set().union(*(found for part, found in PARTS.items() if part.startswith("Core")))
+    assert not loaded - TRUSTED
+    assert not {file for file in loaded if file.is_relative_to(PACKAGE / "kernel")} - core
+
+
+def test_the_limits_are_the_constants():
+    table = rows((ROOT / "docs" / "limits.md").read_text(encoding="utf-8"), "What")
+    stated = [(f"exactgen.{row['Constant'].strip('`')}", figure(row["Limit"])) for row in table if row["Limit"]]
+    assert stated == [(name, pkgutil.resolve_name(name)) for name, _ in stated]
+    general = {f"{module.__name__}.{name}" for module in (limits, watchdog) for name in dir(module) if "MAX_" in name}
+    assert not general - dict(stated).keys()

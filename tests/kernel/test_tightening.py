@@ -1,0 +1,29 @@
+"""No rule and no quantity has a tolerance: a bound tighter than the kernel's by 10^-100 is rejected."""
+
+import json
+import re
+
+import pytest
+from faults import TINY, changed, nudged
+from mutation.seeds import seeds
+from mutation.trials import reset_bounds
+from tables import module_names
+
+import exactgen as eg
+
+TEXTS = {name: seed.text for name, seed in seeds().items() if "statement" not in json.loads(seed.text)}
+
+
+@pytest.mark.parametrize(("tag", "folder"), [("quantity", "quantities"), ("rule", "rules")])
+def test_each_one_is_covered(tag, folder):
+    assert set(re.findall(rf'"{tag}": "([\w-]+)"', "".join(TEXTS.values()))) == module_names(folder)
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_each_end_alone(name):
+    certificate = json.loads(TEXTS[name])
+    reset_bounds(certificate)
+    eg.verify(certificate)
+    for end, amount in (("lower", TINY), ("upper", -TINY)):
+        with pytest.raises(eg.Rejected, match=f"the {end} bound is not proved"):
+            eg.verify(changed(certificate, f"claims.0.{end}", nudged(amount)))

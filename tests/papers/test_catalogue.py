@@ -1,0 +1,74 @@
+"""Every statement of both papers, its committed certificate, and the pages that are written from the catalogue."""
+
+import importlib.util
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import exactgen as eg
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.papers.instances import checks_of
+from exactgen.statements import PAPERS
+from exactgen.statements.judging import judge_certificate
+
+ROOT = Path(__file__).parents[2]
+STATEMENTS = eg.catalogue()
+CHECKABLE = [identifier for identifier, statement in STATEMENTS.items() if statement.wording]
+
+
+def committed(identifier):
+    return ROOT / "certificates" / f"{identifier.replace('/', '-')}.json"
+
+
+def without_bounds(claims):
+    """Floats propose the witnesses of some claims, and another machine may propose others."""
+    return [
+        {key: claim[key] for key in claim.keys() - ({"lower", "upper"} if "witness" in claim else set())}
+        for claim in claims
+    ]
+
+
+@pytest.mark.parametrize("identifier", CHECKABLE)
+def test_the_certificate_verifies_regenerates_and_needs_every_claim(identifier):
+    recorded, written = STATEMENTS[identifier].verdict, json.loads(committed(identifier).read_text())
+    verified, outcome = eg.verify(written), eg.check(identifier)
+    assert (verified.judgement.id, verified.judgement.verdict) == (identifier, recorded)
+    assert (outcome.verdict, outcome.status) == (recorded, 0)
+    assert all(any(c.role == "conclusion" for c in found.clauses) for found in verified.judgement.instances)
+    fresh = json.loads(json.dumps(outcome.certificate))
+    assert (fresh["statement"], fresh["objects"]) == (written["statement"], written["objects"])
+    assert without_bounds(fresh["claims"]) == without_bounds(written["claims"])
+    for new, old in zip(fresh["claims"], verified.claims, strict=True):
+        lower, upper = Q(new["lower"]), Q(new["upper"])
+        assert max(abs(lower - old.bounds.lower), abs(upper - old.bounds.upper)) <= old.bounds.upper - old.bounds.lower
+    claims = verified.claims
+    for index in {0, len(claims) - 1, *{claim.quantity: i for i, claim in enumerate(claims)}.values()}:
+        with pytest.raises(eg.Rejected, match="needs a claim that is missing"):
+            judge_certificate(replace(verified, claims=claims[:index] + claims[index + 1 :]))
+
+
+def test_there_is_one_certificate_and_one_check_per_checkable_statement():
+    assert set((ROOT / "certificates").glob("*.json")) == set(map(committed, CHECKABLE))
+    assert {identifier for paper in PAPERS for identifier in checks_of(paper)} == set(CHECKABLE)
+
+
+@pytest.mark.parametrize("identifier", STATEMENTS)
+def test_the_record_is_complete(identifier):
+    statement = STATEMENTS[identifier]
+    assert (statement.verdict == "not-checkable") == (statement.wording is None) == bool(statement.reason)
+    assert not (statement.verdict == "proved" and statement.parameters)
+    if statement.verdict == "refuted":
+        assert any(erratum.evidence == "certified" for erratum in statement.errata)
+        assert STATEMENTS[f"{identifier}-corrected"].verdict in ("certified", "proved")
+    texts = [statement.says, statement.reason, *(repr(erratum) for erratum in statement.errata)]
+    assert set(re.findall(r"\b(?:relu|gan)/[a-z0-9.-]*[a-z0-9]", " ".join(texts))) <= set(STATEMENTS)
+
+
+def test_the_pages_are_current():
+    spec = importlib.util.spec_from_file_location("pages", ROOT / "scripts" / "write_statement_pages.py")
+    spec.loader.exec_module(script := importlib.util.module_from_spec(spec))
+    for path, text in script.pages().items():
+        assert path.read_text(encoding="utf-8") == text, "run scripts/write_statement_pages.py"

@@ -10,7 +10,7 @@ import numpy as np
 from exactgen.api.objects import Network, Source, public
 from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
-from exactgen.formats.files import Location, write_files
+from exactgen.formats.files import Location, check_writable, keeping_inputs, write_files
 from exactgen.formats.latent import as_law
 from exactgen.formats.networks.rounding import Rounded
 from exactgen.formats.networks.saving import Collapse, Saved, float_type, prepare
@@ -125,6 +125,7 @@ def run_certify(
     return Certified(goal, laws[""], generator, bounds[0], draft, saved, bounds[-1])
 
 
+@keeping_inputs()
 def certify(
     target: Source,
     *,
@@ -146,6 +147,7 @@ def certify(
     >>> certify("uniform:2", s=10).bounds("w1")[1]
     Fraction(1, 3072)
     """
+    check_writable(save_network)
     options = {"latent": latent, "gap": gap, "save_network": save_network, "dtype": dtype}
     found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, **options)
     if save_network is not None and found.saved:

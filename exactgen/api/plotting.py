@@ -9,7 +9,7 @@ from exactgen.api.certifying import run_certify
 from exactgen.api.distances import Distance
 from exactgen.api.objects import Source
 from exactgen.formats import sources, values
-from exactgen.formats.files import Location, check_writable, write_files
+from exactgen.formats.files import Location, check_writable, keeping_inputs, write_files
 from exactgen.formats.latent import as_law
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
@@ -86,6 +86,7 @@ def paper_figure(number: int) -> Picture:
     return FIGURES[number]()
 
 
+@keeping_inputs()
 def write_report(paths: Location | list[Location], output: Location) -> list[page.Entry]:
     """Verify certificates and judge rate results, in files or folders, and write them as one HTML page.
 

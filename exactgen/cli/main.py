@@ -16,6 +16,7 @@ from exactgen import __version__
 from exactgen.cli import commands
 from exactgen.cli.output import note
 from exactgen.cli.progress import showing_progress
+from exactgen.cli.signals import until_stopped
 from exactgen.kernel.errors import BadInput, ExactgenError
 
 
@@ -58,13 +59,17 @@ def _parsed(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """Without arguments, this is the whole process: it reads the command line and answers signals."""
+    if arguments is None:
+        return until_stopped(lambda: main(sys.argv[1:]))
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ≤ and ×
     gc.set_threshold(1_000_000)  # exact laws are millions of small objects without cycles
     try:
         args = _parsed(arguments)
-        with showing_progress():
+        from exactgen.formats.files import keeping_inputs
+
+        with showing_progress(), keeping_inputs():
             status: int = args.run(args)
         sys.stdout.flush()
     except ExactgenError as error:

@@ -1,6 +1,11 @@
 """Running independent tasks in this process, in several, or on a Dask cluster."""
 
+import os
+import signal
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from threading import Thread
 from typing import TypeVar
 
 from exactgen.kernel.errors import BadInput, ExactgenError
@@ -42,9 +47,10 @@ def _in_processes(work: Callable[[Task], Result], tasks: Sequence[Task], jobs: i
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     # Unlike the standard pool, loky neither forks JAX's threads nor runs the caller's script again.
-    pool = ProcessPoolExecutor(jobs, initializer=_leave_interrupts_to_the_parent, env={"OMP_NUM_THREADS": "1"})
+    pool = ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"})
     try:
-        indices = {pool.submit(work, task): index for index, task in enumerate(tasks)}
+        with _interrupts_held():
+            indices = {pool.submit(work, task): index for index, task in enumerate(tasks)}
         for future in as_completed(indices):
             yield indices[future], future.result()
     except BrokenProcessPool:
@@ -53,10 +59,29 @@ def _in_processes(work: Callable[[Task], Result], tasks: Sequence[Task], jobs: i
         pool.shutdown(kill_workers=True)
 
 
-def _leave_interrupts_to_the_parent() -> None:
-    import signal
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that is started inside inherits the mask, so Ctrl-C cannot reach it before `_serve` has run."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
+def _serve(parent: int) -> None:
+    """Leave interrupts to the parent, and end when it does, however that happens."""
+
+    def follow() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=follow, daemon=True).start()
 
 
 def _on_cluster(work: Callable[[Task], Result], tasks: Sequence[Task], address: str) -> Iterator[tuple[int, Result]]:

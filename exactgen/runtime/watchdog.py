@@ -7,13 +7,14 @@ backstop. It can only turn a run into a refusal, so it is no part of the trusted
 import ctypes
 import time
 from collections.abc import Callable
-from threading import Event, Thread, get_ident
+from functools import partial
+from threading import Event, Thread, active_count, get_ident
 from typing import TypeVar
 
 from exactgen.kernel.errors import LimitExceeded
 
-MAX_SECONDS = 300  # of processor time, so a busy or sleeping machine loses none
-MAX_MEMORY = 8 << 30  # bytes, beyond what the process held at the first look
+MAX_SECONDS = 300  # of the thread's processor time, so a busy or sleeping machine loses none
+MAX_MEMORY = 8 << 30  # bytes, gained since the first look
 TICK = 0.2
 
 T = TypeVar("T")
@@ -23,27 +24,40 @@ class _Stop(BaseException):
     """Not an `Exception`, so that no handler on the way out takes it for one of its own."""
 
 
-def _excess(finished: Event) -> str | None:
-    """Wait for a limit to be passed, and name it; or for the task to finish."""
-    started, held = time.process_time(), None
+def _own_clock() -> Callable[[], float]:
+    """The calling thread's processor time, for another thread to read."""
+    if hasattr(time, "pthread_getcpuclockid"):
+        return partial(time.clock_gettime, time.pthread_getcpuclockid(get_ident()))
+    return lambda: time.process_time() / max(1, active_count() - 1)  # an even share, where threads have no clocks
+
+
+def _excess(finished: Event, clock: Callable[[], float]) -> str | None:
+    """Wait for a limit to be passed, and name it; or for the task to finish.
+
+    Memory belongs to the process. Beside other threads, the task answers for a share of each change: its share of the
+    processor time in which the change came about.
+    """
+    started, grown, before = clock(), 0.0, None
     while not finished.wait(TICK):
         from psutil import Process
 
-        memory = Process().memory_info().rss
-        held = held or memory
-        if memory - held > MAX_MEMORY:
+        now = clock(), time.process_time(), Process().memory_info().rss
+        own, everyone, change = (new - old for new, old in zip(now, before or now, strict=True))
+        grown += change * (own / everyone if own < everyone and active_count() > 2 else 1)
+        before = now
+        if grown > MAX_MEMORY:
             return f"too much memory: the limit is {MAX_MEMORY:,} bytes"
-        if time.process_time() - started > MAX_SECONDS:
+        if now[0] - started > MAX_SECONDS:
             return f"too much work: the limit is {MAX_SECONDS} seconds of processor time"
     return None
 
 
 def watched(task: Callable[[], T]) -> T:
     """The result of the task, which runs in the calling thread; `LimitExceeded` if it has to be stopped."""
-    caller, finished, reasons = get_ident(), Event(), []
+    caller, clock, finished, reasons = get_ident(), _own_clock(), Event(), []
 
     def watch() -> None:
-        if reason := _excess(finished):
+        if reason := _excess(finished, clock):
             reasons.append(reason)
             while not finished.is_set():  # a library may lose the exception
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(caller), ctypes.py_object(_Stop))

@@ -85,13 +85,15 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
     return {"id": outcome.id, "verdict": outcome.verdict, "recorded": outcome.recorded, **details}
 
 
+def _file_name(identifier: str) -> str:
+    return f"{identifier.replace('/', '-')}.json"
+
+
 def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
     from exactgen.formats.files import Location, json_bytes, make_folder, write_files
 
     files: dict[Location, bytes] = {
-        folder / f"{outcome.id.replace('/', '-')}.json": json_bytes(outcome.certificate)
-        for outcome in outcomes
-        if outcome.certificate
+        folder / _file_name(outcome.id): json_bytes(outcome.certificate) for outcome in outcomes if outcome.certificate
     }
     make_folder(folder)
     write_files(files)
@@ -99,6 +101,7 @@ def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
 
 
 def run(args: Namespace) -> int:
+    from exactgen.formats.files import check_folder
     from exactgen.papers.checking import run_task, selected, task_for
     from exactgen.runtime.parallel import in_order
 
@@ -111,8 +114,8 @@ def run(args: Namespace) -> int:
         return 0
     if settings and not in_full:
         raise BadInput("--set needs the ID of a statement, as in `exactgen check relu/thm-4.4 --set s=7`")
-    if args.output and Path(args.output).exists() and not Path(args.output).is_dir():
-        raise BadInput(f"cannot write into {args.output}: it is not a folder")
+    if args.output:
+        check_folder(args.output, map(_file_name, statements))
     tasks = [task_for(identifier, settings, keeps_certificate=bool(args.output)) for identifier in statements]
     outcomes = in_order(run_task, tasks, "Checking", args.jobs, args.scheduler)
     for identifier, outcome in zip(statements, outcomes, strict=True):

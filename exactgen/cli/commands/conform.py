@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
     from exactgen.conformance.cases import cases
     from exactgen.conformance.dialogue import ask
     from exactgen.conformance.grading import DECLINED, FAILED, PASSED, grade, smallest_failure
-    from exactgen.formats.files import check_writable, write_files
+    from exactgen.formats.files import check_writable, note_input, write_files
     from exactgen.formats.values import exact, positive
     from exactgen.kernel.arithmetic.numbers import Q
 
@@ -66,6 +66,8 @@ def run(args: Namespace) -> int:
     if tolerance < 0:
         raise BadInput("the tolerance must not be negative")
     check_writable(args.write)
+    for word in args.program:
+        note_input(word)
     asked = cases(args.suite, args.count, args.seed)
     result: dict[str, object] = {"suite": asked[0].suite, "cases": len(asked)}
     lines, conforms = [], True

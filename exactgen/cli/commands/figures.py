@@ -12,9 +12,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from exactgen.formats.files import Location, make_folder, write_files
+    from exactgen.formats.files import Location, check_folder, make_folder, write_files
     from exactgen.show.paper import FIGURES
 
+    check_folder(args.output, (f"figure-{number}.{args.format}" for number in FIGURES))
     make_folder(folder := Path(args.output))
     files: dict[Location, bytes] = {}
     for number, draw in FIGURES.items():

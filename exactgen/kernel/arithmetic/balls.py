@@ -1,6 +1,8 @@
 """Between rationals and Arb's balls, which always contain the true value."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import RLock
 
 from flint import arb, ctx, fmpq
 
@@ -10,11 +12,14 @@ from exactgen.kernel.errors import Undecided
 WORKING_BITS = 192
 KEPT_BITS = 128  # enclosures end on multiples of 2^−KEPT_BITS
 MAX_MAGNITUDE_BITS = 1 << 18
+_TURN = RLock()
 
 
-def precise(bits: int = WORKING_BITS) -> AbstractContextManager[None]:
-    manager: AbstractContextManager[None] = ctx.workprec(bits)
-    return manager
+@contextmanager
+def precise(bits: int = WORKING_BITS) -> Iterator[None]:
+    """Arb has one precision for the whole process, so threads take turns. Nothing else may set it."""
+    with _TURN, ctx.workprec(bits):
+        yield
 
 
 def real(value: Q | int) -> arb:

@@ -24,7 +24,7 @@ ROUNDINGS = {
     "float32": "its weights rounded to float32",
     "float64": "its weights rounded to float64",
 }
-SIGNIFICANT_BITS = {"float32": 24, "float64": 53}
+FLOAT_TYPES = {"float32": (24, 149, 128), "float64": (53, 1074, 1024)}  # see `_is_float`
 MAX_BUILT_WEIGHTS = 1 << 23  # a weight counts once more for each 1024 bits
 
 
@@ -104,9 +104,11 @@ def relu(values: Iterable[Q]) -> list[Q]:
     return [value if value > 0 else ZERO for value in values]
 
 
-def _is_float(value: Q, significant_bits: int) -> bool:
+def _is_float(value: Q, digits: int, finest: int, largest: int) -> bool:
+    """Is it a multiple of 2^−finest, below 2^largest in size, with at most so many significant binary digits?"""
     top, bottom = abs(value.numerator), value.denominator
-    return bottom & (bottom - 1) == 0 and top <= (top & -top) << significant_bits
+    is_in_range = bottom.bit_length() <= finest + 1 and top < bottom << largest
+    return is_in_range and bottom & (bottom - 1) == 0 and top <= (top & -top) << digits
 
 
 class Network(Object):
@@ -130,9 +132,8 @@ class Network(Object):
             raise BadInput(
                 f"the network has {self.outputs} output(s), but its {squash.function} has {len(squash.scale)}"
             )
-        if rounded in SIGNIFICANT_BITS and not all(
-            _is_float(value, SIGNIFICANT_BITS[rounded]) for layer in self.layers for value in layer.numbers()
-        ):
+        weights = chain(*(layer.numbers() for layer in self.layers), squash.scale + squash.shift if squash else ())
+        if rounded in FLOAT_TYPES and not all(_is_float(value, *FLOAT_TYPES[rounded]) for value in weights):
             raise BadInput(f"the network is marked as rounded to {rounded}, but has a weight that is not")
 
     @cached_property

@@ -15,7 +15,7 @@ from exactgen.kernel.terms.formula import Formula
 
 Balls = NDArray[Any]
 Interval = tuple[Q, Q]
-BITS = 128  # working precision: callers enter flint.ctx.workprec(BITS)
+BITS = 128  # working precision: callers enter precise(BITS)
 MAX_MAGNITUDE = 4096  # a value beyond 2^this counts as unbounded, and one below 2^−this is rounded outward
 MAX_BALLS = 1 << 24  # held at once
 _UNKNOWN = arb("nan")

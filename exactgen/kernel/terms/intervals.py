@@ -6,9 +6,9 @@ that the formula was not shown to be defined and bounded.
 
 from collections.abc import Callable, Mapping
 
-from flint import arb, ctx
+from flint import arb
 
-from exactgen.kernel.arithmetic.balls import real
+from exactgen.kernel.arithmetic.balls import precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, round_down, round_up, sqrt
 from exactgen.kernel.limits import spend
 from exactgen.kernel.terms.balls import BITS, MAX_MAGNITUDE, Interval, ends
@@ -107,6 +107,6 @@ def enclose(formula: Formula, region: Region) -> Enclosure | None:
             return ends(arb.pi()) if head == "pi" else _shortened(region[head])
         return None if None in operands else _shortened(_OPERATIONS[head](*operands))
 
-    with ctx.workprec(BITS):
+    with precise(BITS):
         found = formula.fold(rule)
     return found and Enclosure(*found)

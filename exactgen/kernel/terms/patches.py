@@ -11,9 +11,9 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
-from exactgen.kernel.arithmetic.balls import real
+from exactgen.kernel.arithmetic.balls import precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits, round_down, round_up
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Box
@@ -79,7 +79,7 @@ def patches(
     """
     shape = tuple(map(len, sides if crossed else sides[:1]))
     spend(prod(shape) * (200 + 2 ** len(names)), sum(longest_bits(list(chain(*axis))) for axis in sides))
-    with ctx.workprec(BITS):
+    with precise(BITS):
         centres = [np.array([real((low + high) / 2) for low, high in axis], dtype=object) for axis in sides]
         widths = [np.array([real(high - low) for low, high in axis], dtype=object) for axis in sides]
         balls = _balls(formula, names, *(np.ix_(*part) if crossed else part for part in (centres, widths)))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from exactgen.formats.files import Location, json_bytes, make_folder, read_text, write_files
+from exactgen.formats.files import Location, check_folder, json_bytes, make_folder, read_text, write_files
 from exactgen.formats.values import whole
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within
@@ -112,6 +112,7 @@ def rates(
     chosen = [replace(one, replicates=replicates or one.replicates) for one in chosen]
     wanted = (b for one in chosen for row in one.rows(target) for n in one.sizes for b in _batches(one, row, n, seed))
     missing = [batch for batch in dict.fromkeys(wanted) if not _part(place, batch).exists()]
+    check_folder(place, (f"{one.name}.json" for one in chosen))
     make_folder(place / "parts")
     make_folder(place / "generators")
     for index, part in completed(run_batch, missing, "Training and scoring batches", jobs, scheduler):

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numba import float64, int64, njit
+from numba import float64, int64
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.lengths import Integers
 from exactgen.kernel.progress import tracked
+from exactgen.runtime.compiling import Compiled
 from exactgen.search.transport import simplex
 
 Floats = NDArray[Any]
@@ -85,8 +86,7 @@ def _lowest_cones(
     return least, chosen, work * dimension // 2
 
 
-_compile = njit(cache=True, nogil=True, error_model="numpy")
-hang, pivot, lengths, lowest_cones = map(_compile, (simplex.hang, simplex.pivot, _lengths, _lowest_cones))
+hang, pivot, lengths, lowest_cones = map(Compiled, (simplex.hang, simplex.pivot, _lengths, _lowest_cones))
 _SIGNATURES = [
     (hang, (int64[::1],) * 3),
     (pivot, (*(int64[::1],) * 6, int64)),

@@ -59,6 +59,8 @@ def _collocated(names: Sequence[str], velocity: Sequence[Formula], point: Sequen
     """Picard's iteration, with the velocity interpolated at the Chebyshev points of [0, 1]."""
     import mpmath
 
+    from exactgen.kernel.arithmetic.balls import precise
+
     def number(value: Q) -> Any:
         return mpmath.mpf(int(value.numerator)) / int(value.denominator)
 
@@ -70,7 +72,7 @@ def _collocated(names: Sequence[str], velocity: Sequence[Formula], point: Sequen
 
         return [part.fold(rule) for part in velocity]
 
-    with mpmath.workdps(_DIGITS + degree):
+    with precise(), mpmath.workdps(_DIGITS + degree):  # threads share mpmath's precision, as they do Arb's
         times = [(1 - mpmath.cospi(mpmath.mpf(2 * k + 1) / (2 * degree))) / 2 for k in range(degree)]
         fit = mpmath.matrix([[(k + 1) * t**k for k in range(degree)] for t in times]) ** -1
         reach = mpmath.matrix([[t ** (k + 1) for k in range(degree)] for t in times]) * fit

@@ -1,0 +1,60 @@
+"""Numba functions that can be interrupted, and that do not depend on Numba's cache."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from threading import Thread
+from typing import Any
+
+from numba import njit, typeof
+
+
+def _aside(task: Callable[..., Any], *arguments: Any) -> Any:
+    """Run in another thread, while this one waits and can take a KeyboardInterrupt.
+
+    Compiled code never looks for one, and Numba loses it, or turns it into a SystemError, when it calls into Python.
+    An abandoned task runs to its end.
+    """
+    outcome: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(task(*arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    while not outcome.done():
+        with suppress(TimeoutError):  # a signal that reaches another thread wakes nobody
+            outcome.exception(0.1)
+    return outcome.result()
+
+
+class Compiled:
+    """Use this in place of `njit` for every function that Python calls."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        options = {"nogil": True, "error_model": "numpy", **options}
+        self._plain = self._cached = njit(**options)(function)
+        with suppress(RuntimeError, OSError):  # no folder can hold a cache
+            self._cached = njit(cache=True, **options)(function)
+        self._ready: dict[tuple[Any, ...], Callable[..., Any]] = {}
+
+    def _compiled(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
+        for is_retry in (False, True):
+            with suppress(Exception):  # a damaged file can raise anything, and a full disk fails after compiling
+                if is_retry:
+                    self._cached.recompile()  # which empties the cache
+                self._cached.compile(signature)
+            if signature in self._cached.signatures:
+                return self._cached  # type: ignore[no-any-return]
+        self._plain.compile(signature)
+        return self._plain  # type: ignore[no-any-return]
+
+    def compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
+        if signature not in self._ready:
+            self._ready[signature] = _aside(self._compiled, signature)
+        return self._ready[signature]
+
+    def __call__(self, *arguments: Any) -> Any:
+        return _aside(self.compile(tuple(map(typeof, arguments))), *arguments)

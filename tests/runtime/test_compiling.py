@@ -1,0 +1,60 @@
+"""Compiled code gives its result whatever the state of Numba's cache, and can be interrupted."""
+
+import errno
+import os
+import signal
+from threading import Timer
+
+import numba
+import numpy as np
+import pytest
+from numba.core import caching
+
+from exactgen.runtime.compiling import Compiled
+
+
+def double(x):
+    return 2 * x
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return tmp_path
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_is_replaced(cache, pattern):
+    assert Compiled(double)(2) == 4
+    (file,) = cache.rglob(pattern)
+    file.write_bytes(damaged := file.read_bytes()[:40])
+    assert Compiled(double)(3) == 6
+    assert file.read_bytes() != damaged
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "code"),
+    [(caching._CacheLocator, "ensure_cache_path", errno.EROFS), (caching.IndexDataCacheFile, "save", errno.ENOSPC)],
+)
+def test_a_cache_that_cannot_be_written(cache, monkeypatch, owner, method, code):
+    def fail(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(owner, method, fail)
+    assert Compiled(double)(2) == 4
+    assert not list(cache.rglob("*.nbc"))
+
+
+def test_an_interrupt_does_not_wait_for_compiled_code(cache):
+    def count(state):
+        while state[0] == 0 and state[1] < 1e10:
+            state[1] += 1
+            state[int(state[2])] += 0  # may be state[0], which therefore has to be read again
+
+    compiled, state = Compiled(count), np.array([0.0, 0, 3, 0])
+    compiled(np.ones(4))
+    Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        compiled(state)
+    state[0] = 1
+    assert state[1] < 1e10

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from exactgen.formats.files import Location, check_writable, keeping_inputs, wri
 from exactgen.formats.latent import as_law
 from exactgen.formats.networks.rounding import Rounded
 from exactgen.formats.networks.saving import Collapse, Saved, float_type, prepare
+from exactgen.formats.options import Options
+from exactgen.formats.readings import Reading
 from exactgen.generators.plans import Generator, generator_for
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
@@ -36,6 +38,7 @@ class Certified:
     draft: Draft
     saved: Saved | None
     saved_w1: Enclosure  # of the network as the saved file holds it
+    reading: Reading  # of the target
 
 
 def accuracy(eps: Any) -> Q | None:
@@ -49,6 +52,7 @@ def build(
     eps: Any = None,
     n: int | None = None,
     construction: str | None = None,
+    **options: Unpack[Options],
 ) -> Network:
     """A network that turns one uniform number into `target`, up to a small W1 distance.
 
@@ -58,7 +62,7 @@ def build(
     >>> build("uniform:2", s=10).depth
     15
     """
-    generator = generator_for(as_law(sources.load(target)), s, accuracy(eps), n, construction)
+    generator = generator_for(as_law(sources.load(target, **options)), s, accuracy(eps), n, construction)
     return cast(Network, public(generator.network))
 
 
@@ -91,17 +95,20 @@ def run_certify(
     construction: str | None = None,
     network: Source | None = None,
     latent: Any = None,
-    activation: str | None = None,
     gap: Any = DEFAULT_GAP,
     save_network: Location | None = None,
     dtype: str | None = None,
+    **options: Unpack[Options],
 ) -> Certified:
     """Nothing is written: the contents of `save_network` are part of the result."""
     if save_network is not None:
         float_type(save_network, dtype)
     elif dtype is not None:
         raise BadInput("dtype is the float type of the saved network: give the file to save it to")
-    goal, wanted = as_law(sources.load(target, activation)), values.positive(gap, "gap")
+    reading, *own = (
+        [sources.read(target, **options)] if network is None else sources.read_pair(target, network, **options)
+    )
+    goal, wanted = as_law(reading.numeric()), values.positive(gap, "gap")
     if network is None:
         if latent is not None:
             raise BadInput("latent describes the noise of your own network: give the network too")
@@ -110,7 +117,7 @@ def run_certify(
     else:
         if (s, n, construction) != (None, None, None):
             raise BadInput("s, n and construction choose a network to build, so they cannot go with your own")
-        generator, exact = None, sources.load_network(network, activation)
+        generator, exact = None, sources.load_network(own[0])
     saved = None if save_network is None else _prepared(exact, generator, construction, save_network, dtype)
     networks = {"": exact} | ({f"saved-{saved.dtype}-": saved.network} if saved and saved.network is not exact else {})
     laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
@@ -122,7 +129,7 @@ def run_certify(
             bounds.append(draft.record("w1", [law, goal], evidence.enclosure, evidence.witnesses, ground="l2"))
             for size in ("depth", "connectivity", "width"):
                 draft.claim(size, [law.network])
-    return Certified(goal, laws[""], generator, bounds[0], draft, saved, bounds[-1])
+    return Certified(goal, laws[""], generator, bounds[0], draft, saved, bounds[-1], reading)
 
 
 @keeping_inputs()
@@ -138,6 +145,7 @@ def certify(
     gap: Any = DEFAULT_GAP,
     save_network: Location | None = None,
     dtype: str | None = None,
+    **options: Unpack[Options],
 ) -> Certificate:
     """Build a generator as `build` does, or take `network`, and certify its size and its W1 distance to `target`.
 
@@ -148,8 +156,8 @@ def certify(
     Fraction(1, 3072)
     """
     check_writable(save_network)
-    options = {"latent": latent, "gap": gap, "save_network": save_network, "dtype": dtype}
-    found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, **options)
+    rest = {"latent": latent, "gap": gap, "save_network": save_network, "dtype": dtype}
+    found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, **rest, **options)
     if save_network is not None and found.saved:
         write_files({save_network: found.saved.data})
     return found.draft.certificate()

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from exactgen.api.distances import Distance, w1
 from exactgen.api.objects import Source
 from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
 from exactgen.formats.latent import as_law, noises
+from exactgen.formats.options import Options
 from exactgen.kernel.arithmetic.numbers import to_fraction
 from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.laws.histogram import Histogram
@@ -72,20 +73,21 @@ def network_class(network: Source, box: Any = None) -> NetworkClass:
     return NetworkClass(found, ranges, Draft(network=found))
 
 
-def _laws(first: Source, second: Source) -> tuple[Law, Law]:
-    laws = as_law(sources.load(first)), as_law(sources.load(second))
+def _laws(first: Source, second: Source, options: Options) -> tuple[Law, Law]:
+    one, other = sources.read_pair(first, second, **options)
+    laws = as_law(one.found), as_law(other.found)
     check_dimensions(*laws)
     return laws
 
 
-def ipm(first: Source, second: Source, critics: Iterable[Source]) -> Distance:
+def ipm(first: Source, second: Source, critics: Iterable[Source], **options: Unpack[Options]) -> Distance:
     """The integral probability metric of finitely many networks and their negatives: max_i |E_μ f_i − E_ν f_i|.
 
     >>> from exactgen import Network, Points
     >>> ipm("uniform:1", Points([0.5]), [Network([([[1]], [-0.5]), ([[1]], [0])])]).upper
     Fraction(1, 8)
     """
-    laws = _laws(first, second)
+    laws = _laws(first, second, options)
     listed = critics if isinstance(critics, Iterable) and not isinstance(critics, str) else [critics]
     networks = list(map(_relu_network, listed))
     if {(network.inputs, network.outputs) for network in networks} != {(laws[0].dimension, 1)}:
@@ -94,7 +96,9 @@ def ipm(first: Source, second: Source, critics: Iterable[Source]) -> Distance:
     return Distance("the IPM", laws, draft.claim("ipm", [*laws, *networks]), DEFAULT_GAP, draft)
 
 
-def holder_ipm(first: Source, second: Source, *, beta: int = 1, gap: Any = DEFAULT_GAP) -> Distance:
+def holder_ipm(
+    first: Source, second: Source, *, beta: int = 1, gap: Any = DEFAULT_GAP, **options: Unpack[Options]
+) -> Distance:
     """The largest E_μ f − E_ν f over the f whose derivatives of orders 1 to β are within 1.
 
     For β = 1 this is W1, in any dimension; β = 2 is for laws on a line. `gap` is as in `w1`.
@@ -106,10 +110,10 @@ def holder_ipm(first: Source, second: Source, *, beta: int = 1, gap: Any = DEFAU
     if values.whole(beta, "beta") > 2:
         raise BadInput("beta must be 1 or 2")
     if beta == 1:
-        return w1(first, second, gap=gap)
+        return w1(first, second, gap=gap, **options)
     from exactgen.search.smooth_ipm import smooth_ipm
 
-    wanted, laws = values.positive(gap, "gap"), _laws(first, second)
+    wanted, laws = values.positive(gap, "gap"), _laws(first, second, options)
     draft = Draft(first=laws[0], second=laws[1])
     found = draft.record("smooth-ipm", laws, *smooth_ipm(*laws, wanted))
     return Distance("the Hölder IPM (β = 2)", laws, found, wanted, draft)

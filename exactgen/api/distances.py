@@ -2,12 +2,13 @@
 
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from exactgen.api.objects import Source
 from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
 from exactgen.formats.latent import as_law
+from exactgen.formats.options import Options
 from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.norms import GROUNDS
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, to_fraction
@@ -54,8 +55,10 @@ class Distance:
         return card(str(self), rows + [("gap", "not reached; the bounds are still true")] * (not self.meets_gap))
 
 
-def _laws(first: Source, second: Source, latent: Any, latent_b: Any) -> tuple[Law, Law]:
-    a, b = sources.load(first), sources.load(second)
+def _laws(
+    first: Source, second: Source, latent: Any, latent_b: Any, options: Options, by_place: bool = True
+) -> tuple[Law, Law]:
+    a, b = (side.found for side in sources.read_pair(first, second, by_place=by_place, **options))
     if latent_b is not None and not isinstance(b, Network):
         raise BadInput("a second latent is the noise of the second source, which is not a network")
     if latent is not None and not isinstance(a, Network) and (latent_b is not None or not isinstance(b, Network)):
@@ -81,6 +84,7 @@ def w1(
     ground: str = "l2",
     latent: Any = None,
     latent_b: Any = None,
+    **options: Unpack[Options],
 ) -> Distance:
     """The Wasserstein-1 distance: the least E‖X − Y‖ over all couplings of the two laws.
 
@@ -95,13 +99,21 @@ def w1(
     wanted = values.positive(gap, "gap")
     if not isinstance(ground, str) or ground not in GROUNDS:
         raise BadInput(f"ground must be one of {', '.join(GROUNDS)}, not {shown(ground)}")
-    laws = _laws(first, second, latent, latent_b)
+    laws = _laws(first, second, latent, latent_b, options)
     evidence, draft = w1_evidence(*laws, ground, wanted), _draft(*laws)
     found = draft.record("w1", laws, evidence.enclosure, evidence.witnesses, ground=ground)
     return Distance(f"W1 ({ground})", laws, found, wanted, draft)
 
 
-def tv(first: Source, second: Source, *, gap: Any = DEFAULT_GAP, latent: Any = None, latent_b: Any = None) -> Distance:
+def tv(
+    first: Source,
+    second: Source,
+    *,
+    gap: Any = DEFAULT_GAP,
+    latent: Any = None,
+    latent_b: Any = None,
+    **options: Unpack[Options],
+) -> Distance:
     """The total variation distance: the largest |μ(A) − ν(A)| over all sets A, which is ½∫|p − q| for densities.
 
     The options are those of `w1`.
@@ -112,6 +124,6 @@ def tv(first: Source, second: Source, *, gap: Any = DEFAULT_GAP, latent: Any = N
     """
     from exactgen.search.tv import tv_evidence
 
-    wanted, laws = values.positive(gap, "gap"), _laws(first, second, latent, latent_b)
+    wanted, laws = values.positive(gap, "gap"), _laws(first, second, latent, latent_b, options, by_place=False)
     draft = _draft(*laws)
     return Distance("TV", laws, draft.record("tv", laws, *tv_evidence(*laws, wanted)), wanted, draft)

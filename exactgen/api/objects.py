@@ -1,9 +1,10 @@
 """The kernel's objects as users meet them: built from ordinary Python values, and able to sample."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from os import PathLike
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,8 @@ from exactgen.formats import boxes, sources, values
 from exactgen.formats.files import json_bytes, write_files
 from exactgen.formats.formulas import read_formula
 from exactgen.formats.latent import as_law, noises
+from exactgen.formats.options import Options
+from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, to_fraction
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws import averages, density, grid, histogram, points
@@ -25,13 +28,15 @@ from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.objects import Law, Object
 from exactgen.show import anatomy as pieces
 
-Source = Object | str | PathLike[str]
+Source = sources.Source
 Kind = TypeVar("Kind", bound=Object)
 
 
 class Shown(Object):
+    reading: Reading | None = None
+
     def __repr__(self) -> str:
-        return f"<{self.describe()}>"
+        return f"<{self.describe()}{self.reading.remark() if self.reading else ''}>"
 
     def _repr_html_(self) -> str:
         from exactgen.show.cards import object_card
@@ -172,14 +177,18 @@ def public(found: Kind) -> Kind:
     return found
 
 
-def load(source: Source, *, activation: str | None = None) -> Any:
+def load(source: Source, **options: Unpack[Options]) -> Any:
     """The network or law that a SOURCE names: `photo.png`, `hist:FILE`, `uniform:2`, `FILE.json`, ..."""
-    return public(sources.load(source, activation))
+    reading = sources.read(source, **options)
+    found = public(reading.found)
+    if isinstance(found, Shown) and reading.to_json():
+        found.reading = replace(reading, found=found)
+    return found
 
 
 def network_law(source: Source, latent: Any, activation: str | None) -> Pushforward:
     """The law of a network, or the one in a file that `push` wrote, before any of it is computed."""
-    found = sources.load(source, activation)
+    found = sources.load(source, activation=activation)
     if not isinstance(found, network.Network | kernel_pushforward.Pushforward):
         raise BadInput(f"expected a network, found {found.describe()}")
     return cast(Pushforward, public(as_law(found, latent)))

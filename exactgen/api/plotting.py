@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from exactgen.api.certifying import run_certify
 from exactgen.api.distances import Distance
@@ -11,6 +11,7 @@ from exactgen.api.objects import Source
 from exactgen.formats import sources, values
 from exactgen.formats.files import Location, check_writable, keeping_inputs, write_files
 from exactgen.formats.latent import as_law
+from exactgen.formats.options import Options
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
 from exactgen.search.w1 import check_dimensions
@@ -28,15 +29,15 @@ def _of_distance(found: Distance) -> Picture:
     return figures.distance_picture(found.laws, "AB", found.name, found.enclosure, witnesses)
 
 
-def _of_pair(first: Source, second: Source, latent: Any) -> Picture:
-    found = [sources.load(first), sources.load(second)]
+def _of_pair(first: Source, second: Source, latent: Any, options: Options) -> Picture:
+    found = [side.found for side in sources.read_pair(first, second, **options)]
     has_network = any(isinstance(one, Network) for one in found)
     laws = [as_law(one, latent if isinstance(one, Network) or not has_network else None) for one in found]
     check_dimensions(*laws)
     return figures.distance_picture(laws, "AB", "", None)
 
 
-def plot(subject: Any, other: Source | None = None, *, latent: Any = None) -> Picture:
+def plot(subject: Any, other: Source | None = None, *, latent: Any = None, **options: Unpack[Options]) -> Picture:
     """The picture of a law or network, of two side by side, of a `Distance`, of a certificate, or of `rates`' results.
 
     A certificate is verified first. A network stands for the law of its output under `latent`.
@@ -45,9 +46,9 @@ def plot(subject: Any, other: Source | None = None, *, latent: Any = None) -> Pi
     <a picture: A uniform law on [0, 1]×[0, 1]>
     """
     if other is not None:
-        return _of_pair(subject, other, latent)
+        return _of_pair(subject, other, latent, options)
     if not isinstance(subject, Distance | Mapping | list):
-        return figures.law_picture(as_law(sources.load(subject), latent))
+        return figures.law_picture(as_law(sources.load(subject, **options), latent))
     if latent is not None:
         raise BadInput("latent is the noise of a network, and there is no network here for it to feed")
     if isinstance(subject, Distance):
@@ -71,9 +72,10 @@ def plot_generator(
     construction: str | None = None,
     network: Source | None = None,
     latent: Any = None,
+    **options: Unpack[Options],
 ) -> Picture:
     """Certify as `certify` does, and draw the target, the generated law, and our bounds beside the paper's."""
-    found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, latent=latent)
+    found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, latent=latent, **options)
     return figures.generator_picture(found.target, found.law, found.w1, found.generator)
 
 

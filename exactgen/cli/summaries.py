@@ -29,7 +29,7 @@ def certified_lines(found: Certified) -> list[str]:
         cells = "×".join(map(str, generator.histogram.shape))
         origin = f"{generator.construction}, {cells} cells" + f", s = {generator.s}" * (network.outputs > 1)
     lines = [
-        f"Target:    {found.target.describe()}",
+        f"Target:    {found.target.describe()}{found.reading.remark()}",
         f"Network:   {origin}; depth {network.depth}, width {network.width:,}, connectivity {network.connectivity:,}",
         f"Certified: W1 from the network's output to the target is {in_words(found.w1)}",
     ]

@@ -2,17 +2,20 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.formats import values
+from exactgen.formats.alignment import aligned
 from exactgen.formats.json_objects import read_json
 from exactgen.formats.networks.archives import read_npz, read_safetensors
 from exactgen.formats.networks.nnet import read_nnet
+from exactgen.formats.options import Options
+from exactgen.formats.readings import Reading
 from exactgen.formats.tables import read_masses, read_points
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.grid import Grid
@@ -22,6 +25,7 @@ from exactgen.kernel.limits import MAX_DIMENSION
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Object
 
+Source = Reading | Object | str | os.PathLike[str]  # or anything that keeps a Reading as its `reading`
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm")
 TABLES = (".csv", ".tsv", ".txt", ".dat", ".npy")
 _TORCH = 'in PyTorch, load it and call torch.onnx.export(model, (torch.zeros(1, inputs),), "model.onnx")'
@@ -97,8 +101,9 @@ SUFFIXES: dict[str, Callable[[str, str | None], Object]] = {
 }
 
 
-def load(source: Object | str | os.PathLike[str], activation: str | None = None) -> Object:
-    """`activation` serves files that hold only weights; every other source ignores it."""
+def _read(source: Source, options: Options) -> Reading | Object:
+    if isinstance(reading := getattr(source, "reading", source), Reading):
+        return reading
     if isinstance(source, Object):
         return source
     if "torch" in sys.modules and isinstance(source, sys.modules["torch"].nn.Module):
@@ -115,7 +120,7 @@ def load(source: Object | str | os.PathLike[str], activation: str | None = None)
     if colon and prefix.lower() in PREFIXES:
         return PREFIXES[prefix.lower()](os.path.expanduser(remainder))
     if suffix in SUFFIXES:
-        return SUFFIXES[suffix](name, activation)
+        return SUFFIXES[suffix](name, options.get("activation"))
     if suffix in TABLES and not (colon and not os.path.exists(name)):
         raise BadInput(
             f"say what the table holds: hist:{name} (cell masses), grid:{name} (masses at the cell centres) "
@@ -125,7 +130,32 @@ def load(source: Object | str | os.PathLike[str], activation: str | None = None)
     raise BadInput(f"cannot tell what {name} is: a source starts with {prefixes} or ends in {suffixes}")
 
 
-def load_network(source: Object | str | os.PathLike[str], activation: str | None = None) -> Network:
-    if not isinstance(found := load(source, activation), Network):
+def read_all(sources: Sequence[Source], **options: Unpack[Options]) -> list[Reading]:
+    """Each option serves the sources that it suits."""
+    for name in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"got an unexpected keyword argument {name!r}")
+    found = [_read(source, options) for source in sources]
+    return [one if isinstance(one, Reading) else Reading(one) for one in found]
+
+
+def read(source: Source, **options: Unpack[Options]) -> Reading:
+    return read_all([source], **options)[0]
+
+
+def read_pair(
+    first: Source, second: Source, *, by_place: bool = True, **options: Unpack[Options]
+) -> tuple[Reading, Reading]:
+    """Whatever compares two laws reads them here, so that names, labels and units are matched. See `aligned`."""
+    one, other = read_all([first, second], **options)
+    return aligned(one, other, by_place=by_place)
+
+
+def load(source: Source, **options: Unpack[Options]) -> Object:
+    """The law or network alone."""
+    return read(source, **options).numeric()
+
+
+def load_network(source: Source, **options: Unpack[Options]) -> Network:
+    if not isinstance(found := load(source, **options), Network):
         raise BadInput(f"expected a network, found {found.describe()}")
     return found

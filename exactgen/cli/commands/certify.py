@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from exactgen.cli.activation import add_activation, add_dtype
 from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
 from exactgen.cli.plotting import add_plot
+from exactgen.cli.reading import add_dtype, add_reading, reading_options
 
 if TYPE_CHECKING:
     from exactgen.formats.networks.saving import Saved
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--network", metavar="FILE", help="certify this network instead of building one")
     add_latent(parser)
-    add_activation(parser)
+    add_reading(parser)
     parser.add_argument(
         "--gap",
         metavar="G",
@@ -58,15 +58,16 @@ def run(args: Namespace) -> int:
     from exactgen.formats.files import check_writable, json_bytes, write_files
 
     check_writable(args.output, args.save_network, args.plot)
-    names = ("s", "eps", "n", "construction", "network", "latent", "activation", "gap", "save_network", "dtype")
+    names = ("s", "eps", "n", "construction", "network", "latent", "gap", "save_network", "dtype")
     eps = accuracy(args.eps)
-    found = run_certify(args.target, **{name: getattr(args, name) for name in names})
+    found = run_certify(args.target, **{name: getattr(args, name) for name in names}, **reading_options(args))
     network = found.law.network
     if found.generator and (goal := found.generator.default_eps):
         note(f"No --eps was given: using s = {found.generator.s}; sizes left open aim at an accuracy of {goal}.")
     result: dict[str, object] = {"w1": quantity(found.w1)}
     result |= {"depth": network.depth, "connectivity": network.connectivity, "width": network.width}
     result |= {"rounded": network.rounded} if network.rounded else {}
+    result |= {"read": read} if (read := found.reading.to_json()) else {}
     files, lines = {}, certified_lines(found)
     if args.output:
         files[args.output] = json_bytes(found.draft.certificate())

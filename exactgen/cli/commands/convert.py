@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.activation import add_activation, add_dtype
 from exactgen.cli.output import add_json, emit, say
+from exactgen.cli.reading import add_activation, add_dtype
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def run(args: Namespace) -> int:
 
     check_writable(args.output)
     dtype = float_type(args.output, args.dtype)
-    network = sources.load_network(args.source, args.activation)
+    network = sources.load_network(args.source, activation=args.activation)
     is_exact = save(network, args.output, args.dtype) is network
     if args.json:
         emit({"path": args.output, "dtype": dtype, "exact": is_exact})

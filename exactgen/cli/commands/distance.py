@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.activation import add_activation
 from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
 from exactgen.cli.plotting import add_plot
+from exactgen.cli.reading import add_reading, reading_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_latent(parser)
     parser.add_argument("--latent-b", metavar="L", help="the noise of B, if it differs from that of A")
-    add_activation(parser)
+    add_reading(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
     add_plot(parser, "both laws, and how one is moved to the other")
     add_json(parser)
@@ -26,11 +26,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from exactgen.api.distances import tv, w1
     from exactgen.formats.files import check_writable, json_bytes, write_files
-    from exactgen.formats.sources import load
+    from exactgen.formats.sources import read_all
     from exactgen.kernel.laws.pushforward import Pushforward
 
     check_writable(args.output, args.plot)
-    sources = load(args.first, args.activation), load(args.second, args.activation)
+    sources = read_all([args.first, args.second], **reading_options(args))
     options = {"gap": args.gap, "latent": args.latent, "latent_b": args.latent_b}
     found = w1(*sources, ground=args.ground, **options) if args.metric == "w1" else tv(*sources, **options)
     files = {args.output: json_bytes(found.certificate)} if args.output else {}
@@ -41,9 +41,11 @@ def run(args: Namespace) -> int:
     write_files(files)
     if args.json:
         labels = [law.network.rounded if isinstance(law, Pushforward) else None for law in found.laws]
-        emit({args.metric: quantity(found.enclosure)} | ({"rounded": labels} if any(labels) else {}))
+        read = [reading.to_json() for reading in sources]
+        result = {args.metric: quantity(found.enclosure)} | ({"read": read} if any(read) else {})
+        emit(result | ({"rounded": labels} if any(labels) else {}))
     else:
-        first, second = (law.describe() for law in found.laws)
+        first, second = (law.describe() + side.remark() for law, side in zip(found.laws, sources, strict=True))
         say(f"A: {first}", f"B: {second}", str(found), *(f"Wrote {name}" for name in files))
     if not found.meets_gap:
         note(f"exactgen: the bounds are true, but --gap {args.gap} was not reached")

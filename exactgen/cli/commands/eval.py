@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.activation import add_activation
 from exactgen.cli.output import add_json, emit, quantity, say
+from exactgen.cli.reading import add_activation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def run(args: Namespace) -> int:
     from exactgen.formats import sources, values
     from exactgen.kernel.arithmetic.decimals import in_words
 
-    network = sources.load_network(args.network, args.activation)
+    network = sources.load_network(args.network, activation=args.activation)
     points = [[values.exact(x, f"the point {point}") for x in point.split(",")] for point in args.points]
     found = [network.enclose(point) for point in points]
     outputs = [[str((bounds.lower + bounds.upper) / 2) for bounds in row] for row in found]

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.activation import add_activation
 from exactgen.cli.output import add_json, add_latent, emit, say
 from exactgen.cli.plotting import add_plot
+from exactgen.cli.reading import add_activation
 from exactgen.kernel.errors import BadInput
 
 

@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from exactgen.cli.activation import add_activation
-from exactgen.cli.output import add_json, add_latent, emit
+from exactgen.cli.output import add_json, add_latent, emit, note
+from exactgen.cli.reading import add_reading, reading_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--count", type=int, required=True, metavar="N")
     parser.add_argument("--seed", type=int, metavar="K", help="the same seed gives the same samples")
     add_latent(parser)
-    add_activation(parser)
+    add_reading(parser)
     parser.add_argument("-o", "--output", metavar="FILE", help="a .csv, .tsv, .txt or .npy file")
     add_json(parser)
 
@@ -27,15 +27,19 @@ def run(args: Namespace) -> int:
     from exactgen.kernel.networks.network import Network
 
     check_writable(args.output)
-    found = sources.load(args.source, args.activation)
+    reading = sources.read(args.source, **reading_options(args))
+    found = reading.numeric()
     if isinstance(found, Network):
         points = sample_network(found, noises(found, args.latent), args.count, args.seed)
     else:
         points = sample(as_law(found, args.latent), args.count, args.seed)
     if args.output:
         write_files({args.output: table_bytes(points, Path(args.output).suffix)})
+    read = {"read": record} if (record := reading.to_json()) else {}
+    if read and not args.json:
+        note(f"Read {reading.summary()}")
     if args.json:
-        emit({"count": len(points)} | ({"path": args.output} if args.output else {"samples": points.tolist()}))
+        emit({"count": len(points)} | read | ({"path": args.output} if args.output else {"samples": points.tolist()}))
     elif not args.output:
         sys.stdout.write(table_bytes(points, ".csv").decode())
     return 0

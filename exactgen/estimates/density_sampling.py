@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from exactgen.estimates.forward import Draw, Floats
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import equal_edges
 
-Floats = NDArray[np.float64]
 MAX_PROPOSALS = 10_000  # per sample, on average
 _CELLS, _BATCH = 1 << 10, 1 << 16
 _OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -41,18 +40,22 @@ def heights(density: Density, points: Floats) -> Floats:
     return np.asarray(np.maximum(values, np.zeros(len(points))))
 
 
-def draw(density: Density, count: int, rng: np.random.Generator) -> Floats:
+def sampler(density: Density) -> Draw:
     d = density.dimension
     side = round(_CELLS ** (1 / d))
     roofs = density.cells([equal_edges(side)] * d, Q(1, 1000)).most.ravel()
     if not roofs.sum() * density.total.upper < MAX_PROPOSALS * len(roofs) * density.total.lower:
         raise LimitExceeded("the density's peaks are too narrow to sample from")
     roofs = (roofs * (density.total.upper / density.total.lower)).astype(float)  # `heights` may be this much too high
-    batches, missing = [np.empty((0, d))], count
-    while missing:
-        size = min(int(1.1 * missing * roofs.mean()) + 16, _BATCH)
-        cells = rng.permutation(np.repeat(np.arange(len(roofs)), rng.multinomial(size, roofs / roofs.sum())))
-        points = (np.column_stack(np.unravel_index(cells, (side,) * d)) + rng.random((size, d))) / side
-        batches.append(points[rng.random(size) * roofs[cells] < heights(density, points)][:missing])
-        missing -= len(batches[-1])
-    return np.concatenate(batches)
+
+    def draw(count: int, rng: np.random.Generator) -> Floats:
+        batches, missing = [np.empty((0, d))], count
+        while missing:
+            size = min(int(1.1 * missing * roofs.mean()) + 16, _BATCH)
+            cells = rng.permutation(np.repeat(np.arange(len(roofs)), rng.multinomial(size, roofs / roofs.sum())))
+            points = (np.column_stack(np.unravel_index(cells, (side,) * d)) + rng.random((size, d))) / side
+            batches.append(points[rng.random(size) * roofs[cells] < heights(density, points)][:missing])
+            missing -= len(batches[-1])
+        return np.concatenate(batches)
+
+    return draw

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, product
 
+import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.estimates.forward import Floats, collapses, squashed, tanh_forms
+from exactgen.estimates.forward import Floats, squashed
 from exactgen.estimates.polygons import clipped, linear_regions, values_on
+from exactgen.estimates.safety import runs_in_floats
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.boxes import Limits
 from exactgen.kernel.laws.pushforward import Pushforward
@@ -19,13 +22,19 @@ GRID = 14  # cells per side that make the quadrature accurate when the integrand
 NUMBERS_AT_ONCE = 1 << 21
 
 
+def _inverse_tanh(value: Q) -> float:
+    """From the exact distance to ±1, which a float of the value itself would lose."""
+    size = abs(value)
+    return (float(gmpy2.log1p(2 * size / (1 - size))) / 2 if size < 1 else 1e100) * (1 if value > 0 else -1)
+
+
 class FloatLaw:
     """`cells` are the linear regions, in the free inputs standardised to U[0, 1] or N(0, 1); `tables` their maps."""
 
     def __init__(self, law: Pushforward) -> None:
         self.network, self.dimension = law.network, law.dimension
-        if collapses(law.network, law.latent):
-            raise BadInput("floats give wrong outputs for this network: use its exact law")
+        if not runs_in_floats(law.network, law.latent):
+            raise BadInput("floats may give wrong outputs for this network: use its exact law")
         free = law.free or (0,)
         self._is_normal = [isinstance(law.latent[index], Normal) for index in free]
         self._order = 2 if law.is_piecewise_affine else 5
@@ -86,15 +95,13 @@ class FloatLaw:
         return list(zip(squashed(self.network, places).tolist(), masses.tolist(), strict=True))
 
     def box_mass(self, box: Limits) -> float:
-        cells, forms = self.cells, tanh_forms(self.network)
+        cells = self.cells
         for (axis, ends), side in product(enumerate(box), (0, 1)):
             if (end := ends[side]) is None:
                 continue
             level, sign = float(end), 1 - 2 * side
             if self.network.squash:
-                centre, radius, rate = forms[:, axis]
-                with np.errstate(divide="ignore"):
-                    level = np.clip(np.arctanh(np.clip((level - centre) / radius, -1, 1)) / rate, -1e100, 1e100)
-                sign *= np.sign(radius)
+                centre, radius, rate = self.network.squash.as_tanh(axis)
+                level, sign = _inverse_tanh((end - centre) / radius) / float(rate), sign if radius > 0 else -sign
             cells = clipped(cells, sign * (values_on(cells, self.tables[..., axis]) - level))
         return float(self._masses(cells).sum())

@@ -44,12 +44,13 @@ def _padded(cells: Floats, corners: int) -> Floats:
 def cut(cells: Floats, tables: Floats) -> tuple[Floats, Floats]:
     """Cut each cell along the zero sets of its table's columns. Each part comes with its parent's table."""
     done, parents, owners = [], [], np.arange(len(cells))
-    count = 0
+    count, is_open = 0, np.ones((len(cells), tables.shape[2]), dtype=bool)  # a column cuts a cell's parts only once
     while len(cells):
         table = tables[owners]
         values = cells @ table[:, :-1] + table[:, -1:]
         low, high = values.min(axis=1), values.max(axis=1)
         depth = np.minimum(-low, high) - NOISE * (np.abs(table[:, -1]) + high - low)
+        depth[~is_open] = 0
         best = (depth / (high - low + 1e-300)).argmax(axis=1)  # the most even cut
         rows = np.flatnonzero(is_cut := depth[np.arange(len(cells)), best] > 0)
         done.append(cells[~is_cut])
@@ -60,6 +61,8 @@ def cut(cells: Floats, tables: Floats) -> tuple[Floats, Floats]:
         if not len(rows):
             break
         chosen = values[rows, :, best[rows]]
+        is_open[rows, best[rows]] = False
+        is_open = np.tile(is_open[rows], (2, 1))
         cells, owners = clipped(np.tile(cells[rows], (2, 1, 1)), np.r_[chosen, -chosen]), np.tile(owners[rows], 2)
     corners = max(part.shape[1] for part in done)
     return np.concatenate([_padded(part, corners) for part in done]), tables[np.concatenate(parents)]

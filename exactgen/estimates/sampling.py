@@ -1,14 +1,16 @@
 """Float samples. They are drawn from the exact law wherever running a network's layers in floats could collapse."""
 
-from collections.abc import Callable, Sequence
-from functools import partial, singledispatch
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import singledispatch
 from itertools import pairwise
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.estimates.forward import Floats, collapses, run_on_noise, squashed
-from exactgen.formats import values
+from exactgen.estimates.forward import Draw, Floats, runner, squashed
+from exactgen.estimates.safety import runs_in_floats
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
@@ -17,29 +19,66 @@ from exactgen.kernel.limits import within
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Noise, extent
 from exactgen.kernel.objects import Law, expect
+from exactgen.kernel.progress import tracked
+from exactgen.kernel.records import shown
 
 MAX_SAMPLE_NUMBERS = 200_000_000
+BATCH_NUMBERS = 1 << 20
 
 
-def _seeded(draw: Callable[[int, np.random.Generator], Floats], dimension: int, count: int, seed: int | None) -> Floats:
-    count = values.whole(count, "the number of samples", 0)
-    rng = np.random.default_rng(None if seed is None else values.whole(seed, "the seed", 0))
-    within(count * dimension, MAX_SAMPLE_NUMBERS, "numbers to sample")
+@contextmanager
+def _in_range() -> Iterator[None]:
     try:
-        return draw(count, rng)
-    except OverflowError:
+        with np.errstate(over="raise"):
+            yield
+    except (OverflowError, FloatingPointError):
         raise BadInput("the law reaches beyond the range of floats, so it cannot be sampled") from None
 
 
+class Samples:
+    """Drawn batch by batch, so that any number of them can be written out."""
+
+    def __init__(self, prepare: Callable[[], Draw], dimension: int, count: int, seed: int | None) -> None:
+        for number, what in ((count, "the number of samples"), (0 if seed is None else seed, "the seed")):
+            if not isinstance(number, Integral) or isinstance(number, bool) or number < 0:
+                raise BadInput(f"{what} must be a whole number from 0 up, not {shown(number)}")
+        within(int(count) * dimension, MAX_SAMPLE_NUMBERS, "numbers to sample")
+        self.shape, self._seed = (int(count), dimension), seed
+        with _in_range():
+            self._draw = prepare()
+
+    def batches(self) -> Iterator[Floats]:
+        (count, dimension), rng = self.shape, np.random.default_rng(self._seed)
+        size = BATCH_NUMBERS // dimension + 1
+        for start in tracked(range(0, count, size), f"Sampling, in batches of {size:,}"):
+            with _in_range():
+                batch = self._draw(min(size, count - start), rng)
+            yield batch
+
+    def array(self) -> Floats:
+        points, start = np.empty(self.shape), 0
+        for batch in self.batches():
+            points[start : (start := start + len(batch))] = batch
+        return points
+
+
+def law_samples(law: Law, count: int, seed: int | None) -> Samples:
+    return Samples(lambda: _sampler(law), law.dimension, count, seed)
+
+
+def network_samples(network: Network, latent: Sequence[Noise], count: int, seed: int | None) -> Samples:
+    """Any number of inputs may be free."""
+    if sum(low < high for low, high in map(extent, latent)) <= MAX_FREE_INPUTS:
+        return law_samples(Pushforward(network, latent), count, seed)
+    return Samples(lambda: _safe_runner(network, latent), network.outputs, count, seed)
+
+
 def sample(law: Law, count: int, seed: int | None) -> Floats:
-    return _seeded(partial(_draw, law), law.dimension, count, seed)
+    return law_samples(law, count, seed).array()
 
 
 def sample_network(network: Network, latent: Sequence[Noise], count: int, seed: int | None) -> Floats:
-    """Any number of inputs may be free."""
-    if sum(low < high for low, high in map(extent, latent)) <= MAX_FREE_INPUTS:
-        return sample(Pushforward(network, latent), count, seed)
-    return _seeded(partial(_run, network, latent), network.outputs, count, seed)
+    return network_samples(network, latent, count, seed).array()
 
 
 def choose(masses: Floats, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -48,70 +87,87 @@ def choose(masses: Floats, count: int, rng: np.random.Generator) -> NDArray[np.i
 
 
 @singledispatch
-def _draw(law: Law, count: int, rng: np.random.Generator) -> Floats:
-    from exactgen.estimates.density_sampling import draw
+def _sampler(law: Law) -> Draw:
+    from exactgen.estimates.density_sampling import sampler
     from exactgen.kernel.laws.density import Density
 
-    return draw(expect(law, Density, "the law to sample"), count, rng)
+    return sampler(expect(law, Density, "the law to sample"))
 
 
-@_draw.register
-def _(law: Histogram, count: int, rng: np.random.Generator) -> Floats:
-    cells = np.unravel_index(choose((law.weights.ravel() / law.total).astype(float), count, rng), law.shape)
-    points = rng.random((count, law.dimension))
-    for axis, (index, cuts) in enumerate(zip(cells, law.edges, strict=True)):
-        edges = np.array(cuts, dtype=float)
-        points[:, axis] = edges[index] + points[:, axis] * np.diff(edges)[index]
-    return points
+@_sampler.register
+def _(law: Histogram) -> Draw:
+    masses, cuts = (law.weights.ravel() / law.total).astype(float), [np.array(axis, dtype=float) for axis in law.edges]
+
+    def draw(count: int, rng: np.random.Generator) -> Floats:
+        cells = np.unravel_index(choose(masses, count, rng), law.shape)
+        points = rng.random((count, law.dimension))
+        for axis, (index, edges) in enumerate(zip(cells, cuts, strict=True)):
+            points[:, axis] = edges[index] + points[:, axis] * np.diff(edges)[index]
+        return points
+
+    return draw
 
 
-@_draw.register
-def _(law: Points, count: int, rng: np.random.Generator) -> Floats:
-    chosen = law.coordinates[choose((law.weights / law.total).astype(float), count, rng)]
-    return np.asarray(chosen / law.denominator, dtype=float)
+@_sampler.register
+def _(law: Points) -> Draw:
+    masses = (law.weights / law.total).astype(float)
+    return lambda count, rng: np.asarray(law.coordinates[choose(masses, count, rng)] / law.denominator, dtype=float)
 
 
-def _run(network: Network, latent: Sequence[Noise], count: int, rng: np.random.Generator) -> Floats:
-    if collapses(network, latent):
+def _safe_runner(network: Network, latent: Sequence[Noise]) -> Draw:
+    if not runs_in_floats(network, latent):
         raise BadInput(
-            "running this network in floats gives wrong outputs, and its exact law can be sampled only "
+            "running this network in floats gives wrong outputs, or may, and its exact law can be sampled only "
             "with uniform noise on at most two inputs: see --latent"
         )
-    return run_on_noise(network, latent, count, rng)
+    return runner(network, latent)
 
 
-@_draw.register
-def _(law: Pushforward, count: int, rng: np.random.Generator) -> Floats:
+@_sampler.register
+def _(law: Pushforward) -> Draw:
     core = law.core
-    if core.is_curve:
-        return squashed(law.network, _on_strands(core, count, rng))
-    if core.is_piecewise_affine and collapses(law.network, law.latent):
-        return squashed(law.network, _on_triangles(core, count, rng))
-    return _run(law.network, law.latent, count, rng)
+    if not core.is_piecewise_affine:
+        return _safe_runner(law.network, law.latent)
+    if not core.is_curve and runs_in_floats(law.network, law.latent):
+        return runner(law.network, law.latent)
+    draw = _on_strands(core) if core.is_curve else _on_triangles(core)
+    return lambda count, rng: squashed(law.network, draw(count, rng))
 
 
-def _on_triangles(law: Pushforward, count: int, rng: np.random.Generator) -> Floats:
-    chosen = choose(np.array([mass for mass, _ in law.simplices], dtype=float), count, rng)
+def _on_triangles(law: Pushforward) -> Draw:
+    masses = np.array([mass for mass, _ in law.simplices], dtype=float)
     corners = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=float)
-    points: Floats = np.einsum("nk,nkd->nd", rng.dirichlet([1, 1, 1], count), corners[chosen])
-    return points
+    origins, sides = corners[:, 0], corners[:, 1:] - corners[:, :1]  # so that an atom is always the same float
+
+    def draw(count: int, rng: np.random.Generator) -> Floats:
+        chosen = choose(masses, count, rng)
+        points: Floats = np.einsum("nk,nkd->nd", rng.dirichlet([1, 1, 1], count)[:, 1:], sides[chosen])
+        return points + origins[chosen]
+
+    return draw
 
 
-def _on_strands(law: Pushforward, count: int, rng: np.random.Generator) -> Floats:
+def _on_strands(law: Pushforward) -> Draw:
     strands = law.strands
-    masses = [float(s.mass * (end - start)) for s in strands for start, end in pairwise(s.times)]
+    masses = np.array([float(s.mass * (end - start)) for s in strands for start, end in pairwise(s.times)])
     paths = [np.array(strand.coordinates, dtype=float).T for strand in strands]
-    piece = choose(np.array(masses), count, rng)
-    points: Floats = np.concatenate([np.diff(path, axis=0) for path in paths]).take(piece, axis=0)
-    points *= rng.random((count, 1))
-    points += np.concatenate([path[:-1] for path in paths]).take(piece, axis=0)
-    owner = np.repeat(np.arange(len(strands)), [len(path) - 1 for path in paths]).take(piece)
-    for slot in range(max(len(strand.steps) for strand in strands)):
-        numbers, strides = np.ones(len(strands), dtype=np.int64), np.zeros((len(strands), law.dimension))
-        for index, strand in enumerate(strands):
-            if slot < len(strand.steps):
-                step, number = strand.steps[slot]
-                numbers[index] = coarse = min(number, 1 << 53)  # floats cannot tell more translates apart
-                strides[index] = [float(x * number / coarse) for x in step]
-        points += np.floor(rng.random(count) * numbers.take(owner))[:, None] * strides.take(owner, axis=0)
-    return points
+    starts, sides = np.concatenate([path[:-1] for path in paths]), np.concatenate([np.diff(p, axis=0) for p in paths])
+    owners = np.repeat(np.arange(len(strands)), [len(path) - 1 for path in paths])
+    slots = max(len(strand.steps) for strand in strands)
+    numbers, strides = np.ones((slots, len(strands)), dtype=np.int64), np.zeros((slots, len(strands), law.dimension))
+    for index, strand in enumerate(strands):
+        for slot, (step, number) in enumerate(strand.steps):
+            numbers[slot, index] = coarse = min(number, 1 << 53)  # floats cannot tell more translates apart
+            strides[slot, index] = [float(x * number / coarse) for x in step]
+
+    def draw(count: int, rng: np.random.Generator) -> Floats:
+        piece = choose(masses, count, rng)
+        points: Floats = sides.take(piece, axis=0)
+        points *= rng.random((count, 1))
+        points += starts.take(piece, axis=0)
+        owner = owners.take(piece)
+        for number, stride in zip(numbers, strides, strict=True):
+            points += np.floor(rng.random(count) * number.take(owner))[:, None] * stride.take(owner, axis=0)
+        return points
+
+    return draw

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from exactgen.drafting import Witness
-from exactgen.estimates.forward import run_on_noise
+from exactgen.estimates.forward import runner
 from exactgen.generators.plans import Generator
 from exactgen.kernel.arithmetic.decimals import decimal
 from exactgen.kernel.arithmetic.numbers import Enclosure, bits
@@ -55,7 +55,7 @@ def law_picture(law: Law) -> Picture:
 def preview_picture(law: Pushforward) -> Picture:
     """From running the network in floats, so that the exact law is never computed."""
     count = min(SAMPLES, 20 * SAMPLES // law.dimension)
-    points = Points(run_on_noise(law.network, law.latent, count, np.random.default_rng(0)))
+    points = Points(runner(law.network, law.latent)(count, np.random.default_rng(0)))
     return _picture(f"{count:,} samples of {law.describe()}", law, _law_panels([points], ["Samples"]))
 
 

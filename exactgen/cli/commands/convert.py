@@ -11,18 +11,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("output", metavar="OUT", help="a .json (exact), .onnx, .safetensors or .npz file")
     add_activation(parser)
     add_dtype(parser)
+    parser.add_argument("--latent", metavar="L", help="the noise that floats must be safe for (default 0:1)")
     add_json(parser)
 
 
 def run(args: Namespace) -> int:
     from exactgen.formats import sources
     from exactgen.formats.files import check_writable
+    from exactgen.formats.latent import noises
     from exactgen.formats.networks.saving import float_type, save
 
     check_writable(args.output)
     dtype = float_type(args.output, args.dtype)
     network = sources.load_network(args.source, activation=args.activation)
-    is_exact = save(network, args.output, args.dtype) is network
+    latent = None if args.latent is None else noises(network, args.latent)
+    is_exact = save(network, args.output, args.dtype, latent) is network
     if args.json:
         emit({"path": args.output, "dtype": dtype, "exact": is_exact})
     else:

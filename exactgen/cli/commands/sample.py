@@ -19,27 +19,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from exactgen.estimates.sampling import sample, sample_network
+    from exactgen.estimates.sampling import law_samples, network_samples
     from exactgen.formats import sources
     from exactgen.formats.files import check_writable, write_files
     from exactgen.formats.latent import as_law, noises
-    from exactgen.formats.tables import table_bytes
+    from exactgen.formats.sample_files import sample_bytes
     from exactgen.kernel.networks.network import Network
 
     check_writable(args.output)
     reading = sources.read(args.source, **reading_options(args))
     found = reading.numeric()
     if isinstance(found, Network):
-        points = sample_network(found, noises(found, args.latent), args.count, args.seed)
+        samples = network_samples(found, noises(found, args.latent), args.count, args.seed)
     else:
-        points = sample(as_law(found, args.latent), args.count, args.seed)
+        samples = law_samples(as_law(found, args.latent), args.count, args.seed)
     if args.output:
-        write_files({args.output: table_bytes(points, Path(args.output).suffix)})
+        write_files({args.output: sample_bytes(samples, Path(args.output).suffix)})
     read = {"read": record} if (record := reading.to_json()) else {}
     if read and not args.json:
         note(f"Read {reading.summary()}")
     if args.json:
-        emit({"count": len(points)} | read | ({"path": args.output} if args.output else {"samples": points.tolist()}))
+        result = {"path": args.output} if args.output else {"samples": samples.array().tolist()}
+        emit({"count": args.count} | read | result)
     elif not args.output:
-        sys.stdout.write(table_bytes(points, ".csv").decode())
+        sys.stdout.writelines(piece.decode() for piece in sample_bytes(samples, ".csv"))
     return 0

@@ -1,6 +1,6 @@
 """A network with its weights rounded to floats, and whether floats can run it."""
 
-import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.estimates.safety import runs_in_floats
 from exactgen.formats import values
 from exactgen.formats.networks.circuit import MAX_TENSOR
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.networks.network import Layer, Network, Squash
+from exactgen.kernel.networks.noise import Noise
 
 MAX_DENSE_WEIGHTS = 1 << 26  # of all layers together
-PROBES = 16
-NOISE = 1 / 16  # the share of an output's spread at which its mean float error counts as a collapse
+COLLAPSE = 1 / 8  # the share of an output's spread that its worst float error may reach
 
 Floats = NDArray[np.floating[Any]]
 
@@ -45,6 +46,7 @@ def _distinct_neurons(layer: Layer) -> int:
 class Rounded:
     original: Network
     dtype: str
+    latent: Sequence[Noise] | None = None  # the inputs that it must work for; by default the unit cube
 
     def __post_init__(self) -> None:
         sizes = [layer.inputs * layer.outputs for layer in self.original.layers]
@@ -72,18 +74,6 @@ class Rounded:
         is_same = all((a.entries, a.bias) == (b.entries, b.bias) for a, b in pairs)
         return is_same and self.original.squash == self.network.squash
 
-    def _drowns_in_noise(self) -> bool:
-        """Compare floats with exact arithmetic at points of the unit cube that have more digits than any float."""
-        draw, core = random.Random(0), self.original.core
-        points = [[Q(draw.randrange(3**80), 3**80) for _ in range(core.inputs)] for _ in range(PROBES)]
-        exact = np.array([_floats(core.evaluate(point), "float64") for point in points])
-        x = np.array([_floats(point, self.dtype) for point in points])
-        with np.errstate(all="ignore"):
-            for number, (weight, bias) in enumerate(self.layers):
-                x = (np.maximum(x, 0) if number else x) @ weight.T + bias
-            spread, error = np.ptp(exact, axis=0), np.abs(x - exact).mean(axis=0)
-            return not (np.isfinite(error).all() and (error <= NOISE * spread)[spread > 0].all())
-
     @cached_property
     def collapse(self) -> str | None:
         """Why a file of these floats would not behave like the network, if it would not."""
@@ -92,4 +82,8 @@ class Rounded:
         for number, pair in enumerate(zip(self.original.layers[:-1], self.network.layers, strict=False), 1):
             if _distinct_neurons(pair[1]) < _distinct_neurons(pair[0]):
                 return f"two knots of layer {number} coincide after rounding"
-        return "rounding errors grow until they swamp the output" if self._drowns_in_noise() else None
+        latent, step = self.latent or [(ZERO, ONE)] * self.original.inputs, np.finfo(self.dtype).eps
+        is_swamped = self.after_last and (abs(self.after_last[1]) * step > COLLAPSE * abs(self.after_last[0])).any()
+        if is_swamped or not runs_in_floats(self.original, latent, self.dtype, COLLAPSE, 0):
+            return "rounding errors can grow until they swamp the output"
+        return None

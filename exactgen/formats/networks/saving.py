@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from exactgen.formats.networks.rounding import Floats, Rounded
 from exactgen.formats.networks.state_dicts import AFTER_LAST
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.noise import Noise
 
 DTYPES = ("float32", "float64")
 
@@ -105,13 +106,13 @@ def float_type(path: Location, dtype: str | None) -> str | None:
     return None if suffix == ".json" else dtype or "float64"
 
 
-def prepare(network: Network, path: Location, dtype: str | None) -> Saved:
+def prepare(network: Network, path: Location, dtype: str | None, latent: Sequence[Noise] | None = None) -> Saved:
     """The contents of the file, without writing it."""
     if (dtype := float_type(path, dtype)) is None:
         return Saved(network_bytes(network), network, None)
-    rounded = Rounded(network, dtype)
+    rounded = Rounded(network, dtype, latent)
     if rounded.collapse:
-        wider = "--dtype float64, or " if dtype == "float32" and not Rounded(network, "float64").collapse else ""
+        wider = "--dtype float64, or " * (dtype == "float32" and not Rounded(network, "float64", latent).collapse)
         raise Collapse(
             f"in {dtype} this network would collapse ({rounded.collapse}), so nothing was written: "
             f"use {wider}a .json file, which is exact",
@@ -120,8 +121,8 @@ def prepare(network: Network, path: Location, dtype: str | None) -> Saved:
     return Saved(WRITERS[Path(path).suffix.lower()](rounded), network if rounded.is_exact else rounded.network, dtype)
 
 
-def save(network: Network, path: Location, dtype: str | None = None) -> Network:
+def save(network: Network, path: Location, dtype: str | None = None, latent: Sequence[Noise] | None = None) -> Network:
     """Write the file, and return the network as the file holds it."""
-    saved = prepare(network, path, dtype)
+    saved = prepare(network, path, dtype, latent)
     write_files({path: saved.data})
     return saved.network

@@ -34,7 +34,7 @@ class FloatLaw:
     def __init__(self, law: Pushforward) -> None:
         self.network, self.dimension = law.network, law.dimension
         if not runs_in_floats(law.network, law.latent):
-            raise BadInput("floats may give wrong outputs for this network: use its exact law")
+            raise BadInput("the precision or range of floats may give this network wrong outputs: use its exact law")
         free = law.free or (0,)
         self._is_normal = [isinstance(law.latent[index], Normal) for index in free]
         self._order = 2 if law.is_piecewise_affine else 5

@@ -63,7 +63,9 @@ def _holds_along_curve(layers: Sequence[LongLayer], box: Box, dtype: str, allowe
     return True
 
 
-def _is_likely(network: Network, long: Sequence[LongLayer], box: Box, dtype: str, inputs: Floats, allowed: Floats) -> bool:
+def _is_likely(
+    network: Network, long: Sequence[LongLayer], box: Box, dtype: str, inputs: Floats, allowed: Floats
+) -> bool:
     """For layers that add up many neurons, where the worst case of a deep network is far beyond what ever happens.
 
     The bound for independent errors must hold with room to spare, and floats must match some exact outputs.

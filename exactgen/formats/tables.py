@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.formats import values
-from exactgen.formats.arrays import npy_bytes, parse_npy
+from exactgen.formats.arrays import parse_npy
 from exactgen.formats.bulk import Scaled, from_decimals
 from exactgen.formats.files import Location, read_bytes
 from exactgen.formats.sheets import Sheet, read_sheet
@@ -91,11 +91,3 @@ def read_masses(path: Location) -> NDArray[Any]:
     if len(negative := np.flatnonzero(table < 0)):
         raise BadInput(f"{sheet.place(int(negative[0]))}: the mass {shown(sheet.cells[negative[0]])} is negative")
     return table
-
-
-def table_bytes(points: NDArray[np.float64], suffix: str) -> bytes:
-    """One point per row; text keeps every float exactly."""
-    if suffix.lower() == ".npy":
-        return npy_bytes(points)
-    row = ("\t" if suffix.lower() == ".tsv" else ",").join(["%r"] * points.shape[1]) + "\n"
-    return (row * len(points) % tuple(points.ravel().tolist())).encode()

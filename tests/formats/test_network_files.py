@@ -280,16 +280,13 @@ def test_a_huge_sparse_layer_is_not_written_densely(cli):
 @pytest.mark.parametrize(
     ("failure", "raised"), [(OSError(28, "No space left"), eg.BadInput), (KeyboardInterrupt(), KeyboardInterrupt)]
 )
-def test_a_failed_write_keeps_the_earlier_files(failure, raised, tmp_path, monkeypatch):
+def test_a_failed_write_keeps_the_earlier_files(failure, raised, tmp_path):
     (tmp_path / "a").write_text("earlier")
-    write = Path.write_bytes
 
-    def fail_on_the_second(path, data):
-        write(path, data[:3])
-        if data == b"second":
-            raise failure
+    def cut_short():
+        yield b"sec"
+        raise failure
 
-    monkeypatch.setattr(Path, "write_bytes", fail_on_the_second)
     with pytest.raises(raised):
-        write_files({tmp_path / "a": b"first", tmp_path / "b": b"second"})
+        write_files({tmp_path / "a": b"first", tmp_path / "b": cut_short()})
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "earlier"}

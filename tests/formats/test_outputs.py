@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 import exactgen as eg
-from exactgen.formats.files import write_files
 
 
 @pytest.fixture
@@ -93,14 +92,3 @@ def test_a_file_keeps_its_permissions(cli, mode):
     os.chmod("s.csv", mode)
     assert cli("sample", "uniform:1", "--count", 1, "-o", "s.csv").status == 0
     assert stat.S_IMODE(os.stat("s.csv").st_mode) == mode and Path("s.csv").read_text()
-
-
-def test_a_failure_among_the_pieces_keeps_the_earlier_file(tmp_path):
-    def pieces():
-        yield b"new"
-        raise KeyboardInterrupt
-
-    (tmp_path / "file").write_text("old")
-    with pytest.raises(KeyboardInterrupt):
-        write_files({tmp_path / "file": pieces()})
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

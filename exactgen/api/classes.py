@@ -66,7 +66,7 @@ def network_class(network: Source, box: Any = None) -> NetworkClass:
     <R = 1, kappa = 4, L = 2, p = 2, K = 5>
     """
     found = _relu_network(network)
-    sides = noises(found, box)
+    sides = noises(found, "0:1" if box is None else box)
     ranges = tuple(side for side in sides if not isinstance(side, Normal) and side[0] <= side[1])
     if len(ranges) < len(sides):
         raise BadInput("the box needs a range from low to high, or a number, for each input")

@@ -15,6 +15,7 @@ from exactgen.formats import boxes, sources, values
 from exactgen.formats.files import json_bytes, write_files
 from exactgen.formats.formulas import read_formula
 from exactgen.formats.latent import as_law, noises
+from exactgen.formats.networks.origins import Foreign
 from exactgen.formats.options import Options
 from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, to_fraction
@@ -128,6 +129,10 @@ class Network(network.Network, Shown):
         return cast(Network, public(save(self, path, dtype)))
 
 
+class ForeignNetwork(Foreign, Network):
+    """A loaded model that exactgen did not write: its law needs a `latent`."""
+
+
 class Pushforward(kernel_pushforward.Pushforward, Sampled):
     """The law of a network's output; `pushforward` makes one.
 
@@ -170,7 +175,7 @@ class FloatPushforward(FloatLaw):
 def public(found: Kind) -> Kind:
     """The same object as an instance of the class above that extends its own."""
     for extended in type(found).__subclasses__():
-        if issubclass(extended, Shown):
+        if issubclass(extended, Shown) and not isinstance(found, Shown):
             result = object.__new__(extended)
             vars(result).update(vars(found))
             return cast(Kind, result)
@@ -198,7 +203,7 @@ def pushforward(network: Source, latent: Any = None, *, activation: str | None =
     """The exact law of Φ(Z), for at most two free inputs.
 
     `latent` has one entry per input: a range (low, high), a number held fixed, "normal" or "normal(MEAN;SD)".
-    Each input is uniform on [0, 1] by default.
+    A single entry serves all inputs. The default is "0:1", but a model that exactgen did not write has none.
 
     >>> law = pushforward(Network([([[1, 1]], [0])]))
     >>> print(law.cdf("1/2").upper)

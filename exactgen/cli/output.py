@@ -41,7 +41,8 @@ def add_latent(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--latent",
         metavar="L",
-        help="a network's noise, one entry per input: LO:HI, a number, normal or normal(MEAN;SD) (default 0:1)",
+        help="a network's noise, one entry for all inputs or one for each: LO:HI, a number, normal or normal(MEAN;SD) "
+        "(default 0:1; needed for a model that exactgen did not write)",
     )
 
 

@@ -10,7 +10,7 @@ def add_activation(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--activation",
         metavar="A",
-        help="for .safetensors and .npz files that record none: relu, leaky_relu:0.2, or relu,tanh for a final tanh",
+        help="for files that hold only weights: relu, leaky_relu:0.2, or relu,tanh for a final tanh",
     )
 
 

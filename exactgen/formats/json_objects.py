@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from exactgen.formats import values
 from exactgen.formats.files import Location, json_bytes, read_text
+from exactgen.formats.networks.origins import NOISE, UNKNOWN, foreign, marks
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
@@ -41,7 +42,8 @@ def _squash(record: Record, outputs: int) -> Squash:
 def _network(record: Record) -> Network:
     layers = list(map(_layer, record.records("layers")))
     squash = _squash(record.record("squash"), layers[-1].outputs) if layers and "squash" in record else None
-    return Network(layers, squash, record.choice("rounded", ROUNDINGS) if "rounded" in record else None)
+    network = Network(layers, squash, record.choice("rounded", ROUNDINGS) if "rounded" in record else None)
+    return foreign(network, NOISE in record and record.choice(NOISE, [UNKNOWN]) == UNKNOWN)
 
 
 def _histogram(record: Record) -> Histogram:
@@ -95,4 +97,4 @@ def read_json(path: Location) -> Object:
 
 
 def network_bytes(network: Network) -> bytes:
-    return json_bytes(network.to_json(str))
+    return json_bytes(network.to_json(str) | marks(network))

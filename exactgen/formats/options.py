@@ -11,4 +11,5 @@ class Options(TypedDict, total=False):
 
     activation: str | None  # of a file that holds only weights
     columns: Choice | Sequence[Choice] | None  # a table's coordinates; several may be joined by commas
+    inputs: int | Sequence[int] | None  # the width or the shape of a live module's input
     weights: Choice | None  # the column that holds masses

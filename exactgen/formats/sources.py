@@ -13,6 +13,7 @@ from exactgen.formats import values
 from exactgen.formats.alignment import aligned
 from exactgen.formats.json_objects import read_json
 from exactgen.formats.networks.archives import read_npz, read_safetensors
+from exactgen.formats.networks.checkpoints import read_checkpoint
 from exactgen.formats.networks.nnet import read_nnet
 from exactgen.formats.options import Options
 from exactgen.formats.readings import Reading
@@ -28,12 +29,10 @@ from exactgen.kernel.objects import Object
 Source = Reading | Object | str | os.PathLike[str]  # or anything that keeps a Reading as its `reading`
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm")
 TABLES = (".csv", ".tsv", ".txt", ".dat", ".npy")
-_TORCH = 'in PyTorch, load it and call torch.onnx.export(model, (torch.zeros(1, inputs),), "model.onnx")'
 _KERAS = 'in Keras, load it and call model.export("model.onnx", format="onnx")'
 _SKLEARN = "load it yourself and export it to ONNX, with skl2onnx.to_onnx or torch.onnx.export"
 _SHEET = "save the sheet as CSV, and give it as hist:FILE, grid:FILE or samples:FILE"
 UNREAD = {
-    **dict.fromkeys((".pt", ".pth", ".ckpt"), f"is a pickle, which can run code: {_TORCH}"),
     **dict.fromkeys((".pkl", ".pickle", ".joblib"), f"is a pickle, which can run code: {_SKLEARN}"),
     **dict.fromkeys((".h5", ".hdf5", ".keras"), f"is not read directly: {_KERAS}"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), f"is not read directly: {_SHEET}"),
@@ -97,6 +96,7 @@ SUFFIXES: dict[str, Callable[[str, str | None], Object]] = {
     ".nnet": lambda path, _: read_nnet(path),
     ".safetensors": read_safetensors,
     ".npz": read_npz,
+    **dict.fromkeys((".pt", ".pth", ".ckpt"), read_checkpoint),
     **dict.fromkeys(IMAGES, lambda path, _: _histogram(path)),
 }
 
@@ -109,7 +109,7 @@ def _read(source: Source, options: Options) -> Reading | Object:
     if "torch" in sys.modules and isinstance(source, sys.modules["torch"].nn.Module):
         from exactgen.formats.networks.torch_modules import from_module
 
-        return from_module(source)
+        return from_module(source, options.get("inputs"))
     if not isinstance(source, str | os.PathLike):
         raise BadInput(f"expected a law, a network or the name of one, not a {type(source).__name__}")
     name = os.fspath(source)

@@ -62,8 +62,8 @@ def test_known_tv_of_real_tables(corpus, prefix, first, second, expected):
 
 @pytest.mark.parametrize(("name", "w1", "tv"), [("clip", "5/24", "3/4"), ("sub_div", "1/3", "2/3")])
 def test_known_values_of_onnx_files(corpus, name, w1, tv):
-    path = corpus / "cases" / f"{name}.onnx"
-    assert (eg.w1(path, U).upper, eg.tv(path, U).upper) == (Fraction(w1), Fraction(tv))
+    law = eg.pushforward(corpus / "cases" / f"{name}.onnx", "0:1")
+    assert (eg.w1(law, U).upper, eg.tv(law, U).upper) == (Fraction(w1), Fraction(tv))
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def test_atoms_too_many_to_list_are_left_out(cli):
     ("layers", "options", "reason"),
     [
         ([([[1, 1, 1]], [0])], [], "--latent=0:1,0:1,0"),
-        (SHEAR, ["--latent", "0:1"], "takes 2 input"),
+        (SHEAR, ["--latent", "0:1,0:1,0:1"], "takes 2 input"),
         (SHEAR, ["--latent", "normal(0,1)"], "semicolon"),
         (SHEAR, ["--latent", "normal(0;-1),0"], "positive deviation"),
         (SHEAR, ["--latent", "gauss,0"], "normal(MEAN;SD)"),
@@ -193,7 +193,8 @@ def test_an_axis_must_exist(quantity, options):
     ],
 )
 def test_the_small_onnx_cases(cli, corpus, name, options, field, value):
-    assert exact(*cli("push", corpus / "cases" / f"{name}.onnx", *options, "--json").json[field]) == value
+    result = cli("push", corpus / "cases" / f"{name}.onnx", "--latent", "0:1", *options, "--json")
+    assert exact(*result.json[field]) == value
 
 
 @pytest.mark.parametrize(("name", "noise"), [("ring", "0:1"), ("gaussians", "normal")])

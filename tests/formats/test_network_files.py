@@ -91,6 +91,36 @@ def test_bfloat16(tmp_path):
 SQUARE = weights(2, 2)
 
 
+def squares(*names):
+    return {f"{name}.weight": SQUARE for name in names}
+
+
+def shaped(**shapes):
+    return {f"{name}.weight": weights(*shape) for name, shape in shapes.items()}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "0 1 2",
+        "0 2 4",
+        "0 3 6",
+        "net.1 net.3 net.5",
+        "0.0 1.0 2",
+        "fc1 fc2 out",
+        "fcIn body.0 head",
+        "model.fc1 model.fc2 model.fc_out",
+    ],
+)
+def test_plain_chains_load(names, tmp_path):
+    np.savez(
+        tmp_path / "a.npz",
+        **{f"{name}.weight": [[k + 2.0]] for k, name in enumerate(names.split())},
+        **{f"{names.split()[0]}.bias": [1.0]},
+    )
+    assert eg.load(tmp_path / "a.npz", activation="relu")(1) == [36]
+
+
 @pytest.mark.parametrize(
     ("arrays", "activation", "reason"),
     [
@@ -105,6 +135,18 @@ SQUARE = weights(2, 2)
         ({"0.weight": SQUARE, "1.bias": weights(2)}, "relu", "a bias has no matrix"),
         ({"0.weight": SQUARE * np.inf}, "relu", "inf is not a finite number"),
         ({"0.weight": np.array([[{}]])}, "relu", "pickled objects"),
+        (squares("blocks.0.fc_in", "blocks.0.fc_out", "blocks.1.fc_in", "blocks.1.fc_out"), "relu", "order.*unclear"),
+        (squares("in1", "out1", "in2", "out2"), "relu", "order.*unclear"),
+        (squares("b.0.fc1", "b.0.fc2", "b.1.fc1", "b.1.fc2"), "relu", "come in blocks"),
+        (shaped(head=(4, 2), body=(4, 4), tail=(2, 4)), "relu", "order.*unclear"),
+        (shaped(generator=(2, 3), discriminator=(1, 2)), "relu", "two networks"),
+        (shaped(**{"netG.0": (2, 3), "netD.0": (1, 2)}), "relu", "'netD.0'.*two networks"),
+        (squares("input", "res_blocks.0.fc1", "res_blocks.0.fc2", "output"), "relu", "skip connection"),
+        (squares("fc1", "fc2", "myShortcut"), "relu", "skip connection"),
+        (squares("0", "1", "3"), "relu", "uneven numbers 0, 1, 3"),
+        (squares("fc1", "fc21", "fc22"), "relu", "uneven numbers"),
+        ({"weight_ih_l0": weights(3, 2), "weight_hh_l0": weights(3, 3)}, "relu", "recurrent layer"),
+        (shaped(i2h=(3, 2), h2h=(3, 3)), "relu", "recurrent layer"),
         ({}, "relu", "no weights"),
     ],
 )
@@ -114,13 +156,13 @@ def test_arrays_that_do_not_determine_a_network_are_refused(arrays, activation, 
         eg.load(tmp_path / "a.npz", activation=activation)
 
 
-@pytest.mark.parametrize("suffix", ["pt", "PTH", "pkl", "h5", "keras"])
+@pytest.mark.parametrize("suffix", ["PKL", "h5", "keras"])
 def test_other_formats_are_told_how_to_export(suffix):
     with pytest.raises(eg.BadInput, match="export"):
         eg.load(f"model.{suffix}")
 
 
-@pytest.mark.parametrize("suffix", ["onnx", "nnet", "npz", "safetensors", "json", "png"])
+@pytest.mark.parametrize("suffix", ["onnx", "nnet", "npz", "safetensors", "pth", "json", "png"])
 @pytest.mark.parametrize("data", [b"", b"PK\x03\x04\xff" * 9], ids=["empty", "junk"])
 def test_other_bytes_are_refused_by_file_name(suffix, data, tmp_path):
     (path := tmp_path / f"a.{suffix}").write_bytes(data)
@@ -186,29 +228,6 @@ def test_real_networks_agree_with_their_onnx_twins(corpus):
     ]:
         expected = pytest.approx(floats(eg.load(corpus / twin), point), rel=1e-4)
         assert floats(eg.load(corpus / name, activation=activation), point) == expected
-
-
-def test_a_live_torch_module():
-    torch = pytest.importorskip("torch")
-
-    class Residual(torch.nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.last, self.first, self.norm = torch.nn.Linear(5, 2), torch.nn.Linear(2, 5), torch.nn.BatchNorm1d(5)
-
-        def forward(self, z):
-            hidden = self.norm(self.first(z.view(z.size(0), -1)))
-            return torch.tanh(self.last(hidden + torch.nn.functional.leaky_relu(hidden, 0.2))) / 2 + 0.5
-
-    class Branching(torch.nn.Linear):
-        def forward(self, z):
-            return super().forward(z) if z.sum() > 0 else -z
-
-    network = eg.load(module := Residual())
-    assert module.training
-    assert floats(network) == pytest.approx(module.eval()(torch.tensor([POINT]))[0].tolist(), abs=1e-6)
-    with pytest.raises(eg.BadInput, match="trace of it could be wrong"):
-        eg.load(Branching(1, 1))
 
 
 @pytest.mark.parametrize("suffix", ["json", "onnx", "safetensors", "npz"])

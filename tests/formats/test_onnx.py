@@ -15,6 +15,7 @@ from oracles.onnx_models import model, node, runs, weights
 
 W, B = weights(4, 4), weights(4)
 NORM = {"s": B, "t": weights(4, seed=1), "m": weights(4, seed=2), "v": abs(weights(4, seed=3))}
+UNARY = ("Ceil", "Cos", "Floor", "Log", "Reciprocal", "ReduceProd", "Round", "Sign", "Sin", "Softplus", "Sqrt")
 GRAPHS = {
     "gemm": model([node("y = Gemm x w b", alpha=0.3, beta=-2.0, transB=1)], w=weights(3, 4), b=weights(3)),
     "gemm on the left": model([node("y = Gemm w x", transA=1, transB=1)], w=weights(4, 3)),
@@ -87,6 +88,77 @@ GRAPHS = {
             "y = Sum x z c",
         ]
     ),
+    "rows centred": model(["a = Reshape x s", "m = ReduceMean a one", "y = Sub x m"], (3, 1), s=[1, -1], one=[1]),
+    "rows counted": model(["s = Shape x", "n = Gather s zero", "f = CastLike n x", "y = Div x f"], (3, 2), zero=0),
+    "rows cut": model(
+        ["a = Reshape x s", "b = Slice a zero two one", "y = Reshape b t"],
+        (3, 1),
+        s=[1, -1],
+        t=[-1, 1],
+        zero=[0],
+        one=[1],
+        two=[2],
+    ),
+    "integer division": model(["a = Neg s", "b = Div a t", "c = CastLike b x", "y = Mul x c"], s=7, t=2),
+    "integer mean": model(["a = ReduceMean s", "c = CastLike a x", "y = Mul x c"], s=[3, 4]),
+    "integers wrap": model(["a = Mul s s", "c = CastLike a x", "y = Mul x c"], s=np.int32(65537)),
+    "cast to float16": model(["a = CastLike s h", "c = CastLike a x", "y = Mul x c"], s=2049, h=np.float16(0)),
+    "computed casts": model(["a = Neg s", node("b = Cast a", to=7), "c = CastLike b x", "y = Mul x c"], s=2.75),
+    "transposed conv": model([node("y = ConvTranspose x w", strides=[2])], (1, 2, 2), w=weights(2, 1, 3)),
+    "pools": model([node("a = MaxPool x", kernel_shape=[2]), node("y = AveragePool a", kernel_shape=[2])], (1, 1, 5)),
+    "global pools": model(["a = GlobalMaxPool x", "b = GlobalAveragePool x", "y = Sub a b"], (1, 2, 3, 2)),
+    "pad and resize": model(["a = Pad x p", "y = Resize a _ s"], p=[0, 1, 0, 2], s=[1, 2.0]),
+    "upsample": model(["y = Upsample x s"], opset=9, s=[1, 3.0]),
+    "extremes": model(["a = ReduceMax x one", "b = ReduceMin x one", "c = ReduceL1 x one", "y = Sum a b c"], one=[1]),
+    "running sums": model(["a = CumSum x one", node("y = CumSum a one", exclusive=1, reverse=1)], one=1),
+    "einsum": model([node("y = Einsum x w", equation="bi,ji->bj")], w=W),
+    "blocks": model(
+        [node("a = DepthToSpace x", blocksize=2, mode="CRD"), "b = Trilu a", node("y = SpaceToDepth b", blocksize=2)],
+        (1, 8, 1, 2),
+    ),
+    "scatter": model(
+        ["a = GatherND x i", "b = Neg a", "c = ScatterND x j b", "y = Where m c h"],
+        (1, 4),
+        i=[[0, 1]],
+        j=[[0, 3]],
+        m=[True, False, True, True],
+        h=0.5,
+    ),
+    "elements": model(
+        [node("a = GatherElements x i", axis=1), node("y = ScatterElements x j a", axis=1)], i=[[3, 0]], j=[[1, 2]]
+    ),
+    "weight norm": model(
+        ["n = ReduceL2 w one", "v = Div w n", "u = LpNormalization v", "y = MatMul x u"], w=W, one=[1]
+    ),
+    "quantized": model(["q = QuantizeLinear w s", "d = DequantizeLinear q s", "y = MatMul x d"], w=W, s=0.1),
+    "functions of constants": model(
+        [
+            "a = Exp b",
+            *(f"{name} = {name} a" for name in UNARY),
+            "p = Pow a b",
+            f"w = Sum p {' '.join(UNARY)}",
+            "y = Mul x w",
+        ],
+        b=B,
+    ),
+    "logic of constants": model(
+        [
+            "n = Size w",
+            "r = Range zero n four",
+            "m = Mod r three",
+            *(f"{name} = {name} m one" for name in ("Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual")),
+            "a = And LessOrEqual GreaterOrEqual",
+            "b = Or a Greater",
+            "c = Not b",
+            "y = Where c x h",
+        ],
+        w=W,
+        h=0.5,
+        zero=0,
+        one=1,
+        three=3,
+        four=4,
+    ),
     "rows that merge": model(["a = Reshape x s", "y = ReduceSum a one"], (2, 2), s=[1, -1], one=[1]),
     "rows that mix": model(["y = ReduceSum x zero"], (2, 2), zero=[0]),
 }
@@ -133,6 +205,18 @@ def test_weights_listed_as_inputs_and_a_fixed_batch_are_not_inputs(tmp_path):
     assert eg.load(saved(graph, tmp_path))([1, 0, 0, 0]) == W[0].tolist()
 
 
+def test_gemm_takes_a_row_with_more_axes(tmp_path):
+    assert eg.load(saved(model(["y = Gemm x w"], (1, 1, 1, 4), w=W), tmp_path))([1, 0, 0, 0]) == W[0].tolist()
+
+
+def test_narrow_floats(tmp_path):
+    graph = model(["c = CastLike w x", "y = Mul x c"], (1,))
+    graph.graph.initializer.append(onnx.helper.make_tensor("w", onnx.TensorProto.BFLOAT16, [1], b"\xc0\x3f", raw=True))
+    assert eg.load(saved(graph, tmp_path))(1) == [1.5]
+    lines = [node("h = Cast x", to=10), "c = CastLike s h", "d = Add c one", "y = Mul h d"]
+    assert eg.load(saved(model(lines, (1,), s=2049.0, one=np.float16(1)), tmp_path))(1) == [2048]
+
+
 def test_an_operator_that_no_output_needs_is_ignored(tmp_path):
     assert eg.load(saved(model(["a = Softmax x", "y = Relu x"], (1,)), tmp_path))(-1) == [0]
 
@@ -154,6 +238,14 @@ def test_batch_norm_is_rounded_down_slightly_and_says_so(tmp_path):
         (model(["a = Tanh x", "y = MatMul a w"], w=W), "tanh is supported only as the last"),
         (model(["a = Tanh x", "y = Add a x"]), "tanh is supported only as the last"),
         (model(["a = Tanh x", "b = Sigmoid x", node("y = Concat a b", axis=1)]), "sigmoid and tanh"),
+        (model(["y = Sqrt x"]), "Sqrt node 'y': it is read only on constants"),
+        (model(["q = QuantizeLinear x s", "y = DequantizeLinear q s"], s=0.1), "only on constants"),
+        (model(["m = ReduceMean x zero", "y = Sub x m"], zero=[0]), "mixes the rows.*fixed shape"),
+        (model(["a = Reshape x s", "m = ReduceMean a one", "y = Sub x m"], s=[1, -1], one=[1]), "mixes the rows"),
+        (model([node("a y = MaxPool x", kernel_shape=[2])], (1, 1, 4)), "second output"),
+        (model([node("y = Resize x _ s", mode="linear", antialias=1)], s=[1, 0.5]), "antialias"),
+        (model([node("y = ScatterND x i b", reduction="add")], i=[[0]], b=[B]), "reduction 'add'"),
+        (model(["r = Range a b a", "y = Mul x r"], a=1.0, b=1e12), "too many numbers"),
         (model(["y = Mul x x"]), "Mul node 'y': it multiplies two values"),
         (model(["y = MatMul x x"], (4,)), "multiplies two values"),
         (model(["y = Div b x"], b=B), "divides by a value"),

@@ -34,6 +34,7 @@ def runs(path, count=6):
     """Random inputs and the outputs that onnxruntime gives, flattened."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 3, 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # some of them round
     session = onnxruntime.InferenceSession(str(path), options)
     (entry,) = session.get_inputs()
     shape = [size if isinstance(size, int) else 1 for size in entry.shape]

@@ -12,6 +12,7 @@ import safetensors
 from exactgen.formats.arrays import parse_npy
 from exactgen.formats.files import Location, read_bytes
 from exactgen.formats.networks.circuit import Tensor, check_size
+from exactgen.formats.networks.origins import NOISE, foreign
 from exactgen.formats.networks.state_dicts import from_arrays
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_FILE_BYTES, within
@@ -31,6 +32,12 @@ def _tensor(name: str, stored: dict[str, Any]) -> Tensor:
     return (array.astype(np.uint32) << 16).view(np.float32) if stored["dtype"] == "BF16" else array
 
 
+def _network(arrays: dict[str, Tensor], notes: dict[str, str], activation: str | None, path: Location) -> Network:
+    """Only exactgen writes files that name their activations."""
+    network = from_arrays(arrays, notes.get(ACTIVATION), activation, str(path))
+    return foreign(network, ACTIVATION not in notes or NOISE in notes)
+
+
 def read_safetensors(path: Location, activation: str | None) -> Network:
     data = read_bytes(path)
     try:
@@ -39,7 +46,7 @@ def read_safetensors(path: Location, activation: str | None) -> Network:
         header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
     except (safetensors.SafetensorError, ValueError) as error:
         raise BadInput(f"{path} is not a safetensors file: {error}") from None
-    return from_arrays(arrays, (header.get("__metadata__") or {}).get(ACTIVATION), activation, str(path))
+    return _network(arrays, header.get("__metadata__") or {}, activation, path)
 
 
 def read_npz(path: Location, activation: str | None) -> Network:
@@ -52,5 +59,5 @@ def read_npz(path: Location, activation: str | None) -> Network:
             }
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise BadInput(f"{path} is not an .npz file: {error}") from None
-    recorded = str(arrays.pop(ACTIVATION)) if ACTIVATION in arrays else None
-    return from_arrays(arrays, recorded, activation, str(path))
+    notes = {key: str(arrays.pop(key)) for key in (ACTIVATION, NOISE) if key in arrays}
+    return _network(arrays, notes, activation, path)

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q, bits
+from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q, bits, sqrt
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, spend, within
 from exactgen.kernel.networks.network import Entry, Layer, Network, Squash
 
 MAX_TENSOR = 1 << 24  # numbers in one tensor, and weights in one dense layer
 MAX_INPUTS = 1 << 16
+ROOT_BITS = 64
 FORM = 32  # making a form costs as much as this many terms; it also bounds the memory
 STEP = 8  # the work of updating one term of a form, in the kernel's steps
 
@@ -73,6 +74,12 @@ def combination(weights: Sequence[Q], forms: Sequence[Form]) -> Form:
             for neuron, factor in form.terms.items():
                 terms[neuron] = terms[neuron] + weight * factor if neuron in terms else weight * factor
     return Form(terms, constant, max([form.level for form in forms], default=0))
+
+
+def divide(x: Value, y: Value) -> Value:
+    if y == 0:
+        raise BadInput("it divides by zero")
+    return x * (ONE / y)
 
 
 def is_constant(tensor: Tensor) -> bool:
@@ -131,6 +138,7 @@ class Circuit:
     def __init__(self, inputs: int) -> None:
         within(inputs, MAX_INPUTS, "inputs")
         self.inputs = np.array([Form({k: ONE}, ZERO, 0) for k in range(inputs)], dtype=object)
+        self.rounded: str | None = None
         self._count = inputs
         self._relus: dict[int, Form] = {}
         self._squashes: dict[int, tuple[str, Form]] = {}
@@ -162,10 +170,43 @@ class Circuit:
     def minimum(self, x: Value, y: Value) -> Value:
         return -self.maximum(-x, -y)
 
+    def greatest(self, entries: Sequence[Value]) -> Value:
+        """By halves, so that n entries take log₂ n layers."""
+        if (half := len(entries) // 2) == 0:
+            return entries[0]
+        return self.maximum(self.greatest(entries[:half]), self.greatest(entries[half:]))
+
+    def least(self, entries: Sequence[Value]) -> Value:
+        return -self.greatest([-x for x in entries])
+
+    def clamp(self, x: Value, low: Value | None, high: Value | None) -> Value:
+        if isinstance(low, Q) and isinstance(high, Q):
+            return self.clip(x, low, high)
+        x = x if low is None else self.maximum(x, low)
+        return x if high is None else self.minimum(x, high)
+
     def clip(self, x: Value, low: Q, high: Q) -> Value:
         """min(max(x, low), high), in one layer."""
         low = min(low, high)
         return self.relu(x - low) - self.relu(x - high) + low
+
+    def normalised(self, x: Value, scale: Q, shift: Q, mean: Q, variance: Q) -> Value:
+        """A batch normalisation. Its factor 1/√variance is rounded down, and the network says so."""
+        if variance <= 0:
+            raise BadInput("a variance plus epsilon is not positive")
+        self.rounded = "batchnorm"
+        return (x - mean) * (scale * sqrt(1 / variance, ROOT_BITS).lower) + shift
+
+    def joins(self, result: Tensor, groups: Sequence[int]) -> bool:
+        """Is some entry computed from inputs of two groups? Input k is in `groups[k]`."""
+        sources = {k: {group} for k, group in enumerate(groups)}
+
+        def of(form: Form) -> set[int]:
+            return set().union(*(sources[k] for k, factor in form.terms.items() if factor))
+
+        for neuron in range(len(groups), self._count):
+            sources[neuron] = of(self._relus[neuron] if neuron in self._relus else self._squashes[neuron][1])
+        return any(len(of(as_form(x))) > 1 for x in result.flat)
 
     def squash(self, x: Value, function: str) -> Form:
         argument = as_form(x)
@@ -191,7 +232,7 @@ class Circuit:
             shifts.append(form.constant - (HALF if used == ["sigmoid"] and not terms else ZERO))
         return arguments, Squash(used[0], tuple(scales), tuple(shifts))
 
-    def network(self, result: Tensor, rounded: str | None = None) -> Network:
+    def network(self, result: Tensor) -> Network:
         """A neuron that later layers use is handed on: a ReLU as it is, and an input x as relu(x) and relu(−x)."""
         outputs, squash = self._peel(list(map(as_form, result.flat)))
         depth = max((form.level for form in outputs), default=0)
@@ -210,7 +251,7 @@ class Circuit:
             layers.append(_layer(rows, columns, len(earlier)))
             rows = earlier
         layers.append(_layer(rows, {k: [(k, ONE)] for k in range(len(self.inputs))}, len(self.inputs)))
-        return Network(reversed(layers), squash, rounded)
+        return Network(reversed(layers), squash, self.rounded)
 
 
 def _layer(rows: list[Form], columns: dict[int, list[tuple[int, Q]]], width: int) -> Layer:

@@ -9,6 +9,7 @@ import numpy as np
 from exactgen.formats import values
 from exactgen.formats.files import Location, read_text
 from exactgen.formats.networks.circuit import Circuit, Tensor, elementwise, matmul
+from exactgen.formats.networks.origins import foreign
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import work_budget
@@ -89,4 +90,4 @@ def read_nnet(path: Location) -> Network:
             x = (elementwise(circuit.clip, x, lows, highs) - means[:-1]) * (1 / ranges[:-1])
         for number, (weight, bias) in enumerate(layers):
             x = matmul(np.array(weight, dtype=object), elementwise(circuit.relu, x) if number else x) + bias
-        return circuit.network(x * ranges[-1:] + means[-1:] if scaling else x)
+        return foreign(circuit.network(x * ranges[-1:] + means[-1:] if scaling else x))

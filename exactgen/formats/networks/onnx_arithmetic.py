@@ -3,44 +3,26 @@
 import operator
 from collections.abc import Callable
 from functools import partial, reduce
-from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from exactgen.formats.networks.circuit import Tensor, Value, check_size, elementwise, matmul
+from exactgen.formats.networks.circuit import Tensor, Value, check_size, divide, elementwise, matmul
 from exactgen.formats.networks.onnx_nodes import Node, exactly
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, sqrt
+from exactgen.formats.networks.windows import along, from_axis
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import BadInput
-
-ROOT_BITS = 64
-
-
-def _from_axis(tensor: Tensor, axis: int, rank: int) -> Tensor:
-    """Line a tensor up with a larger one at `axis`, rather than at the last axis."""
-    return tensor.reshape(tensor.shape + (1,) * (rank - axis - tensor.ndim))
-
-
-def _divide(x: Value, y: Value) -> Value:
-    if y == 0:
-        raise BadInput("it divides by zero")
-    return x * (ONE / y)
 
 
 def _binary(function: Callable[[Any, Any], Value], node: Node) -> Tensor:
     first, second = node.exact(0), node.exact(1)
     if node.attributes.get("broadcast") and "axis" in node.attributes:  # before opset 7
-        second = _from_axis(second, node.axis(node.attributes["axis"]), first.ndim)
-    result = elementwise(function, first, second)
-    if node[0].dtype.kind in "iu" and node[1].dtype.kind in "iu":  # shapes; division rounds towards zero
-        return np.array([int(x) for x in result.flat], dtype=np.int64).reshape(result.shape)
-    return result
+        second = from_axis(second, node.axis(node.attributes["axis"]), first.ndim)
+    return elementwise(function, first, second)
 
 
 def _fold(function: Callable[[Any, Any], Value], node: Node) -> Tensor:
-    result = reduce(partial(elementwise, function), map(node.exact, range(len(node.inputs))))
-    return result.astype(np.int64) if node[0].dtype.kind in "iu" else result
+    return reduce(partial(elementwise, function), map(node.exact, range(len(node.inputs))))
 
 
 def _scaled(tensor: Tensor, factor: Q) -> Tensor:
@@ -48,7 +30,10 @@ def _scaled(tensor: Tensor, factor: Q) -> Tensor:
 
 
 def _gemm(node: Node) -> Tensor:
-    first, second = (node.exact(i).T if node.attributes.get(f"trans{n}") else node.exact(i) for i, n in enumerate("AB"))
+    first, second = node.exact(0), node.exact(1)
+    if first.ndim > 2 and first[0].size == max(first.shape[1:]):  # MATLAB leaves out the Flatten of such a row
+        first = first.reshape(len(first), -1)
+    first, second = (x.T if node.attributes.get(f"trans{n}") else x for x, n in ((first, "A"), (second, "B")))
     if (first.ndim, second.ndim) != (2, 2):
         raise BadInput(f"it needs two matrices, but has shapes {first.shape} and {second.shape}")
     product = _scaled(matmul(first, second), node.number("alpha", 1))
@@ -58,41 +43,11 @@ def _gemm(node: Node) -> Tensor:
     return elementwise(operator.add, product, addend)
 
 
-def _padding(node: Node, spans: list[int], strides: list[int]) -> list[tuple[int, int]]:
-    rank, mode = len(spans), node.attributes.get("auto_pad", b"NOTSET")
-    if mode in (b"NOTSET", b"VALID"):
-        pads = node.attributes.get("pads", [0] * 2 * rank)
-        return list(zip(pads[:rank], pads[rank:], strict=True))
-    axes = zip(node[0].shape[2:], spans, strides, strict=True)
-    totals = [max(0, (size - 1) // stride * stride + span - size) for size, span, stride in axes]
-    order = {b"SAME_UPPER": 1, b"SAME_LOWER": -1}[mode]
-    return [(ends[0], ends[1]) for ends in ([total // 2, total - total // 2][::order] for total in totals)]
-
-
-def _conv(node: Node) -> Tensor:
-    """The matrix of windows times the matrix of kernels, for each group of channels."""
-    x, kernels, groups = node.exact(0), node.constant(1), node.attributes.get("group", 1)
-    rank = x.ndim - 2
-    strides, dilations = (node.attributes.get(name, [1] * rank) for name in ("strides", "dilations"))
-    spans = [(size - 1) * dilation + 1 for size, dilation in zip(kernels.shape[2:], dilations, strict=True)]
-    pads = [(0, 0), (0, 0), *_padding(node, spans, strides)]
-    check_size([size + before + after for size, (before, after) in zip(x.shape, pads, strict=True)])
-    padded = np.pad(x, pads, constant_values=np.array(ZERO, dtype=object))
-    windows: Any = sliding_window_view(padded, spans, tuple(range(2, x.ndim)))
-    windows = windows[(..., *(slice(None, None, step) for step in (*strides, *dilations)))]
-    check_size(windows.shape)
-    places = windows.shape[2 : x.ndim]
-    windows = np.moveaxis(windows, range(2, x.ndim), range(-rank, 0)).reshape(len(x), groups, -1, prod(places))
-    result = matmul(kernels.reshape(groups, len(kernels) // groups, -1), windows).reshape(len(x), -1, *places)
-    if node.optional(2) is None:
-        return result
-    return elementwise(operator.add, result, _from_axis(node.constant(2), 1, x.ndim))
-
-
-def _inverse_root(variance: Q) -> Q:
-    if variance <= 0:
-        raise BadInput("a variance plus epsilon is not positive")
-    return sqrt(1 / variance, ROOT_BITS).lower
+def _einsum(node: Node) -> Tensor:
+    operands, equation = [node.exact(index) for index in range(len(node.inputs))], node.attributes["equation"].decode()
+    check_size([operand.size for operand in operands])
+    node.mixes_rows = True
+    return np.asarray(np.einsum(equation, *operands), dtype=object)
 
 
 def _batch_normalization(node: Node) -> Tensor:
@@ -101,9 +56,9 @@ def _batch_normalization(node: Node) -> Tensor:
         raise BadInput("it is in training mode; export the model in evaluation mode")
     epsilon = node.number("epsilon", 1e-5)
     return elementwise(
-        lambda x, scale, shift, mean, variance: (x - mean) * (scale * _inverse_root(variance + epsilon)) + shift,
+        lambda x, scale, shift, mean, variance: node.circuit.normalised(x, scale, shift, mean, variance + epsilon),
         node.exact(0),
-        *(_from_axis(node.constant(index), 1, node[0].ndim) for index in range(1, 5)),
+        *(from_axis(node.constant(index), 1, node[0].ndim) for index in range(1, 5)),
     )
 
 
@@ -113,7 +68,7 @@ def _scaler(node: Node) -> Tensor:
 
 
 def _prelu(node: Node) -> Tensor:
-    slope = _from_axis(node.constant(1), 1, node[0].ndim) if node.opset < 7 else node.constant(1)
+    slope = from_axis(node.constant(1), 1, node[0].ndim) if node.opset < 7 else node.constant(1)
     return elementwise(node.circuit.leaky, node.exact(0), np.broadcast_to(slope, node[0].shape))
 
 
@@ -123,10 +78,7 @@ def _clip(node: Node) -> Tensor:
         None if end is None or end.item() == far else exactly(end).item()
         for end, far in zip(ends, (-np.inf, np.inf), strict=True)
     )
-    if isinstance(low, Q) and isinstance(high, Q):
-        return _each(node, node.circuit.clip, low, high)
-    x = node.exact(0) if low is None else _each(node, node.circuit.maximum, low)
-    return x if high is None else elementwise(lambda value: node.circuit.minimum(value, high), x)
+    return _each(node, node.circuit.clamp, low, high)
 
 
 def _hard_sigmoid(node: Node) -> Tensor:
@@ -134,14 +86,29 @@ def _hard_sigmoid(node: Node) -> Tensor:
     return _each(node, lambda x: node.circuit.clip(x * alpha + beta, ZERO, ONE))
 
 
-def _reduce(is_mean: bool, node: Node) -> Tensor:
-    x, listed = node.exact(0), node.integers(1, "axes")
+def _reduce(function: Callable[[Node, Tensor], Tensor], node: Node, x: Tensor | None = None) -> Tensor:
+    """`function` removes the last axis."""
+    x, listed = node.exact(0) if x is None else x, node.integers(1, "axes")
     if not listed and node.attributes.get("noop_with_empty_axes"):
         return x
     for axis in (axes := tuple(map(node.axis, listed or range(x.ndim)))):
-        weights = np.full(x.shape[axis], Q(1, x.shape[axis] if is_mean else 1), dtype=object)
-        x = np.expand_dims(matmul(np.moveaxis(x, axis, -1), weights), axis)
+        x = np.expand_dims(function(node, np.moveaxis(x, axis, -1)), axis)
     return x if node.attributes.get("keepdims", 1) else x.squeeze(axes)
+
+
+def _sum(_: Node, x: Tensor) -> Tensor:
+    return matmul(x, np.full(x.shape[-1], ONE, dtype=object))
+
+
+def _extreme(is_max: bool, node: Node, x: Tensor) -> Tensor:
+    return along(x, -1, [range(x.shape[-1])], node.circuit.greatest if is_max else node.circuit.least)[..., 0]
+
+
+def _cumulative_sum(node: Node) -> Tensor:
+    axis, own = node.axis((node.integers(1) or [])[0]), 1 - node.attributes.get("exclusive", 0)
+    size, is_reversed = node[0].shape[axis], node.attributes.get("reverse")
+    places = [range(k + 1 - own, size) if is_reversed else range(k + own) for k in range(size)]
+    return along(node.exact(0), axis, places, lambda entries: sum(entries, ZERO))
 
 
 def _each(node: Node, function: Callable[..., Value], *parameters: Any) -> Tensor:
@@ -153,8 +120,9 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Add": partial(_binary, operator.add),
     "BatchNormalization": _batch_normalization,
     "Clip": _clip,
-    "Conv": _conv,
-    "Div": partial(_binary, _divide),
+    "CumSum": _cumulative_sum,
+    "Div": partial(_binary, divide),
+    "Einsum": _einsum,
     "Gemm": _gemm,
     "HardSigmoid": _hard_sigmoid,
     "LeakyRelu": lambda node: _each(node, node.circuit.leaky, node.number("alpha", 0.01)),
@@ -165,8 +133,11 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Mul": partial(_binary, operator.mul),
     "Neg": lambda node: _each(node, operator.neg),
     "PRelu": _prelu,
-    "ReduceMean": partial(_reduce, True),
-    "ReduceSum": partial(_reduce, False),
+    "ReduceL1": lambda node: _reduce(_sum, node, _each(node, node.circuit.leaky, -ONE)),
+    "ReduceMax": partial(_reduce, partial(_extreme, True)),
+    "ReduceMean": partial(_reduce, lambda node, x: _scaled(_sum(node, x), Q(1, x.shape[-1]))),
+    "ReduceMin": partial(_reduce, partial(_extreme, False)),
+    "ReduceSum": partial(_reduce, _sum),
     "Relu": lambda node: _each(node, node.circuit.relu),
     "Sigmoid": lambda node: _each(node, node.circuit.squash, "sigmoid"),
     "Sub": partial(_binary, operator.sub),

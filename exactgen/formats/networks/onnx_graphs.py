@@ -1,6 +1,7 @@
 """Reading an ONNX model: its graph is run once, on symbolic inputs."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,27 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from exactgen.formats.files import Location, read_bytes
-from exactgen.formats.networks import onnx_arithmetic, onnx_shapes
+from exactgen.formats.networks import onnx_arithmetic, onnx_reference, onnx_shapes, onnx_windows
 from exactgen.formats.networks.circuit import Circuit, Tensor, check_length, check_size, is_constant
-from exactgen.formats.networks.onnx_nodes import Node, exactly
+from exactgen.formats.networks.onnx_nodes import Node, Type, as_type, exactly, is_whole
+from exactgen.formats.networks.origins import NOISE, foreign
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import spend, work_budget
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import shown
 
-OPERATORS = onnx_shapes.OPERATORS | onnx_arithmetic.OPERATORS
+OPERATORS = onnx_shapes.OPERATORS | onnx_arithmetic.OPERATORS | onnx_windows.OPERATORS | onnx_reference.OPERATORS
 # What NumPy and onnx raise when a file's shapes, types or attributes do not fit together.
-MISFITS = (ValueError, LookupError, TypeError, ArithmeticError, AttributeError, onnx.checker.ValidationError)
+MISFITS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    ArithmeticError,
+    AttributeError,
+    RuntimeError,
+    AssertionError,
+    onnx.checker.ValidationError,
+)
 
 
 def _name(node: NodeProto) -> str:
@@ -33,6 +44,8 @@ def _needed(graph: GraphProto) -> list[NodeProto]:
     wanted, nodes = {output.name for output in graph.output}, []
     for node in reversed(graph.node):
         if wanted.intersection(filter(None, node.output)):
+            if node.op_type in ("MaxPool", "Dropout") and wanted.intersection(filter(None, node.output[1:])):
+                raise BadInput(f"the second output of {node.op_type} is not supported")
             wanted.update(node.input)
             nodes.append(node)
     if unknown := sorted(set(map(_name, nodes)) - OPERATORS.keys()):
@@ -55,6 +68,29 @@ def _input_shape(value: ValueInfoProto) -> list[int]:
     return [max(1, size) for size in sizes]
 
 
+@dataclass
+class _Run:
+    """The graph's values on inputs of given shapes."""
+
+    circuit: Circuit
+    known: dict[str, Tensor]
+    types: dict[str, Type]
+    mixes_rows: bool = False  # has an operator worked along the first axis of a value that depends on the input?
+    flattens: bool = False  # has one reshaped such a value in a way that may put the rows of a batch into one?
+
+
+def _keeps_rows(one: _Run, two: _Run) -> bool:
+    """Is a run on two rows just two runs on one? Only integers, which give shapes, may depend on their number."""
+
+    def is_doubled(single: Tensor, double: Tensor) -> bool:
+        if not is_constant(double):
+            return single.shape[:1] == (1,) and double.shape == (2, *single.shape[1:])
+        fits = single.shape == double.shape or (single.shape[:1] == (1,) and single.shape[1:] == double.shape[1:])
+        return single is double or is_whole(single.dtype) or (fits and bool(np.all(single == double)))
+
+    return not two.mixes_rows and all(is_doubled(x, two.known[name]) for name, x in one.known.items())
+
+
 class _Reader:
     def __init__(self, model: onnx.ModelProto, folder: Path | None) -> None:
         self.graph, self.folder, self.side_files = model.graph, folder, dict[Path, bytes]()
@@ -63,7 +99,10 @@ class _Reader:
         self.context = onnx.checker.C.CheckerContext()
         self.context.ir_version, self.context.opset_imports = onnx.IR_VERSION, self.opsets
         self.weights = {tensor.name: self._tensor(tensor) for tensor in model.graph.initializer}
-        self.shapes = {value.name: _input_shape(value) for value in self.graph.input if value.name not in self.weights}
+        inputs = {value.name: value.type.tensor_type for value in self.graph.input if value.name not in self.weights}
+        self.shapes = {value.name: _input_shape(value) for value in self.graph.input if value.name in inputs}
+        self.types = {name: helper.tensor_dtype_to_np_dtype(kind.elem_type) for name, kind in inputs.items()}
+        self.has_free_rows = all(any(axis.dim_value < 1 for axis in kind.shape.dim) for kind in inputs.values())
 
     def _side_bytes(self, fields: dict[str, str]) -> bytes:
         location = fields["location"]
@@ -86,9 +125,7 @@ class _Reader:
             tensor.raw_data = self._side_bytes({entry.key: entry.value for entry in tensor.external_data})
             tensor.data_location = TensorProto.DEFAULT
         array = numpy_helper.to_array(tensor)
-        if tensor.data_type == TensorProto.BFLOAT16:
-            return array.astype(np.float32)
-        if array.dtype.kind not in "iubf":
+        if array.dtype.kind in "OSUc":
             raise BadInput(f"the tensor {shown(tensor.name)} does not hold real numbers")
         return array
 
@@ -96,8 +133,9 @@ class _Reader:
         value = helper.get_attribute_value(attribute)
         return self._tensor(value) if isinstance(value, TensorProto) else value
 
-    def _run(self, proto: NodeProto, circuit: Circuit, known: dict[str, Tensor]) -> bool:
-        """Add a node's results to what is known. Does it keep the rows of a batch apart?"""
+    def _step(self, proto: NodeProto, run: _Run) -> None:
+        """Add a node's results to what is known."""
+        known = run.known
         if missing := [name for name in proto.input if name and name not in known]:
             raise BadInput(f"nothing before it computes its input {shown(missing[0])}")
         if known.keys() & set(proto.output):
@@ -106,48 +144,67 @@ class _Reader:
         proto.domain = "" if proto.domain == "ai.onnx" else proto.domain
         onnx.checker.check_node(proto, self.context)
         inputs = [known[name] if name else None for name in proto.input]
-        node = Node(circuit, self.opsets[proto.domain], inputs, attributes, len(proto.output))
+        types = [run.types.get(name, np.dtype(float)) for name in proto.input or [""]]
+        opset, outputs = self.opsets[proto.domain], len(proto.output)
+        node = Node(run.circuit, proto.op_type, opset, inputs, types, attributes, outputs, types[0])
         found = OPERATORS[_name(proto)](node)
-        results = found if isinstance(found, list) else [found]
-        for name, tensor in zip(proto.output, results, strict=False):
+        for name, tensor in zip(proto.output, found if isinstance(found, list) else [found], strict=False):
             spend(tensor.size)
             check_length(tensor)
+            if not is_constant(tensor):
+                run.mixes_rows |= node.mixes_rows
+                run.flattens |= node.flattens
+            elif tensor.dtype == object and (is_whole(node.dtype) or node.dtype.itemsize < 4):
+                tensor = as_type(tensor, node.dtype)  # these types are too coarse to stand for real numbers
             if name:
-                known[name] = tensor
-        return all(is_constant(x) or (x.shape[:1] == (1,) and not node.mixes_rows) for x in results)
+                known[name], run.types[name] = tensor, node.dtype if tensor.dtype == object else tensor.dtype
 
-    def _lower(self, shapes: dict[str, list[int]], *, by_rows: bool) -> Network:
+    def _run(self, rows: int | None = None) -> _Run:
+        """`rows` replaces the length of the first axis of each input."""
+        shapes = {name: [rows, *shape[1:]] if rows else shape for name, shape in self.shapes.items()}
         sizes = list(map(prod, shapes.values()))
-        if not sizes or not self.graph.output:
-            raise BadInput("the graph has no input or no output")
         circuit = Circuit(sum(sizes))
         parts = zip(shapes.items(), np.split(circuit.inputs, np.cumsum(sizes)[:-1]), strict=True)
         known = self.weights | {name: part.reshape(shape) for (name, shape), part in parts}
+        run = _Run(circuit, known, self.types | {name: weight.dtype for name, weight in self.weights.items()})
         for proto in self.nodes:
             place = f"the {_name(proto)} node {shown(proto.name or proto.output[0])}"
             try:
-                if not self._run(proto, circuit, known) and by_rows:
-                    raise BadInput("it mixes the rows of a batch")
+                self._step(proto, run)
             except BadInput as error:
                 raise type(error)(f"{place}: {error}") from None
             except MISFITS as error:
                 raise BadInput(f"{place} is malformed: {_first_line(error)}") from None
-        result = np.concatenate([exactly(known[output.name]).ravel() for output in self.graph.output])
-        has_roots = any(node.op_type == "BatchNormalization" for node in self.nodes)
-        return circuit.network(result, "batchnorm" if has_roots else None)
+        return run
 
-    def _with_rows(self, rows: int) -> dict[str, list[int]]:
-        return {name: [rows, *shape[1:]] for name, shape in self.shapes.items()}
+    def _outputs(self, run: _Run) -> Tensor:
+        return np.concatenate([exactly(run.known[output.name]).ravel() for output in self.graph.output])
+
+    def _joins_free_rows(self) -> bool:
+        try:
+            two = self._run(2)
+        except BadInput:  # the graph takes only one row
+            return False
+        groups = [row for shape in self.shapes.values() for row in (0, 1) for _ in range(prod(shape))]
+        return two.circuit.joins(self._outputs(two), groups)
 
     def network(self) -> Network:
         """A first axis of fixed length is a batch too, if the graph treats its rows one by one."""
+        if not self.shapes or not self.graph.output:
+            raise BadInput("the graph has no input or no output")
         lengths = {shape[0] if len(shape) > 1 else 1 for shape in self.shapes.values()}
         if len(lengths) == 1 and lengths != {1}:
             with suppress(BadInput):
-                single = self._lower(self._with_rows(1), by_rows=True)
-                if self._lower(self._with_rows(2), by_rows=False).outputs == 2 * single.outputs:
-                    return single
-        return self._lower(self.shapes, by_rows=False)
+                one, two = self._run(1), self._run(2)
+                if _keeps_rows(one, two) and len(self._outputs(two)) == 2 * len(self._outputs(one)):
+                    return one.circuit.network(self._outputs(one))
+        run = self._run()
+        if self.has_free_rows and (run.mixes_rows or run.flattens) and self._joins_free_rows():
+            raise BadInput(
+                "it mixes the rows of its input, whose number is free, so its function is not settled; export it with "
+                "a fixed shape"
+            )
+        return run.circuit.network(self._outputs(run))
 
 
 def _first_line(error: Exception) -> str:
@@ -157,12 +214,14 @@ def _first_line(error: Exception) -> str:
 def parse_onnx(data: bytes, name: str, folder: Path | None = None) -> Network:
     try:
         with work_budget(), np.errstate(all="ignore"):
-            return _Reader(onnx.load_model_from_string(data), folder).network()
+            model = onnx.load_model_from_string(data)
+            is_foreign = model.producer_name != "exactgen" or any(entry.key == NOISE for entry in model.metadata_props)
+            return foreign(_Reader(model, folder).network(), is_foreign)
     except DecodeError:
         raise BadInput(f"{name} is not an ONNX model, or is cut short") from None
     except BadInput as error:
         raise type(error)(f"{name}: {error}") from None
-    except (*MISFITS, OSError, RuntimeError) as error:
+    except (*MISFITS, OSError) as error:
         raise BadInput(f"{name} is a malformed ONNX model: {_first_line(error)}") from None
 
 

@@ -6,18 +6,18 @@ from math import prod
 import numpy as np
 from onnx import TensorProto, helper
 
-from exactgen.formats.networks.circuit import Tensor, check_size
-from exactgen.formats.networks.onnx_nodes import Node, exactly
+from exactgen.formats.networks.circuit import Tensor, check_size, is_constant
+from exactgen.formats.networks.onnx_nodes import Node, Type, as_type, exactly
 from exactgen.kernel.errors import BadInput
 
-FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.FLOAT16)
+FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.FLOAT16, TensorProto.BFLOAT16)
 
 
 def _constant(node: Node) -> Tensor:
     ((name, value),) = node.attributes.items()
     if name not in ("value", "value_float", "value_floats", "value_int", "value_ints"):
         raise BadInput(f"a constant given as {name} is not supported")
-    return np.asarray(value)
+    return np.asarray(value, np.float32 if "float" in name else None)
 
 
 def _constant_of_shape(node: Node) -> Tensor:
@@ -25,19 +25,16 @@ def _constant_of_shape(node: Node) -> Tensor:
     return np.full(shape, node.attributes.get("value", np.zeros(1, np.float32)).reshape(()))
 
 
-def _cast(node: Node) -> Tensor:
-    """A computed value stays exact from one float type to another, since the network means real arithmetic."""
-    if node[0].dtype != object:
-        return node[0].astype(helper.tensor_dtype_to_np_dtype(node.attributes["to"]))
-    if node.attributes["to"] not in FLOATS:
+def _cast(node: Node, dtype: Type) -> Tensor:
+    """A value that depends on the input stays exact in another float type, since a network means real arithmetic."""
+    if dtype.kind in "OSUc" or "float8" in dtype.name or "float4" in dtype.name:
+        raise BadInput(f"a cast to {dtype.name} is not supported")
+    node.dtype = dtype
+    if is_constant(node[0]):
+        return node[0] if dtype == node.types[0] else as_type(node[0], dtype)
+    if helper.np_dtype_to_tensor_dtype(dtype) not in FLOATS:
         raise BadInput("it casts to a type that is not a float, which is not continuous")
     return node[0]
-
-
-def _cast_like(node: Node) -> Tensor:
-    if node[0].dtype.kind in "Of" and node[1].dtype.kind not in "Of":
-        raise BadInput("it casts to a type that is not a float, which is not continuous")
-    return exactly(node[0]) if node[1].dtype.kind in "Of" else node[0]
 
 
 def _dropout(node: Node) -> Tensor:
@@ -53,12 +50,14 @@ def _shape(node: Node) -> Tensor:
 
 def _reshape(node: Node) -> Tensor:
     shape = node.integers(1, "shape") or []
+    node.flattens = shape[:1] not in ([0], [-1]) or len(shape) == 1
     if not node.attributes.get("allowzero"):
         shape = [size or node[0].shape[axis] for axis, size in enumerate(shape)]
     return node[0].reshape(shape)
 
 
 def _flatten(node: Node) -> Tensor:
+    node.flattens = node.attributes.get("axis", 1) in (0, -node[0].ndim)
     return node[0].reshape(prod(node[0].shape[: node.attributes.get("axis", 1)]), -1)
 
 
@@ -114,8 +113,8 @@ def _tile(node: Node) -> Tensor:
 
 
 OPERATORS: dict[str, Callable[[Node], Tensor | list[Tensor]]] = {
-    "Cast": _cast,
-    "CastLike": _cast_like,
+    "Cast": lambda node: _cast(node, helper.tensor_dtype_to_np_dtype(node.attributes["to"])),
+    "CastLike": lambda node: _cast(node, node.types[1]),
     "Concat": _concat,
     "Constant": _constant,
     "ConstantOfShape": _constant_of_shape,
@@ -126,6 +125,7 @@ OPERATORS: dict[str, Callable[[Node], Tensor | list[Tensor]]] = {
     "Identity": lambda node: node[0],
     "Reshape": _reshape,
     "Shape": _shape,
+    "Size": lambda node: np.array(node[0].size),
     "Slice": _slice,
     "Split": _split,
     "Squeeze": _squeeze,

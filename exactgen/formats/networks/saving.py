@@ -1,9 +1,11 @@
 """Writing a network: exactly as JSON, or in floats as ONNX, safetensors or npz."""
 
 import io
+import json
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from exactgen.formats.arrays import npy_bytes
 from exactgen.formats.files import Location, write_files
 from exactgen.formats.json_objects import network_bytes
 from exactgen.formats.networks.archives import ACTIVATION
+from exactgen.formats.networks.origins import Foreign, foreign, marks
 from exactgen.formats.networks.rounding import Floats, Rounded
 from exactgen.formats.networks.state_dicts import AFTER_LAST
 from exactgen.kernel.errors import BadInput
@@ -45,18 +48,22 @@ def _arrays(rounded: Rounded) -> dict[str, Floats]:
     return arrays
 
 
-def _activation(rounded: Rounded) -> str:
-    return f"relu,{squash.function}" if (squash := rounded.original.squash) else "relu"
+def _notes(rounded: Rounded) -> dict[str, str]:
+    activation = f"relu,{squash.function}" if (squash := rounded.original.squash) else "relu"
+    return {ACTIVATION: activation} | marks(rounded.original)
 
 
 def _safetensors(rounded: Rounded) -> bytes:
-    return safetensors.numpy.save(_arrays(rounded), {ACTIVATION: _activation(rounded)})
+    """The library writes the notes in any order, so they are put in order again: equal networks give equal files."""
+    data = safetensors.numpy.save(_arrays(rounded), notes := _notes(rounded))
+    orders = [json.dumps(dict(order), separators=(",", ":")).encode() for order in permutations(notes.items())]
+    return data.replace(orders[-1], orders[0], 1)
 
 
 def _npz(rounded: Rounded) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, array in {**_arrays(rounded), ACTIVATION: np.array(_activation(rounded))}.items():
+        for name, array in (_arrays(rounded) | {key: np.array(note) for key, note in _notes(rounded).items()}).items():
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), npy_bytes(array), zipfile.ZIP_DEFLATED)  # undated
     return buffer.getvalue()
 
@@ -88,6 +95,7 @@ def _onnx(rounded: Rounded) -> bytes:
     model = helper.make_model(
         graph, ir_version=7, opset_imports=[helper.make_opsetid("", 14)], producer_name="exactgen"
     )
+    helper.set_model_props(model, marks(network))
     return bytes(model.SerializeToString())
 
 
@@ -118,7 +126,8 @@ def prepare(network: Network, path: Location, dtype: str | None, latent: Sequenc
             f"use {wider}a .json file, which is exact",
             dtype,
         )
-    return Saved(WRITERS[Path(path).suffix.lower()](rounded), network if rounded.is_exact else rounded.network, dtype)
+    held = network if rounded.is_exact else foreign(rounded.network, isinstance(network, Foreign))
+    return Saved(WRITERS[Path(path).suffix.lower()](rounded), held, dtype)
 
 
 def save(network: Network, path: Location, dtype: str | None = None, latent: Sequence[Noise] | None = None) -> Network:

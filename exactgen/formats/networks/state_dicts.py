@@ -1,9 +1,9 @@
 """Named arrays as a chain of dense layers. Names and shapes must leave only one way to chain them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import chain, pairwise, permutations
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +11,21 @@ import numpy as np
 from exactgen.formats import values
 from exactgen.formats.networks.activations import read_activations
 from exactgen.formats.networks.circuit import Circuit, Tensor, check_length, elementwise, matmul
+from exactgen.formats.networks.layer_names import EXPORT, RENAME, numbers, orders, refuse_signs
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.limits import within, work_budget
+from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import shown
 
-MAX_FAMILIES_OF_NAMES = 6
 AFTER_LAST = ("output_scale", "output_shift")  # applied after the final activation
-EXPORT = "export the model to ONNX, which records its structure"
 _ROLE = re.compile(r"(?<![a-z])(weights?|kernel|coefs?|w|bias(?:es)?|intercepts?|b)(?![a-z])(?::0$)?")
 _TRANSPOSED = {"weight": [False], "kernel": [True], "coef": [True], "coefs": [True]}  # PyTorch, Keras, scikit-learn
-_FIRST, _LAST = {"in", "input", "first"}, {"out", "output", "last", "final", "head"}
+# How PyTorch names the parts of a normalised weight: its newer way, then its older one.
+_WEIGHT_NORM = ("parametrizations.weight.original0", "parametrizations.weight.original1"), ("weight_g", "weight_v")
+_SPECTRAL_NORM = (
+    ("parametrizations.weight.original", "parametrizations.weight.0._u", "parametrizations.weight.0._v"),
+    ("weight_orig", "weight_u", "weight_v"),
+)
 
 
 class Dense(NamedTuple):
@@ -29,14 +33,35 @@ class Dense(NamedTuple):
     bias: Tensor | None
 
 
-def _natural(name: str) -> list[tuple[int, str]]:
-    """A key under which layer 2 comes before layer 10."""
-    return [(len(part.lstrip("0")), part.lstrip("0")) for part in re.findall(r"[0-9]+", name)]
+def _weight_norm(length: Tensor, direction: Tensor) -> Tensor:
+    axes = tuple(axis for axis in range(2) if length.ndim != 2 or length.shape[axis] == 1)
+    return np.asarray(length * direction / np.sqrt((direction * direction).sum(axes, keepdims=True)))
+
+
+def _spectral_norm(weight: Tensor, left: Tensor, right: Tensor) -> Tensor:
+    return np.asarray(weight / (left[:, None] * weight * right).sum())
+
+
+def _denormalised(arrays: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Each weight that PyTorch computes from parts, rounded to the floats of those parts."""
+    found = dict(arrays)
+    formulas: list[tuple[Callable[..., Tensor], tuple[str, ...]]] = [(_weight_norm, ends) for ends in _WEIGHT_NORM]
+    for formula, ends in formulas + [(_spectral_norm, ends) for ends in _SPECTRAL_NORM]:
+        for layer in [name.removesuffix(ends[0]) for name in found if name.endswith(ends[0])]:
+            if all(layer + end in found for end in ends) and layer + "weight" not in found:
+                parts = [found.pop(layer + end) for end in ends]
+                try:
+                    with np.errstate(all="ignore"):
+                        weight = formula(*(part.astype(np.float64) for part in parts))
+                        found[layer + "weight"] = weight.astype(np.result_type(np.float32, *parts))
+                except (ValueError, IndexError, TypeError):
+                    raise BadInput(f"the parts of {shown(layer + 'weight')} do not fit together") from None
+    return found
 
 
 def _positional(arrays: Mapping[str, Tensor]) -> dict[str, Tensor]:
     """`numpy.savez(file, *arrays)`: the k-th matrix goes with the k-th vector."""
-    ordered = [arrays[name] for name in sorted(arrays, key=_natural)]
+    ordered = [arrays[name] for name in sorted(arrays, key=numbers)]
     weights, biases = [x for x in ordered if x.ndim != 1], [x for x in ordered if x.ndim == 1]
     if len(biases) not in (0, len(weights)):
         raise BadInput(f"it has {len(weights)} unnamed matrices and {len(biases)} vectors, which do not pair up")
@@ -53,7 +78,7 @@ def _paired(arrays: Mapping[str, Tensor]) -> tuple[dict[str, Dense], list[bool]]
         is_bias = role is not None and role[1][0] in "bi"
         if role is None or (array.size != max(array.shape, default=0) if is_bias else array.ndim != 2):
             raise BadInput(f"{shown(name)} is not the weight or the bias of a dense layer; {EXPORT}")
-        stem = name.lower()[: role.start()] + name.lower()[role.end() :]
+        stem = (name[: role.start()] + name[role.end() :]).strip("./_")
         if stem in (biases if is_bias else weights):
             raise BadInput(f"{shown(name)} repeats an array of its layer; {EXPORT}")
         (biases if is_bias else weights)[stem] = array
@@ -63,41 +88,25 @@ def _paired(arrays: Mapping[str, Tensor]) -> tuple[dict[str, Dense], list[bool]]
     return {stem: Dense(weight, biases.get(stem)) for stem, weight in weights.items()}, sorted(layouts)
 
 
-def _orders(stems: list[str]) -> Iterator[list[str]]:
-    """Names that differ only in numbers go by those numbers; `input` comes first and `output` last."""
-    families: dict[tuple[str, ...], list[str]] = {}
-    for stem in sorted(stems, key=_natural):
-        families.setdefault(tuple(re.findall(r"[^\W0-9_]+", stem)), []).append(stem)
-    if any(_natural(a) == _natural(b) for names in families.values() for a, b in pairwise(names)):
-        raise BadInput(f"two layers have the same number; {EXPORT}")
-    within(len(families), MAX_FAMILIES_OF_NAMES, "kinds of layer name")
-    for order in permutations(families):
-        ranks = [bool(_LAST.intersection(words)) - bool(_FIRST.intersection(words)) for words in order]
-        if ranks == sorted(ranks):
-            yield list(chain.from_iterable(families[words] for words in order))
-
-
 def _fits(layers: list[Dense]) -> bool:
     has_biases = all(bias is None or bias.size == len(weight) for weight, bias in layers)
     return has_biases and all(len(a.weight) == b.weight.shape[1] for a, b in pairwise(layers))
 
 
 def _chained(arrays: Mapping[str, Tensor]) -> list[Dense]:
+    refuse_signs(arrays := _denormalised(arrays))
     is_positional = all(re.fullmatch(r"arr_[0-9]+", name) for name in arrays)
     named, layouts = _paired(_positional(arrays) if is_positional else arrays)
     candidates = (
         [Dense(named[stem].weight.T, named[stem].bias) if is_transposed else named[stem] for stem in order]
-        for order in _orders(list(named))
+        for order in orders(named)
         for is_transposed in layouts
     )
     fitting = list(filter(_fits, candidates))
     if not fitting:
         raise BadInput(f"the shapes of its arrays do not form a chain of dense layers; {EXPORT}")
     if len(fitting) > 1:
-        raise BadInput(
-            "its arrays form a chain in more than one way; name them 0.weight, 0.bias, 1.weight, ... with one row "
-            f"per output, or {EXPORT}"
-        )
+        raise BadInput(f"the order of the layers is unclear, as they form a chain in more than one way; {RENAME}")
     return fitting[0]
 
 

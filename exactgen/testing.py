@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactgen.api.objects import Histogram, Network, Points
-from exactgen.conformance.grading import agrees, distance_to
+from exactgen.conformance.grading import agrees, distance_to, is_vague
 from exactgen.formats.values import exact
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure
@@ -58,7 +58,8 @@ def point_sets(draw: st.DrawFn, *, dimension: int = 1, max_points: int = 8, weig
 def assert_agrees(value: Any, truth: Any, *, tolerance: Any = 1e-9) -> None:
     """Fail unless `value` is within tolerance·max(1, |truth|) of `truth`. NaN and infinity always fail.
 
-    `truth` is anything with `lower` and `upper`, such as the result of `w1`, or an exact number.
+    `truth` is anything with `lower` and `upper`, such as the result of `w1`, or an exact number. A result
+    that missed its gap passes no value; bounds that name no gap must be within 1% or the tolerance.
 
     >>> assert_agrees(0.1 + 0.2, "3/10")
     """
@@ -71,3 +72,5 @@ def assert_agrees(value: Any, truth: Any, *, tolerance: Any = 1e-9) -> None:
     if not agrees(number, enclosure, allowed):
         error_text = decimal(distance_to(number, enclosure), upward=False, digits=3)
         raise AssertionError(f"{value} is off by {error_text}: the truth is {in_words(enclosure)}")
+    if not getattr(truth, "meets_gap", not is_vague(enclosure, allowed)):
+        raise AssertionError(f"the reference missed its gap, so it cannot confirm {value}: it is {in_words(enclosure)}")

@@ -40,7 +40,7 @@ def until_stopped(command: Callable[[], int]) -> int:
             sys.unraisablehook = lambda _: None
             raise KeyboardInterrupt
 
-    atexit.register(lambda: received and _end(received[0]))  # registered first, so run last
+    atexit.register(lambda: _end(received[0]) if received else None)  # registered first, so run last
     try:
         try:
             if os.name == "posix":

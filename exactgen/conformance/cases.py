@@ -13,7 +13,7 @@ from exactgen.conformance.questions import SUITES, Question
 from exactgen.drafting import Draft
 from exactgen.formats.values import whole
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
-from exactgen.kernel.errors import BadInput
+from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.limits import within
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import Json
@@ -67,6 +67,8 @@ def _answer(suite: str, question: Question) -> list[Enclosure]:
         return [Draft().claim("mass", [pushforward(_network(question["network"]))], box=box)]
     a, b = _law(question["a"]), _law(question["b"])
     found = tv(a, b) if suite == "tv" else w1(a, b, ground=question.get("ground", "l2"), gap=GAP)
+    if not found.meets_gap:
+        raise Undecided(f"the bounds on an answer of the suite {suite} missed their gap, so they cannot grade a reply")
     return [Enclosure(Q(found.lower), Q(found.upper))]
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from exactgen.conformance.cases import Case
 from exactgen.formats.values import exact
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
-from exactgen.kernel.errors import BadInput
+from exactgen.kernel.errors import BadInput, Undecided
 
 PASSED, FAILED, DECLINED = "passed", "failed", "declined"
+USUAL_GAP = Q(1, 100)
 
 
 class Grade(NamedTuple):
@@ -24,9 +25,18 @@ def distance_to(value: Q, truth: Enclosure) -> Q:
     return max(truth.lower - value, value - truth.upper, ZERO)
 
 
+def _allowed(truth: Enclosure, tolerance: Q) -> Q:
+    """Absolute for answers up to 1 in size, and relative for larger ones."""
+    return tolerance * max(ONE, abs(truth.lower), abs(truth.upper))
+
+
+def is_vague(truth: Enclosure, tolerance: Q) -> bool:
+    """Are the bounds too far apart to vouch for a value: by more than the usual gap, and than the tolerance?"""
+    return truth.upper - truth.lower > max(USUAL_GAP * max(-truth.lower, truth.upper), _allowed(truth, tolerance))
+
+
 def agrees(value: Q, truth: Enclosure, tolerance: Q) -> bool:
-    """Within the tolerance: absolutely for answers up to 1 in size, and relatively for larger ones."""
-    return distance_to(value, truth) <= tolerance * max(ONE, abs(truth.lower), abs(truth.upper))
+    return distance_to(value, truth) <= _allowed(truth, tolerance)
 
 
 def grade(case: Case, line: bytes, tolerance: Q) -> Grade:
@@ -48,6 +58,8 @@ def grade(case: Case, line: bytes, tolerance: Q) -> Grade:
         pairs = [(exact(value, "the answer"), truth) for value, truth in zip(answer, case.answer, strict=True)]
     except BadInput as error:
         return Grade(case, FAILED, shown, str(error))
+    if any(is_vague(truth, tolerance) for truth in case.answer):
+        raise Undecided(f"the bounds on the answer to question {case.number} are too wide to grade a reply")
     worst = max(distance_to(value, truth) for value, truth in pairs)
     if all(agrees(value, truth, tolerance) for value, truth in pairs):
         return Grade(case, PASSED, shown, error=worst)

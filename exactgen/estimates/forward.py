@@ -41,7 +41,9 @@ def squashed(network: Network, values: Floats) -> Floats:
     values = rate * values
     decay = np.exp(-2 * np.abs(values))
     rest = radius * (2 * decay / (1 + decay))
-    return np.where(values < -0.5, first + rest, np.where(values > 0.5, last - rest, centre + radius * np.tanh(values)))
+    tails = np.where(values < 0, first + rest, last - rest)
+    result: Floats = np.where(np.abs(values) > 0.5, tails, centre + radius * np.tanh(values))
+    return result
 
 
 def draw_noise(latent: Sequence[Noise], count: int, rng: np.random.Generator) -> Floats:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, product
+from math import log, log1p
 
-import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,8 +24,12 @@ NUMBERS_AT_ONCE = 1 << 21
 
 def _inverse_tanh(value: Q) -> float:
     """From the exact distance to ±1, which a float of the value itself would lose."""
-    size = abs(value)
-    return (float(gmpy2.log1p(2 * size / (1 - size))) / 2 if size < 1 else 1e100) * (1 if value > 0 else -1)
+    if abs(value) >= 1:
+        return 1e100 if value > 0 else -1e100
+    ratio = (1 + value) / (1 - value)
+    return (
+        log1p(float(ratio - 1)) if 2 * abs(value) < 1 else log(int(ratio.numerator)) - log(int(ratio.denominator))
+    ) / 2
 
 
 class FloatLaw:

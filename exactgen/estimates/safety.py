@@ -18,6 +18,7 @@ from exactgen.kernel.objects import Box
 
 POINTS = 256  # at which the spread is seen; it can only come out too small, which errs towards refusing
 EXACT_POINTS = 8
+ROUNDING = 1e-9  # far above an ordinary error in float64
 HALVINGS, DOUBTFUL_POINTS = 11, 12
 
 
@@ -32,7 +33,7 @@ def _exact_spread(network: Network, box: Box) -> Floats | None:
     """For outputs that are flat at every point tried; a constant is measured against its size, or 1."""
     with suppress(BadInput), work_budget():
         ends = Pushforward(network.core, box).bounding_box()
-        return np.array([high - low or max(abs(low), 1) for low, high in ends], dtype=float)
+        return np.array([high - low or max(abs(low), 1) for low, high in ends], dtype=np.float64)
     return None
 
 
@@ -54,7 +55,7 @@ def _holds_along_curve(layers: Sequence[LongLayer], box: Box, dtype: str, allowe
         doubtful.extend(half for half in halves if not (error(*half) <= allowed).all())
         if not doubtful:
             return True
-    left = DOUBTFUL_POINTS * allowed
+    left = DOUBTFUL_POINTS * allowed.astype(np.longdouble)
     for index, share in enumerate(np.random.default_rng(0).random(DOUBTFUL_POINTS)):
         start, end = doubtful[index * len(doubtful) // DOUBTFUL_POINTS]
         point = start + Q(share) * (end - start)
@@ -80,6 +81,18 @@ def _is_likely(
     return bool((4 * abs(through(layers, inputs.astype(dtype)) - exact) <= allowed).all())
 
 
+def _makes_an_atom(network: Network, inputs: Floats, seen: Floats, errors: Long) -> bool:
+    """Do floats merge different outputs? A few huge values can set the spread, and so hide the collapse of the rest."""
+    for axis in np.flatnonzero(errors > ROUNDING * np.maximum(abs(seen).min(axis=0), 1))[:EXACT_POINTS]:
+        values, counts = np.unique(seen[:, axis], return_counts=True)
+        tied = inputs[seen[:, axis] == (value := values[counts.argmax()])]
+        if len(tied) >= EXACT_POINTS:
+            exact = [network.core.evaluate(list(map(Q, row)))[axis] for row in tied[:3].tolist()]
+            if max(exact) - min(exact) > ROUNDING * max(abs(value), 1):
+                return True
+    return False
+
+
 def runs_in_floats(
     network: Network, latent: Sequence[Noise], dtype: str = "float64", share: float = 1e-6, relative: float = 1e-11
 ) -> bool:
@@ -91,7 +104,7 @@ def runs_in_floats(
         layers, batches = list(map(float_layer, network.layers)), POINTS * network.width // NUMBERS_AT_ONCE + 1
         seen = np.concatenate([through(layers, part) for part in np.array_split(inputs, min(batches, POINTS))])
         spread, size = np.ptp(seen, axis=0), abs(seen).min(axis=0)
-        if not np.isfinite(spread).all():
+        if not np.isfinite(spread).all() or _makes_an_atom(network, inputs, seen, bounds.error):
             return False
         # An output that is flat here may vary elsewhere, by at most the width of its range.
         width = np.minimum(bounds.high - bounds.low - 2 * bounds.error, 1).astype(float)

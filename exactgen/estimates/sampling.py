@@ -142,7 +142,8 @@ def _on_triangles(law: Pushforward) -> Draw:
     def draw(count: int, rng: np.random.Generator) -> Floats:
         chosen = choose(masses, count, rng)
         points: Floats = np.einsum("nk,nkd->nd", rng.dirichlet([1, 1, 1], count)[:, 1:], sides[chosen])
-        return points + origins[chosen]
+        points += origins[chosen]
+        return points
 
     return draw
 

@@ -102,6 +102,11 @@ def test_each_output_has_its_own_scale():
     assert quartiles == pytest.approx([0.25, 0.5, 0.75], abs=0.02)
 
 
+def test_a_few_huge_outputs_hide_no_collapse_of_the_rest():
+    network = eg.Network([([[10**12, 0], [0, 1]], [-9 * 10**11, 2**54]), ([[1, 1]], [-(2**54)])])
+    assert np.median(network.sample(9999, seed=0)) == pytest.approx(5 / 9, abs=0.02)
+
+
 def test_the_noise_decides(cli):
     eg.Network([([[1], [-(10**20)]], [2, -(10**19)]), ([[1, 1], [0, 1]], [0, 0]), ([[1, -1]], [0])]).save("net.json")
     assert cli("convert", "net.json", "a.npz").status == 0

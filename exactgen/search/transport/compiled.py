@@ -86,7 +86,8 @@ def _lowest_cones(
     return least, chosen, work * dimension // 2
 
 
-hang, pivot, lengths, lowest_cones = map(Compiled, (simplex.hang, simplex.pivot, _lengths, _lowest_cones))
+hang, pivot = Compiled(simplex.hang), Compiled(simplex.pivot)
+lengths, lowest_cones = Compiled(_lengths), Compiled(_lowest_cones)
 _SIGNATURES = [
     (hang, (int64[::1],) * 3),
     (pivot, (*(int64[::1],) * 6, int64)),

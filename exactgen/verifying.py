@@ -6,10 +6,11 @@ from os import PathLike
 from typing import NamedTuple
 
 from exactgen.formats.files import read_text
-from exactgen.kernel.certificate import Checked, Claim, check
+from exactgen.kernel.certificate import Checked, Claim, Proofs, check
 from exactgen.kernel.errors import ExactgenError
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.records import Json, parse_json
+from exactgen.kernel.objects import Known
+from exactgen.kernel.records import Json, Record, parse_json
 from exactgen.runtime.watchdog import watched
 from exactgen.statements.judging import Judgement, judge_certificate
 
@@ -23,12 +24,18 @@ class Verified(Checked):
         return f"<valid: {shown}>"
 
 
+def _upgrade(top: Record, known: Known) -> Proofs:
+    from exactgen.upgrade.witnesses import Witnesses
+
+    return Witnesses(top, known)
+
+
 def _verified(read: Callable[[], Json]) -> Verified:
     def task() -> Verified:
         with work_budget():
-            checked = check(read())
+            checked = check(read(), _upgrade)
             judgement = None if checked.statement is None else judge_certificate(checked)
-        return Verified(checked.objects, checked.claims, checked.statement, judgement)
+        return Verified(checked.objects, checked.facts, checked.claims, checked.statement, judgement)
 
     return watched(task)
 

@@ -11,10 +11,12 @@ from exactgen.kernel.laws.density import MAX_DENSITY_DIMENSION
 from exactgen.kernel.networks.network import ROUNDINGS
 from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.networks.squashing import FUNCTIONS
-from exactgen.kernel.quantities import expected_w1
-from exactgen.kernel.rules import bernstein, flux, line, plan, potential
-from exactgen.kernel.rules.classes import architectures, sampling
+from exactgen.kernel.rules.classes import architectures, expected_w1, sampling
+from exactgen.kernel.rules.grids import flux, potential
 from exactgen.kernel.rules.grids.lattice import MAX_SIDE
+from exactgen.kernel.rules.lines import area as line
+from exactgen.kernel.rules.lines import bernstein
+from exactgen.kernel.rules.transport import plan
 from exactgen.kernel.rules.transport.pieces import MAX_ROUNDS
 from exactgen.kernel.terms.regions import MAX_BOXES
 from exactgen.kernel.terms.syntax import MAX_TEXT

@@ -1,7 +1,7 @@
-from exactgen.kernel import records
 from exactgen.kernel.objects import KINDS
+from exactgen.kernel.table import QUANTITIES
+from exactgen.upgrade.witnesses import W1_RULES
 
 
 def module_names(folder):
-    packages = {"classes", "curves", "grids", "lines", "transport", "variation"}
-    return set(KINDS) if folder == "objects" else records.module_names(folder) - packages
+    return set({"objects": KINDS, "quantities": QUANTITIES, "rules": W1_RULES}[folder])

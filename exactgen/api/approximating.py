@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import Any
 
+from exactgen.api.certificates import stated
 from exactgen.api.classes import NetworkClass
 from exactgen.api.objects import public
-from exactgen.drafting import Draft
 from exactgen.formats import values
 from exactgen.formats.formulas import read_formula
 from exactgen.generators.rescaling import with_small_weights
@@ -23,9 +23,9 @@ class Approximation(NetworkClass):
     """A `network`, its class, and a sup error that is proved to lie between the fractions `lower` and `upper`."""
 
     def __init__(self, network: Network, formula: Formula, accuracy: Q) -> None:
-        draft, cube = Draft(network=network, formula=formula), unit_cube(network.inputs)
-        self.enclosure = draft.claim("formula-error", [network, formula], box=[["0", "1"]] * network.inputs)
-        super().__init__(network, cube, draft)
+        error = stated("formula-error", network, formula, box=[["0", "1"]] * network.inputs)
+        super().__init__(network, unit_cube(network.inputs), {"network": network, "formula": formula}, error)
+        self.enclosure = error.enclosure
         self.network: Any = public(network)
         self.lower: Fraction = to_fraction(self.enclosure.lower)
         self.upper: Fraction = to_fraction(self.enclosure.upper)

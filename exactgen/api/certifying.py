@@ -7,9 +7,10 @@ from typing import Any, Unpack, cast
 
 import numpy as np
 
+from exactgen.api.certificates import Certificate, stated
 from exactgen.api.objects import Network, Source, public
-from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
+from exactgen.formats.certificates import certificate_of
 from exactgen.formats.files import Location, check_writable, keeping_inputs, write_files
 from exactgen.formats.latent import as_law
 from exactgen.formats.networks.rounding import Rounded
@@ -19,10 +20,12 @@ from exactgen.formats.readings import Reading
 from exactgen.generators.plans import Generator, generator_for
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
-from exactgen.kernel.objects import Law
+from exactgen.kernel.objects import Law, Object
+from exactgen.search.claims import claimed
 from exactgen.search.generators import generator_evidence
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 
@@ -35,10 +38,14 @@ class Certified:
     law: Pushforward
     generator: Generator | None  # None for the user's own network
     w1: Enclosure
-    draft: Draft
+    facts: list[Fact]
+    names: dict[str, Object]
     saved: Saved | None
     saved_w1: Enclosure  # of the network as the saved file holds it
     reading: Reading  # of the target
+
+    def certificate(self) -> Certificate:
+        return Certificate(certificate_of(self.facts, self.names))
 
 
 def accuracy(eps: Any) -> Q | None:
@@ -121,15 +128,18 @@ def run_certify(
     saved = None if save_network is None else _prepared(exact, generator, construction, save_network, dtype)
     networks = {"": exact} | ({f"saved-{saved.dtype}-": saved.network} if saved and saved.network is not exact else {})
     laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
-    objects = {f"{prefix}network": law.network for prefix, law in laws.items()}
-    draft, bounds = Draft(**objects, **{f"{prefix}law": law for prefix, law in laws.items()}, target=goal), []
+    objects: dict[str, Object] = {f"{prefix}network": law.network for prefix, law in laws.items()}
+    objects |= {f"{prefix}law": law for prefix, law in laws.items()}
+    facts, bounds = [], []
     with work_budget() if len(laws) > 1 else nullcontext():  # `verify` has one budget for both networks
         for law in laws.values():
             evidence = generator_evidence(law, generator, goal) if generator else w1_evidence(law, goal, "l2", wanted)
-            bounds.append(draft.record("w1", [law, goal], evidence.enclosure, evidence.witnesses, ground="l2"))
-            for size in ("depth", "connectivity", "width"):
-                draft.claim(size, [law.network])
-    return Certified(goal, laws[""], generator, bounds[0], draft, saved, bounds[-1], reading)
+            facts.append(claimed(evidence.fact, [law, goal]).about("w1", law, goal, ground="l2"))
+            bounds.append(facts[-1].enclosure)
+            facts += [stated(size, law.network) for size in ("depth", "connectivity", "width")]
+    return Certified(
+        goal, laws[""], generator, bounds[0], facts, objects | {"target": goal}, saved, bounds[-1], reading
+    )
 
 
 @keeping_inputs()
@@ -160,4 +170,4 @@ def certify(
     found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, **rest, **options)
     if save_network is not None and found.saved:
         write_files({save_network: found.saved.data})
-    return found.draft.certificate()
+    return found.certificate()

@@ -1,22 +1,25 @@
 """The network classes G_NN and F_NN, and integral probability metrics."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Unpack
 
+from exactgen.api.certificates import Certificate, stated
 from exactgen.api.distances import Distance, w1
 from exactgen.api.objects import Source
-from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
+from exactgen.formats.certificates import certificate_of
 from exactgen.formats.latent import as_law, noises
 from exactgen.formats.options import Options
 from exactgen.kernel.arithmetic.numbers import to_fraction
 from exactgen.kernel.errors import BadInput, Undecided
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Normal
-from exactgen.kernel.objects import Box, Law
+from exactgen.kernel.objects import Box, Law, Object
+from exactgen.search.claims import claimed
 from exactgen.search.w1 import DEFAULT_GAP, check_dimensions
 
 
@@ -32,14 +35,13 @@ class NetworkClass:
     `K` non-zero weights and biases. With more than two free inputs, `R` is an upper bound.
     """
 
-    def __init__(self, network: Network, box: Box, draft: Draft) -> None:
-        self._draft = draft
-        self._outputs = draft.claim("sup-norm", [network], box=[list(map(str, side)) for side in box])
+    def __init__(self, network: Network, box: Box, names: Mapping[str, Object], *further: Fact) -> None:
+        outputs = stated("sup-norm", network, box=[list(map(str, side)) for side in box])
+        weight, *sizes = (stated(size, network) for size in ("largest-weight", "depth", "width", "connectivity"))
+        self._facts, self._names, self._outputs = [*further, outputs, weight, *sizes], names, outputs.enclosure
         self.R: Fraction = to_fraction(self._outputs.upper)
-        self.kappa: Fraction = to_fraction(draft.claim("largest-weight", [network]).upper)
-        self.L, self.p, self.K = (
-            int(draft.claim(size, [network]).upper) for size in ("depth", "width", "connectivity")
-        )
+        self.kappa: Fraction = to_fraction(weight.enclosure.upper)
+        self.L, self.p, self.K = (int(size.enclosure.upper) for size in sizes)
 
     def is_within(self, *, R: Any = None, kappa: Any = None, L: Any = None, p: Any = None, K: Any = None) -> bool:
         """Is each of the five at most the limit given for it?"""
@@ -52,7 +54,7 @@ class NetworkClass:
 
     @cached_property
     def certificate(self) -> Certificate:
-        return self._draft.certificate()
+        return Certificate(certificate_of(self._facts, self._names))
 
     def __repr__(self) -> str:
         return f"<R = {self.R}, kappa = {self.kappa}, L = {self.L}, p = {self.p}, K = {self.K}>"
@@ -70,7 +72,7 @@ def network_class(network: Source, box: Any = None) -> NetworkClass:
     ranges = tuple(side for side in sides if not isinstance(side, Normal) and side[0] <= side[1])
     if len(ranges) < len(sides):
         raise BadInput("the box needs a range from low to high, or a number, for each input")
-    return NetworkClass(found, ranges, Draft(network=found))
+    return NetworkClass(found, ranges, {"network": found})
 
 
 def _laws(first: Source, second: Source, options: Options) -> tuple[Law, Law]:
@@ -92,8 +94,7 @@ def ipm(first: Source, second: Source, critics: Iterable[Source], **options: Unp
     networks = list(map(_relu_network, listed))
     if {(network.inputs, network.outputs) for network in networks} != {(laws[0].dimension, 1)}:
         raise BadInput(f"the critics must be one or more networks with {laws[0].dimension} input(s) and one output")
-    draft = Draft(first=laws[0], second=laws[1])
-    return Distance("the IPM", laws, draft.claim("ipm", [*laws, *networks]), DEFAULT_GAP, draft)
+    return Distance("the IPM", laws, stated("ipm", *laws, *networks), DEFAULT_GAP)
 
 
 def holder_ipm(
@@ -114,9 +115,8 @@ def holder_ipm(
     from exactgen.search.smooth_ipm import smooth_ipm
 
     wanted, laws = values.positive(gap, "gap"), _laws(first, second, options)
-    draft = Draft(first=laws[0], second=laws[1])
-    found = draft.record("smooth-ipm", laws, *smooth_ipm(*laws, wanted))
-    return Distance("the Hölder IPM (β = 2)", laws, found, wanted, draft)
+    found = claimed(smooth_ipm(*laws, wanted), laws).about("smooth-ipm", *laws)
+    return Distance("the Hölder IPM (β = 2)", laws, found, wanted)
 
 
 def expected_w1(law: Source, n: int) -> Fraction:
@@ -127,6 +127,6 @@ def expected_w1(law: Source, n: int) -> Fraction:
     """
     if not isinstance(found := sources.load(law), Histogram) or found.dimension != 1:
         raise BadInput(f"expected a histogram on a line, found {found.describe()}")
-    if not (mean := Draft().claim("expected-w1", [found], n=values.whole(n, "n"))).is_exact:
+    if not (mean := stated("expected-w1", found, n=values.whole(n, "n")).enclosure).is_exact:
         raise Undecided(f"the exact value is too long to write out; it is about {float(mean.upper):.15g}")
     return to_fraction(mean.upper)

@@ -4,19 +4,22 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Unpack
 
+from exactgen.api.certificates import Certificate
 from exactgen.api.objects import Source
-from exactgen.drafting import Certificate, Draft
 from exactgen.formats import sources, values
+from exactgen.formats.certificates import certificate_of
 from exactgen.formats.latent import as_law
 from exactgen.formats.options import Options
 from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.norms import GROUNDS
-from exactgen.kernel.arithmetic.numbers import Enclosure, Q, to_fraction
+from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law, Object
 from exactgen.kernel.records import shown
+from exactgen.search.claims import claimed, meets
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 
 
@@ -26,17 +29,18 @@ class Distance:
     `meets_gap` says whether (upper − lower)/upper is within the gap asked for. The bounds are true either way.
     """
 
-    def __init__(self, name: str, laws: tuple[Law, Law], enclosure: Enclosure, gap: Q, draft: Draft) -> None:
-        self.name, self.laws, self.enclosure, self._draft = name, laws, enclosure, draft
+    def __init__(self, name: str, laws: tuple[Law, Law], fact: Fact, gap: Q) -> None:
+        self.name, self.laws, self.fact = name, laws, fact
+        self.enclosure = enclosure = fact.enclosure
         self.lower: Fraction = to_fraction(enclosure.lower)
         self.upper: Fraction = to_fraction(enclosure.upper)
         self.is_exact = enclosure.is_exact
-        self.meets_gap = enclosure.upper - enclosure.lower <= gap * enclosure.upper
+        self.meets_gap = meets(enclosure, gap)
 
     @cached_property
     def certificate(self) -> Certificate:
         """Both laws, the claim and its witnesses; written out on first use."""
-        return self._draft.certificate()
+        return Certificate(certificate_of([self.fact], _names(*self.laws)))
 
     def __float__(self) -> float:
         """The middle of the bounds, rounded."""
@@ -68,12 +72,12 @@ def _laws(
     return one, other
 
 
-def _draft(first: Law, second: Law) -> Draft:
+def _names(first: Law, second: Law) -> dict[str, Object]:
     objects: dict[str, Object] = {"first": first, "second": second}
     for name, law in (("first", first), ("second", second)):
         if isinstance(law, Pushforward):
             objects[f"{name}-network"] = law.network
-    return Draft(**objects)
+    return objects
 
 
 def w1(
@@ -100,9 +104,8 @@ def w1(
     if not isinstance(ground, str) or ground not in GROUNDS:
         raise BadInput(f"ground must be one of {', '.join(GROUNDS)}, not {shown(ground)}")
     laws = _laws(first, second, latent, latent_b, options)
-    evidence, draft = w1_evidence(*laws, ground, wanted), _draft(*laws)
-    found = draft.record("w1", laws, evidence.enclosure, evidence.witnesses, ground=ground)
-    return Distance(f"W1 ({ground})", laws, found, wanted, draft)
+    fact = claimed(w1_evidence(*laws, ground, wanted).fact, laws).about("w1", *laws, ground=ground)
+    return Distance(f"W1 ({ground})", laws, fact, wanted)
 
 
 def tv(
@@ -122,8 +125,7 @@ def tv(
     >>> tv(Histogram([3, 1, 0]), Histogram([0, 1, 3])).upper
     Fraction(3, 4)
     """
-    from exactgen.search.tv import tv_evidence
+    from exactgen.search.tv import tv_fact
 
     wanted, laws = values.positive(gap, "gap"), _laws(first, second, latent, latent_b, options, by_place=False)
-    draft = _draft(*laws)
-    return Distance("TV", laws, draft.record("tv", laws, *tv_evidence(*laws, wanted)), wanted, draft)
+    return Distance("TV", laws, claimed(tv_fact(*laws, wanted), laws).about("tv", *laws), wanted)

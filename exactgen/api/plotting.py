@@ -24,9 +24,7 @@ from exactgen.verifying import verify
 
 
 def _of_distance(found: Distance) -> Picture:
-    listed = found.certificate["witnesses"].values() if found.laws[0].dimension == 2 else []
-    witnesses = [witness for of_claim in listed for witness in of_claim]
-    return figures.distance_picture(found.laws, "AB", found.name, found.enclosure, witnesses)
+    return figures.distance_picture(found.laws, "AB", found.name, found.fact)
 
 
 def _of_pair(first: Source, second: Source, latent: Any, options: Options) -> Picture:
@@ -54,7 +52,7 @@ def plot(subject: Any, other: Source | None = None, *, latent: Any = None, **opt
     if isinstance(subject, Distance):
         return _of_distance(subject)
     if isinstance(subject, Mapping) and not is_rate_result(subject):
-        if picture := certificate_picture(subject, verify(subject)):
+        if picture := certificate_picture(verify(subject)):
             return picture
         raise BadInput("the certificate is valid, but none of its claims has a picture")
     results = subject if isinstance(subject, list) else [subject]

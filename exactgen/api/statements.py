@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from exactgen.api.certificates import Certificate
 from exactgen.api.objects import Source
 from exactgen.formats import sources, values
 from exactgen.kernel.arithmetic.numbers import to_fraction
@@ -24,7 +25,8 @@ def check(identifier: str, /, **settings: Any) -> Outcome:
     >>> check("relu/thm-4.4", n=3, s=7)
     <relu/thm-4.4: certified>
     """
-    return check_statement(identifier, settings)
+    outcome = check_statement(identifier, settings)
+    return outcome._replace(certificate=outcome.certificate and Certificate(outcome.certificate))
 
 
 class Difference(NamedTuple):

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
+from exactgen.api.certificates import stated
 from exactgen.api.objects import FloatPushforward, Pushforward
 from exactgen.cli.output import note, quantity
-from exactgen.drafting import Draft
+from exactgen.formats.certificates import certificate_of
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.boxes import Limits
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.quantities.mass import box_in_words, box_to_json
 from exactgen.kernel.records import Json
+from exactgen.kernel.rules.statistics import box_in_words, box_to_json
 from exactgen.show.anatomy import SHAPES, Atom, DensityPiece, census
 
 MOST_LINES = 12  # of any one list, in words
@@ -32,12 +33,6 @@ def _counted(count: int, noun: str) -> str:
     return (
         f"{count:,} {noun}{'s' * (count != 1)}" if count < 10**15 else f"over 2^{(count - 1).bit_length() - 1} {noun}s"
     )
-
-
-def _with_margin(found: Enclosure) -> Enclosure:
-    """Another build of Arb may differ in the last bits, and must still confirm the claim."""
-    margin = min(found.upper - found.lower, Q(1, 1 << 48))
-    return Enclosure(found.lower - margin, found.upper + margin)
 
 
 def _section(title: str, lines: Sequence[str], most: int | None = MOST_LINES) -> Iterator[str]:
@@ -106,19 +101,13 @@ class Findings:
             result["density"] = [{key: str(x) for key, x in piece._asdict().items()} for piece in self.density]
         return result
 
-    def draft(self) -> Draft:
-        draft, about = Draft(network=self.law.network, law=self.law), [self.law]
-        for axis, mean in enumerate(self.mean):
-            draft.record("mean", about, _with_margin(mean), (), axis=axis)
-        for a, b in self._pairs():
-            draft.record("covariance", about, _with_margin(self.covariance[a][b]), (), axes=[b, a])
-        for box, mass in (*self.cdf, *self.mass):
-            draft.record("mass", about, _with_margin(mass), (), box=box_to_json(box))
-        for at, _ in (self.atoms or ())[:MOST_LINES]:
-            if all(x.is_exact for x in at):
-                box = [(x.lower, x.upper) for x in at]
-                draft.record("mass", about, _with_margin(self.law.mass(box)), (), box=box_to_json(box))
-        return draft
+    def certificate(self) -> dict[str, Json]:
+        places = [at for at, _ in (self.atoms or ())[:MOST_LINES] if all(x.is_exact for x in at)]
+        boxes = [*(box for box, _ in (*self.cdf, *self.mass)), *([(x.lower, x.upper) for x in at] for at in places)]
+        facts = [stated("mean", self.law, axis=axis) for axis in range(len(self.mean))]
+        facts += [stated("covariance", self.law, axes=[b, a]) for a, b in self._pairs()]
+        facts += [stated("mass", self.law, box=box_to_json(box)) for box in boxes]
+        return certificate_of(facts, {"network": self.law.network, "law": self.law})
 
 
 def exact_findings(

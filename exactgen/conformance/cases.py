@@ -10,13 +10,13 @@ from exactgen.api.certifying import build
 from exactgen.api.distances import tv, w1
 from exactgen.api.objects import Histogram, Network, Points, pushforward
 from exactgen.conformance.questions import SUITES, Question
-from exactgen.drafting import Draft
 from exactgen.formats.values import whole
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.limits import within
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import Json
+from exactgen.search.claims import measured
 
 MAX_CASES = 10_000
 GAP = Q(1, 10**12)  # asked of the answers that are irrational
@@ -64,7 +64,7 @@ def _answer(suite: str, question: Question) -> list[Enclosure]:
         return [Enclosure.exactly(Q(x)) for x in network(question["t"])]
     if suite == "pushforward":
         box = [[None if end is None else str(Q(end)) for end in side] for side in question["box"]]
-        return [Draft().claim("mass", [pushforward(_network(question["network"]))], box=box)]
+        return [measured("mass", pushforward(_network(question["network"])), box=box).enclosure]
     a, b = _law(question["a"]), _law(question["b"])
     found = tv(a, b) if suite == "tv" else w1(a, b, ground=question.get("ground", "l2"), gap=GAP)
     if not found.meets_gap:

@@ -8,12 +8,12 @@ import numpy as np
 from gmpy2 import iroot
 
 from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.points import over_one_denominator
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.records import Json, Record
-from exactgen.kernel.rules import apply_rule
+from exactgen.kernel.records import Json
 
 _PLAIN_TOTAL = 1 << 40  # exact masses are kept while their common denominator is below this
 
@@ -50,8 +50,8 @@ def binned(density: Density, shape: tuple[int, ...]) -> Binned:
     with work_budget():
         weights = np.array(_weights(density, shape), dtype=object).reshape(shape)
         histogram, witness = Histogram(weights), witness_for(shape)
-        bounds = apply_rule(density, histogram, "l2", Record(witness, "witness"))
-    return Binned(histogram, witness, bounds.upper or Q(0))
+        fact = derive("density", [density, histogram], {"ground": "l2", "tolerance": witness["tolerance"]})
+    return Binned(histogram, witness, fact.enclosure.upper)
 
 
 def binned_within(density: Density, error: Q, most_cells: int) -> Binned:

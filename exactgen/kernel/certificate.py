@@ -1,32 +1,39 @@
-"""Checking a certificate: every claim's bounds must contain the enclosure that the kernel finds."""
+"""Checking a certificate: its steps are derived again, and each claim must follow from the fact of one step."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.facts import Fact, Subject, derive
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.limits import spend, work_budget
+from exactgen.kernel.limits import work_budget
 from exactgen.kernel.objects import Known, Object, named, read_object
-from exactgen.kernel.quantities import Measured
-from exactgen.kernel.records import Json, Record, shown
+from exactgen.kernel.records import Json, Record, integer, shown
+from exactgen.kernel.table import QUANTITIES
 
-FORMAT, VERSION = "exactgen-certificate", 1
+FORMAT, VERSION = "exactgen-certificate", 2
+
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}").fullmatch
-_FRAME = ("quantity", "of", "lower", "upper", "witness")
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim that the kernel has checked."""
+    """A fact in the certificate's own names, without its proof."""
 
     quantity: str
     about: tuple[str, ...]
     options: dict[str, Json]
     bounds: Enclosure
     subject: str  # the quantity in words
+
+    @staticmethod
+    def of(fact: Fact, names: Sequence[str]) -> "Claim":
+        subject = re.sub(r"\{([0-9]+)\}", lambda slot: f"'{names[int(slot[1])]}'", fact.wording)
+        return Claim(fact.subject.quantity, tuple(names), fact.subject.options, fact.enclosure, subject)
 
     def __str__(self) -> str:
         return f"{self.subject} is {in_words(self.bounds)}"
@@ -35,6 +42,7 @@ class Claim:
 @dataclass(frozen=True)
 class Checked:
     objects: Known
+    facts: tuple[Fact, ...]  # one for each claim
     claims: tuple[Claim, ...]
     statement: Json  # as written, or None; the kernel says nothing about it
 
@@ -47,15 +55,44 @@ class Checked:
         )
 
 
-def measure(claim: Record, about: Sequence[Object], witnesses: Sequence[Record]) -> Measured:
-    """Enclose the quantity that the record names, using the fields of it that are still unread."""
-    with work_budget(), claim.dispatched("quantity", "quantities") as quantity:
-        spend(1000)
-        measured: Measured = quantity.measure(about, claim, witnesses)
-    return measured
+class Proofs(Protocol):
+    """Where the facts behind the claims come from. It need not be trusted, since it cannot make a false one."""
+
+    def fact_for(self, claim: Record, subject: Subject) -> Fact: ...
+
+    def close(self) -> None:
+        """Refuse whatever no claim has used."""
 
 
-def _check_names(table: Record) -> None:
+def _objects_of(record: Record, known: Known) -> list[Object]:
+    return [named(name, known, record.at("of")) for name in record.sequence("of")]
+
+
+class _Steps:
+    """Each step may use those before it as premises."""
+
+    def __init__(self, top: Record, known: Known) -> None:
+        self._facts: list[Fact] = []
+        self._used: set[int] = set()
+        for step in top.records("steps"):
+            listed = step.sequence("premises") if "premises" in step else []
+            premises = [self._earlier(number, step.at("premises")) for number in listed]
+            witness = {key: step.raw(key) for key in step if key not in ("rule", "of", "premises")}
+            self._facts.append(derive(step.text("rule"), _objects_of(step, known), witness, premises, step.place))
+
+    def _earlier(self, number: Json, place: str) -> Fact:
+        self._used.add(integer(number, place, 0, len(self._facts) - 1))
+        return self._facts[int(number)]
+
+    def fact_for(self, claim: Record, subject: Subject) -> Fact:
+        return self._earlier(claim.raw("step"), claim.at("step"))
+
+    def close(self) -> None:
+        if unused := set(range(len(self._facts))) - self._used:
+            raise Malformed(f"certificate.steps[{min(unused)}]: nothing uses this step")
+
+
+def check_names(table: Record) -> None:
     for name in table:
         if type(name) is not str or not _NAME(name):
             raise Malformed(f"{table.place}: the name {shown(name)} is not a letter and up to 63 of A-Z a-z 0-9 _ -")
@@ -63,6 +100,7 @@ def _check_names(table: Record) -> None:
 
 def _read_objects(records: Record) -> Known:
     """Pushforwards name their networks, so they are read last: the order of JSON keys must not matter."""
+    check_names(records)
     unread = {name: records.record(name) for name in records}
     known: dict[str, Object] = {}
     for name in sorted(unread, key=lambda name: unread[name].text("kind") == "pushforward"):
@@ -70,34 +108,33 @@ def _read_objects(records: Record) -> Known:
     return {name: known[name] for name in unread}
 
 
-def _check_claim(claim: Record, known: Known, witnesses: Record) -> Claim:
-    names = claim.sequence("of")
-    about = [named(name, known, claim.at("of")) for name in names]
-    lower, upper = claim.rational("lower"), claim.rational("upper")
-    found, wording = measure(claim, about, witnesses.records(claim.text("witness")) if "witness" in claim else [])
-    subject = re.sub(r"\{([0-9]+)\}", lambda slot: f"'{names[int(slot[1])]}'", wording)
-    if not lower <= found.lower:
-        raise Rejected(f"{claim.place}: the lower bound is not proved: {subject} is {in_words(found)}")
-    if not found.upper <= upper:
-        raise Rejected(f"{claim.place}: the upper bound is not proved: {subject} is {in_words(found)}")
-    options = {key: claim.raw(key) for key in claim if key not in _FRAME}
-    return Claim(claim.text("quantity"), tuple(names), options, Enclosure(lower, upper), subject)
+def _claimed(claim: Record, known: Known, proofs: Proofs) -> Fact:
+    with claim:
+        quantity, objects = claim.choice("quantity", QUANTITIES), _objects_of(claim, known)
+        options = {key: claim.raw(key) for key in claim if key in QUANTITIES[quantity].option_names}
+        subject, bounds = Subject.of(quantity, objects, options), {end: claim.raw(end) for end in ("lower", "upper")}
+        proof = proofs.fact_for(claim, subject)
+    if not subject.is_same(proof.subject):
+        raise Rejected(f"{claim.place}: its step is about another number")
+    return derive("loosen", subject.objects, bounds, [proof], claim.place)
 
 
-def check(certificate: Json) -> Checked:
-    """The certificate's objects and claims, if every claim is proved. Otherwise raise."""
-    with Record(certificate, "certificate") as top:
+def check(certificate: Json, upgrade: Callable[[Record, Known], Proofs]) -> Checked:
+    """The certificate's objects and claims, if every claim is proved. Otherwise raise.
+
+    `upgrade` finds the facts for a certificate of version 1, whose objects and claims are read here all the same.
+    """
+    with work_budget(), Record(certificate, "certificate") as top:
         top.choice("format", [FORMAT])
-        if top.integer("version") != VERSION:
-            raise Malformed(f"certificate: unknown version {top.raw('version')}; this release reads {VERSION}")
+        if (version := top.integer("version")) not in (1, VERSION):
+            raise Malformed(f"certificate: unknown version {version}; this release reads 1 and {VERSION}")
         statement = top.raw("statement") if "statement" in top else None
         if "statement" in top:
             top.record("statement")
-        objects, claims, witnesses = top.record("objects"), top.records("claims"), top.record("witnesses")
-    if not claims:
-        raise Rejected("the certificate makes no claim")
-    _check_names(objects)
-    _check_names(witnesses)
-    with work_budget(), witnesses:
-        known = _read_objects(objects)
-        return Checked(known, tuple(_check_claim(claim, known, witnesses) for claim in claims), statement)
+        if not (claims := top.records("claims")):
+            raise Rejected("the certificate makes no claim")
+        known = _read_objects(top.record("objects"))
+        proofs = _Steps(top, known) if version == VERSION else upgrade(top, known)
+        facts = tuple(_claimed(claim, known, proofs) for claim in claims)
+        proofs.close()
+    return Checked(known, facts, tuple(map(Claim.of, facts, (claim.raw("of") for claim in claims))), statement)

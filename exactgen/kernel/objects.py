@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
-from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed
+from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
 from exactgen.kernel.records import Json, Record, shown
 
 KINDS = {
@@ -15,6 +15,7 @@ KINDS = {
     **{kind: f"laws.{kind}" for kind in ("histogram", "points", "grid", "density", "pushforward")},
 }
 Box = tuple[tuple[Q, Q], ...]
+View = TypeVar("View")
 
 
 class Object(ABC):
@@ -30,7 +31,28 @@ class Object(ABC):
 
 
 class Law(Object):
-    """A probability law on ℝ^d."""
+    """A probability law on ℝ^d. It offers views of itself, and a rule asks for those that it needs.
+
+    A view is a class. Every law offers its own; `Points` is the view as atoms, and `Histogram` as masses on a grid.
+    """
+
+    def views(self) -> Mapping[type, Callable[[], Any]]:
+        """How to make each further view that holds for this very law. Listing them must cost next to nothing."""
+        return {}
+
+    def offers(self, kind: type) -> bool:
+        return isinstance(self, kind) or kind in self.views()
+
+    def view(self, kind: type[View]) -> View:
+        """There is never a default: without the view, the rule does not apply."""
+        if isinstance(self, kind):
+            return self
+        made: dict[type, View] = vars(self).setdefault("_made", {})
+        if kind not in made:
+            if not self.offers(kind):
+                raise Rejected(f"this rule does not apply to {self.describe()}")
+            made[kind] = self.views()[kind]()
+        return made[kind]
 
     @property
     @abstractmethod

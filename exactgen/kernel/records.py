@@ -1,13 +1,8 @@
 """Strict reading of certificate JSON: every value has its type checked, and no field goes unread."""
 
-import importlib
 import json
-import pkgutil
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from functools import cache
-from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -166,17 +161,3 @@ class Record:
     def records(self, key: str) -> list["Record"]:
         entries = enumerate(self.sequence(key))
         return [Record(entry, f"{self.at(key)}[{index}]", self._depth + 1) for index, entry in entries]
-
-    @contextmanager
-    def dispatched(self, key: str, folder: str) -> Iterator[ModuleType]:
-        """The module of kernel/`folder` that the field names; it must read the rest of this record."""
-        with self:
-            name = self.choice(key, module_names(folder))
-            yield importlib.import_module(f"exactgen.kernel.{folder}.{name.replace('-', '_')}")
-
-
-@cache
-def module_names(folder: str) -> frozenset[str]:
-    """Each of the folders objects, quantities and rules is a table: one module per allowed name."""
-    package = importlib.import_module(f"exactgen.kernel.{folder}")
-    return frozenset(module.name.replace("_", "-") for module in pkgutil.iter_modules(package.__path__))

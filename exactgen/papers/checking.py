@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from exactgen.drafting import Certificate, Draft, Witness
-from exactgen.kernel.arithmetic.numbers import Enclosure, Q
+from exactgen.formats.certificates import certificate_of
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput, ExactgenError, Rejected, Undecided
+from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.records import Json, shown
 from exactgen.papers.instances import Check, Values, checks_of
 from exactgen.papers.settings import read_setting
-from exactgen.search.evidence import Evidence
-from exactgen.search.tv import tv_evidence
+from exactgen.search.claims import claimed
+from exactgen.search.tv import tv_fact
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements import PAPERS, catalogue, find
 from exactgen.statements.cases import Case, Identities, Need
@@ -29,44 +30,37 @@ class Outcome(NamedTuple):
     recorded: Verdict  # in the catalogue
     status: int  # the exit status that it calls for
     judgement: Judgement | None = None
-    certificate: Certificate | None = None  # unless it is undecided or not checkable
+    certificate: dict[str, Json] | None = None  # unless it is undecided or not checkable
     reason: str = ""  # why there is no judgement
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}>"
 
 
-def _usual_witnesses(need: Need) -> Sequence[Witness] | Evidence:
+def _usual_fact(need: Need) -> Fact:
     if need.quantity not in ("w1", "tv"):
-        return []
+        return derive(need.quantity, need.about, dict(need.options))
     first, second = (expect_law(law, need.quantity) for law in need.about)
     if need.quantity == "tv":
-        return tv_evidence(first, second, _TV_GAP)[1]
-    return w1_evidence(first, second, need.options["ground"])
+        return tv_fact(first, second, _TV_GAP)
+    return w1_evidence(first, second, need.options["ground"]).fact
 
 
 class _Notebook:
-    """The claims made so far, each once, about one copy of each object."""
+    """The claims made so far, each once."""
 
     def __init__(self) -> None:
-        self._identities = Identities()
-        self._copies: dict[str, Object] = {}
-        self._names: dict[str, str] = {}
-        self._claims: dict[str, tuple[Need, Enclosure, Sequence[Witness]]] = {}
+        self.identities = Identities()
+        self._names: dict[str, tuple[str, Object]] = {}
+        self._claims: dict[str, Fact] = {}
 
-    def _copy(self, found: Object) -> Object:
-        return self._copies.setdefault(self._identities.of(found), found)
-
-    def claim(self, need: Need, check: Check, values: Values) -> Enclosure:
-        if (key := self._identities.of_need(need)) not in self._claims:
-            proposed = check.witnesses(need, values) if check.witnesses else None
-            proposed = _usual_witnesses(need) if proposed is None else proposed
-            need = need._replace(about=tuple(map(self._copy, need.about)))
-            if isinstance(proposed, Evidence):
-                self._claims[key] = need, proposed.enclosure.shortened(), proposed.witnesses
-            else:
-                self._claims[key] = need, Draft().claim(need.quantity, need.about, proposed, **need.options), proposed
-        return self._claims[key][1]
+    def claim(self, need: Need, check: Check, values: Values) -> Fact:
+        if (key := self.identities.of_need(need)) not in self._claims:
+            found = check.witnesses(need, values) if check.witnesses else None
+            if isinstance(found, dict):
+                found = derive(need.quantity, need.about, {**need.options, **found})
+            self._claims[key] = claimed(found or _usual_fact(need), need.about)
+        return self._claims[key]
 
     def written(self, name: str, value: Any) -> Json:
         """A value as the certificate holds it; an object gets the name, or a numbered form of it."""
@@ -74,19 +68,17 @@ class _Notebook:
             return [self.written(name, entry) for entry in value]
         if not isinstance(value, Object):
             return str(value) if isinstance(value, Q) else value
-        taken = set(self._names.values())
+        taken = {own for own, _ in self._names.values()}
         free = next(n for n in [name, *(f"{name}_{k}" for k in range(2, len(taken) + 2))] if n not in taken)
-        return self._names.setdefault(self._identities.of(self._copy(value)), free)
+        return self._names.setdefault(self.identities.of(value), (free, value))[0]
 
-    def certificate(self, identifier: str, cases: Sequence[Case]) -> Certificate:
+    def certificate(self, identifier: str, cases: Sequence[Case]) -> dict[str, Json]:
         instances = [{name: self.written(name, value) for name, value in case.values.items()} for case in cases]
         for case in cases:
             for name, found in case.names.items():
                 self.written(name, found)
-        draft = Draft(**{name: self._copies[identity] for identity, name in self._names.items()})
-        for need, bounds, witnesses in self._claims.values():
-            draft.record(need.quantity, need.about, bounds, witnesses, **need.options)
-        return draft.certificate({"id": identifier, "instances": instances})
+        statement = {"id": identifier, "instances": instances}
+        return certificate_of(list(self._claims.values()), dict(self._names.values()), statement, self.identities.of)
 
 
 def _parameters(statement: Statement, check: Check, given: Values) -> Values:
@@ -102,10 +94,10 @@ def _parameters(statement: Statement, check: Check, given: Values) -> Values:
 
 class _OpenCase(Case):
     def __init__(self, statement: Statement, check: Check, given: Values, notebook: _Notebook) -> None:
-        super().__init__(_parameters(statement, check, given))
+        super().__init__(_parameters(statement, check, given), notebook.identities)
         self._statement, self._check, self._given, self._notebook = statement, check, given, notebook
 
-    def enclose(self, need: Need) -> Enclosure:
+    def prove(self, need: Need) -> Fact:
         return self._notebook.claim(need, self._check, self.values)
 
     def supply(self, name: str) -> Any:

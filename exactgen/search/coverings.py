@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.wiring import affine
 from exactgen.kernel.rules.classes import sup_norm

@@ -13,7 +13,7 @@ from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
-from exactgen.kernel.rules.bernstein import MAX_HALVINGS
+from exactgen.kernel.rules.lines.bernstein import MAX_HALVINGS
 from exactgen.kernel.rules.lines.lines import is_listable, linear_slope
 from exactgen.search.evidence import Evidence
 from exactgen.search.line import line_evidence

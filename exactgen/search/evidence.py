@@ -1,55 +1,69 @@
-"""Witnesses for one W1 distance, each with the bounds that the kernel drew from it."""
+"""The facts found so far about one distance. A search holds facts and witnesses, never bare bounds."""
 
-from exactgen.drafting import Witness
+from collections.abc import Callable, Sequence
+
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
-from exactgen.kernel.limits import work_budget
-from exactgen.kernel.objects import Law
-from exactgen.kernel.records import Record
-from exactgen.kernel.rules import Bounds, apply_rule, tightest
-from exactgen.kernel.rules.via import triangle
+from exactgen.kernel.errors import Undecided
+from exactgen.kernel.facts import Fact, Witness, derive
+from exactgen.kernel.objects import Law, expect_law
+from exactgen.search.claims import meets, padded
+
+
+def far_end(fact: Fact, law: Law) -> Law:
+    """The other law of a distance."""
+    first, second = fact.subject.objects
+    return expect_law(second if first is law else first, "a distance")
+
+
+def joined(first: Law, second: Law, before: Fact, after: Fact) -> Fact:
+    """The triangle inequality, from the first law to a third and on to the second."""
+    return derive("via", [first, second], premises=[before, after])
+
+
+def through(laws: Sequence[Law], moves: Sequence[Fact | None], inner: Callable[[Law, Law], Fact]) -> Fact:
+    """Move each of two laws to a nearby one, if it has a move, and compare those by `inner`."""
+    (first, second), (before, after) = laws, moves
+    start, end = far_end(before, first) if before else first, far_end(after, second) if after else second
+    fact = joined(start, second, inner(start, end), after) if after else inner(start, end)
+    return joined(first, second, before, fact) if before else fact
 
 
 class Evidence:
     def __init__(self, first: Law, second: Law, ground: str = "l2") -> None:
         self.first, self.second, self.ground = first, second, ground
-        self._found: list[tuple[Witness, Bounds]] = []
+        self._best: list[Fact] = []  # those that give the upper and the lower bound; one may give both
 
-    def add(self, witness: Witness) -> Bounds:
-        """Put a witness to the kernel, and keep it."""
-        with work_budget():
-            bounds = apply_rule(self.first, self.second, self.ground, Record(witness, "witness"))
-        self._found.append((witness, bounds))
-        return bounds
+    def keep(self, fact: Fact) -> Enclosure:
+        facts = [*self._best, fact]
+        above = min(facts, key=lambda one: (one.enclosure.upper, -one.enclosure.lower))
+        below = max([above, *facts], key=lambda one: one.enclosure.lower)
+        self._best = [above] if below is above else [above, below]
+        return fact.enclosure
 
-    def add_via(self, before: "Evidence", after: "Evidence") -> Bounds:
+    def add(self, step: Witness, *premises: Fact) -> Enclosure:
+        """Put a rule and its witness to the kernel, and keep the fact."""
+        witness = {key: value for key, value in step.items() if key != "rule"} | {"ground": self.ground}
+        return self.keep(derive(step["rule"], [self.first, self.second], witness, premises))
+
+    def add_via(self, before: "Evidence", after: "Evidence") -> Enclosure:
         """Join evidence from the first law to some third one, and from there to the second."""
-        middle = before.second.to_json(str)
-        witness = {"rule": "via", "law": middle, "first": before.witnesses, "second": after.witnesses}
-        self._found.append((witness, triangle(before.enclosure, after.enclosure)))
-        return self._found[-1][1]
+        return self.keep(joined(self.first, self.second, before.fact, after.fact))
 
     def adopt(self, other: "Evidence") -> None:
         """Keep what was found about the same two laws."""
-        self._found += other._found
+        for fact in other._best:
+            self.keep(fact)
+
+    @property
+    def fact(self) -> Fact:
+        if not self._best:
+            raise Undecided("no bound on the distance was found")
+        return self._best[0] if len(self._best) == 1 else derive("meet", [self.first, self.second], premises=self._best)
 
     @property
     def enclosure(self) -> Enclosure:
-        return tightest([bounds for _, bounds in self._found])
-
-    @property
-    def witnesses(self) -> list[Witness]:
-        """The one or two witnesses that give the enclosure."""
-        best = self.enclosure
-        upper, bounds = max(
-            (entry for entry in self._found if entry[1].upper == best.upper), key=lambda entry: entry[1].lower
-        )
-        if max(bounds.lower, 0) == best.lower:
-            return [upper]
-        return [upper, next(witness for witness, bounds in self._found if bounds.lower == best.lower)]
+        return self.fact.enclosure
 
     def meets(self, gap: Q) -> bool:
-        """Is (upper − lower)/upper at most `gap`?"""
-        if all(bounds.upper is None for _, bounds in self._found):
-            return False
-        best = self.enclosure
-        return best.upper - best.lower <= gap * best.upper
+        """Would the claim's (upper − lower)/upper be at most `gap`?"""
+        return bool(self._best) and meets(found if (found := self.enclosure).is_exact else padded(found), gap)

@@ -51,6 +51,5 @@ def generator_evidence(law: Pushforward, generator: Generator, target: Law) -> E
     evidence = Evidence(law, target)
     evidence.add_via(near, _to_target(histogram, target, near.enclosure.upper))
     if is_line and histogram.weights.size <= _TWO_SIDED_CELLS:
-        for witness in w1_evidence(law, target).witnesses:
-            evidence.add(witness)
+        evidence.adopt(w1_evidence(law, target))
     return evidence

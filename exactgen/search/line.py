@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.numbers import LONG, PRECISION, Q, round_down
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.rules.line import MAX_PRECISION
+from exactgen.kernel.rules.lines.area import MAX_PRECISION
 from exactgen.kernel.rules.lines.lines import MAX_LISTED, is_listable, listed_pieces, with_fewer_copies
 from exactgen.search.evidence import Evidence
 

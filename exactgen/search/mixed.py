@@ -74,7 +74,7 @@ def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, most: int
 
 def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
     """Points suit a short curve, and a raster suits a law that fills an area; high dimensions allow only points."""
-    from exactgen.search.grids.rasters import raster_witness
+    from exactgen.search.grids.rasters import through_rasters
 
     first, second = laws = evidence.first, evidence.second
     networks = [law for law in laws if isinstance(law, Pushforward)]
@@ -91,7 +91,7 @@ def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
     narrowest = max(map(_raster_width, laws)) / 3 if law.is_curve else ZERO
     if not evidence.meets(gap) and evidence.enclosure.upper - evidence.enclosure.lower > narrowest:
         with suppress(LimitExceeded):
-            evidence.add(raster_witness(first, second, evidence.ground, gap, slack, narrowest))
+            evidence.keep(through_rasters(first, second, evidence.ground, gap, slack, narrowest))
     if is_thin and not evidence.meets(2 * gap):
         _add_beads(evidence, law, gap, slack, _MANY, or_nothing=evidence.meets(Q(1, 8)))
 

@@ -11,8 +11,8 @@ from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.rules.plan import MAX_PRECISION
 from exactgen.kernel.rules.transport.atoms import difference
+from exactgen.kernel.rules.transport.plan import MAX_PRECISION
 from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.search.evidence import Evidence
 from exactgen.search.transport.solving import SMALL, proposals

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.lengths import Integers, lengths
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law

@@ -2,16 +2,14 @@
 
 from math import isqrt
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.laws.standins import stand_in, with_uniform_noise, without_squash
-from exactgen.kernel.limits import work_budget
+from exactgen.kernel.laws.standins import with_uniform_noise, without_squash
 from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.objects import Law
-from exactgen.kernel.rules import tightest
-from exactgen.kernel.rules.via import triangle
-from exactgen.search.evidence import Evidence
+from exactgen.search.evidence import Evidence, through
+from exactgen.search.standins import stand_in_fact
 from exactgen.search.w1 import w1_evidence
 
 COARSE = 6
@@ -29,34 +27,23 @@ def _pieces_for(law: Pushforward, ground: str, allowance: Q) -> tuple[int, int]:
     return min(max(noise, 2), most), min(max(squash, 2), most)
 
 
-class _StandInEvidence(Evidence):
-    def attempt(self, smooth: dict[int, Pushforward], pieces: dict[int, tuple[int, int]], gap: Q) -> None:
-        """Replace the smooth laws, compare the results, and keep the witness."""
-        with work_budget():
-            nears = {side: stand_in(law, *pieces[side]) for side, law in smooth.items()}
-        first, second = (
-            nears[side].law if side in nears else law for side, law in enumerate([self.first, self.second])
-        )
-        inner = w1_evidence(first, second, self.ground, gap)
-        found, witnesses = inner.enclosure, inner.witnesses
-        for side, near in nears.items():
-            noise, squash = pieces[side]
-            witnesses = [{"rule": "stand-in", "side": side, "noise": noise, "squash": squash, "then": witnesses}]
-            bounds = triangle(Enclosure(ZERO, near.distance(self.ground)), found)
-            found = tightest([bounds])
-        self._found.append((witnesses[0], bounds))
+def _attempt(evidence: Evidence, smooth: dict[int, Pushforward], pieces: dict[int, tuple[int, int]], gap: Q) -> None:
+    """Replace the smooth laws, and compare the results."""
+    laws = [evidence.first, evidence.second]
+    moves = [stand_in_fact(smooth[side], *pieces[side], evidence.ground) if side in smooth else None for side in (0, 1)]
+    evidence.keep(through(laws, moves, lambda a, b: w1_evidence(a, b, evidence.ground, gap).fact))
 
 
 def smooth_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
     """A coarse stand-in shows the size of the distance; a third of the gap then goes to a finer one."""
-    evidence = _StandInEvidence(first, second, ground)
+    evidence = Evidence(first, second, ground)
     smooth = {
         side: law
         for side, law in enumerate([first, second])
         if isinstance(law, Pushforward) and not law.is_piecewise_affine
     }
     pieces = dict.fromkeys(smooth, (COARSE, COARSE))
-    evidence.attempt(smooth, pieces, max(gap, ROUGH_GAP))
+    _attempt(evidence, smooth, pieces, max(gap, ROUGH_GAP))
     for number in range(ROUNDS):
         if evidence.meets(gap):
             break
@@ -69,7 +56,7 @@ def smooth_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
             break
         pieces = finer
         try:
-            evidence.attempt(smooth, pieces, gap * 3 / 5)
+            _attempt(evidence, smooth, pieces, gap * 3 / 5)
         except LimitExceeded:
             break
     return evidence

@@ -1,32 +1,34 @@
 """Witnesses for the Hölder IPM with β = 2 on a line, from a linear program on a grid that is refined to the gap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from exactgen.drafting import Draft, Witness
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, round_down, round_up
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, round_up
 from exactgen.kernel.errors import BadInput, LimitExceeded
+from exactgen.kernel.facts import Fact, Witness, derive
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.objects import Law
-from exactgen.kernel.records import Record
-from exactgen.kernel.rules.classes.smoothness import Difference, pairings, polynomial_density, replaced
+from exactgen.kernel.rules.classes.smoothness import Difference, pairings, polynomial_density
 from exactgen.search.densities import histogram_near
+from exactgen.search.evidence import Evidence, through
+from exactgen.search.standins import stand_in_fact
 
 GRIDS = (32, 128, 512, 2048, 8192)
 GRAIN = 1 << 24
 
 
-def _replacement(law: Law, cells: int) -> Witness | None:
+def _replacement(law: Law, cells: int) -> Fact | None:
+    """W1 to a nearby law that the rule can take."""
     if isinstance(law, Pushforward) and not law.is_piecewise_affine:
-        return {"pieces": min(cells // 2, 64 if len(law.free) == 2 else 1024)}
+        pieces = min(cells // 2, 64 if len(law.free) == 2 else 1024)
+        return stand_in_fact(law, pieces, pieces, "l2")
     if isinstance(law, Density) and polynomial_density(law) is None:
-        near = histogram_near(law, 2 * cells)
-        return {"law": near.second.to_json(str), "w1": near.witnesses}
+        return histogram_near(law, 2 * cells).fact
     return None
 
 
@@ -63,24 +65,29 @@ def _solved(difference: Difference, cells: int) -> Witness:
     return {"slopes": list(map(str, slopes)), "levels": list(levels)}
 
 
-def _attempt(first: Law, second: Law, cells: int) -> tuple[Enclosure, list[Witness]]:
-    laws = {"first": first, "second": second}
-    witness = {key: found for key, law in laws.items() if (found := _replacement(law, cells))}
+def through_replacements(
+    laws: Sequence[Law], moves: Sequence[Fact | None], witness: Callable[[Law, Law], Witness]
+) -> Fact:
+    """`moves` bound W1, which the metric never exceeds."""
+    below = [move and derive("below-w1", move.subject.objects, premises=[move]) for move in moves]
+    return through(laws, below, lambda a, b: derive("smooth-ipm", [a, b], witness(a, b)))
+
+
+def _attempt(first: Law, second: Law, cells: int) -> Fact:
     with work_budget():
-        near = [replaced(law, Record(witness, "witness"), key)[0] for key, law in laws.items()]
-        witness |= _solved(Difference(*near), cells)
-    return Draft().claim("smooth-ipm", [first, second], [witness]), [witness]
+        moves = [_replacement(law, cells) for law in (first, second)]
+        return through_replacements([first, second], moves, lambda a, b: _solved(Difference(a, b), cells))
 
 
-def smooth_ipm(first: Law, second: Law, gap: Q = Q(1, 100)) -> tuple[Enclosure, list[Witness]]:  # noqa: B008
-    """The kernel's bounds and their witness, whether or not they reach the relative gap."""
+def smooth_ipm(first: Law, second: Law, gap: Q = Q(1, 100)) -> Fact:  # noqa: B008
+    """The narrowest bounds found, whether or not they reach the relative gap."""
     if first.dimension != 1 or second.dimension != 1:
         raise BadInput("the IPM with β = 2 is computed for laws on a line only")
-    found, witnesses = _attempt(first, second, GRIDS[0])
+    evidence = Evidence(first, second)
+    evidence.keep(_attempt(first, second, GRIDS[0]))
     with suppress(LimitExceeded):
         for cells in GRIDS[1:]:
-            if found.upper - found.lower <= gap * found.upper:
+            if evidence.meets(gap):
                 break
-            finer = _attempt(first, second, cells)
-            found, witnesses = min((found, witnesses), finer, key=lambda entry: entry[0].upper - entry[0].lower)
-    return found, witnesses
+            evidence.keep(_attempt(first, second, cells))
+    return evidence.fact

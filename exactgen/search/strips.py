@@ -8,9 +8,9 @@ from math import prod
 
 import numpy as np
 
-from exactgen.drafting import Witness
 from exactgen.formats.values import masses
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, total
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.geometry.profiles import interpolated
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram, equal_edges

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from exactgen.drafting import Witness
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, round_down
-from exactgen.kernel.certificate import measure
+from exactgen.kernel.arithmetic.numbers import Q, round_down
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
-from exactgen.kernel.records import Record
+from exactgen.search.evidence import Evidence
 from exactgen.search.w1 import check_dimensions
 
 MOST_CELLS = 1 << 18
@@ -28,22 +27,16 @@ def _sides(first: Law, second: Law) -> Iterator[int]:
             yield side
 
 
-def tv_evidence(first: Law, second: Law, gap: Q) -> tuple[Enclosure, list[Witness]]:
-    """The kernel's bounds and their witness, whether or not they reach the relative gap."""
+def tv_fact(first: Law, second: Law, gap: Q) -> Fact:
+    """The narrowest bounds found, whether or not they reach the relative gap."""
     check_dimensions(first, second)
-    best, kept = Enclosure(ZERO, ONE), list[Witness]()
-
-    def attempt(witness: Witness) -> None:
-        nonlocal best, kept
-        found = measure(Record({"quantity": "tv"}, "claim"), (first, second), [Record(witness, "witness")]).enclosure
-        if found.upper - found.lower < best.upper - best.lower:
-            best, kept = found, [witness]
-
+    evidence = Evidence(first, second)
+    evidence.keep(derive("tv-range", [first, second]))
     with suppress(LimitExceeded):
-        attempt({"method": "parts"})
+        evidence.keep(derive("tv-parts", [first, second]))
         for side in _sides(first, second):
-            if best.upper - best.lower <= gap * best.upper:
+            if evidence.meets(gap):
                 break
-            tolerance = round_down(min(Q(1, 10**6), gap * best.upper / 16), 2)
-            attempt({"method": "cells", "cells": side, "tolerance": str(tolerance)})
-    return best, kept
+            tolerance = round_down(min(Q(1, 10**6), gap * evidence.enclosure.upper / 16), 2)
+            evidence.keep(derive("tv-cells", [first, second], {"cells": side, "tolerance": str(tolerance)}))
+    return evidence.fact

@@ -6,6 +6,7 @@ from typing import Any
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
+from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
@@ -71,6 +72,6 @@ def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GA
     with suppress(Rejected, LimitExceeded):
         if _may_be_equal(first, second):
             evidence = Evidence(first, second, ground)
-            evidence.add({"rule": "same"})
+            evidence.add({"rule": "same"}, derive("tv-parts", [first, second]))
             return evidence
     return _method(first, second)(first, second, ground, gap)

@@ -1,6 +1,6 @@
 """What a verified certificate shows: a picture of its first claim that has one, and the paper's bounds for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
-from exactgen.kernel.records import Json
 from exactgen.show.figures import distance_picture, law_picture
 from exactgen.show.latents import graphs, has_graph
 from exactgen.show.pictures import Picture, drawing
@@ -32,13 +31,12 @@ def _graphs(checked: Checked, claim: Claim) -> Picture | None:
 
 
 @drawing()
-def certificate_picture(certificate: Mapping[str, Json], checked: Checked) -> Picture | None:
+def certificate_picture(checked: Checked) -> Picture | None:
     """A distance comes before two functions that are compared, and those before a network's law."""
-    for written, claim in zip(certificate["claims"], checked.claims, strict=True):
+    for fact, claim in zip(checked.facts, checked.claims, strict=True):
         if claim.quantity in ("w1", "tv"):
             metric = "TV" if claim.quantity == "tv" else f"W1 ({claim.options['ground']})"
-            witnesses = certificate["witnesses"].get(written.get("witness"), [])
-            return distance_picture(_about(checked, claim), claim.about, metric, claim.bounds, witnesses)
+            return distance_picture(_about(checked, claim), claim.about, metric, fact)
     for claim in checked.claims:
         if claim.quantity == "difference" and (picture := _graphs(checked, claim)):
             return picture

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from exactgen.drafting import Witness
 from exactgen.estimates.forward import runner
 from exactgen.generators.plans import Generator
 from exactgen.kernel.arithmetic.decimals import decimal
 from exactgen.kernel.arithmetic.numbers import Enclosure, bits
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
@@ -71,17 +71,15 @@ def generator_picture(target: Law, law: Pushforward, w1: Enclosure, generator: G
 
 
 @drawing()
-def distance_picture(
-    laws: Sequence[Law], names: Sequence[str], metric: str, bounds: Enclosure | None, witnesses: Sequence[Witness] = ()
-) -> Picture:
-    """Without `bounds`, the two laws alone."""
+def distance_picture(laws: Sequence[Law], names: Sequence[str], metric: str, fact: Fact | None) -> Picture:
+    """Without `fact`, the two laws alone."""
     first, second = laws
     panels = _law_panels(laws, names)
     if first.dimension == 2:
-        moves = transport_panels(first, second, witnesses, names) if metric.startswith("W1") else []
+        moves = transport_panels(first, second, fact, names) if fact and metric.startswith("W1") else []
         has_densities = not any(is_thin(law) or is_curve(law) for law in laws)
         panels += moves or [partial(excess_panel, laws=laws, names=names)] * has_densities
-    title = f"Certified: {_bounds_in_words(metric, bounds)}" if bounds else " and ".join(names)
+    title = f"Certified: {_bounds_in_words(metric, fact.enclosure)}" if fact else " and ".join(names)
     return _picture(title, first, panels)
 
 

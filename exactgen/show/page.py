@@ -63,7 +63,7 @@ def _entry(path: Path) -> Entry:
     except ExactgenError as error:
         return Entry(str(path), error.status, str(error))
     try:
-        if picture := rates_picture([entry.rates]) if entry.rates else certificate_picture(certificate, checked):
+        if picture := rates_picture([entry.rates]) if entry.rates else certificate_picture(checked):
             entry.picture = {"address": picture.data_address(), "words": picture.title or "A picture of the claim"}
     except ExactgenError as error:
         entry.picture = {"failure": str(error)}

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from exactgen.drafting import Witness
 from exactgen.estimates.forward import Floats
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.facts import Fact, Witness
 from exactgen.kernel.geometry.edges import read_edges, shape_of
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.standins import stand_in
-from exactgen.kernel.objects import Law, expect_law, read_object
+from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.transport.atoms import difference
 from exactgen.kernel.rules.transport.pieces import Lattice
+from exactgen.search.evidence import far_end
 from exactgen.show.pictures import BLUE, GREY, INK, ORANGE, Panel, colour_bar
 from exactgen.show.planes import MAX_DOTS, dots, frame, show_table
 from exactgen.show.rasters import Raster, float_masses, float_points, raster
@@ -28,27 +28,22 @@ ARROWS = 16  # per side
 
 
 class Leg(NamedTuple):
-    """A witness, and the two laws that it is about."""
+    """A step's two laws, and its witness with the name of its rule."""
 
     first: Law
     second: Law
     witness: Witness
 
 
-def _legs(first: Law, second: Law, witnesses: Sequence[Witness]) -> Iterator[Leg]:
-    """A raster is too near its law to be told from it in a picture."""
-    for witness in witnesses:
-        yield Leg(first, second, witness)
-        if witness["rule"] == "via":
-            middle = expect_law(read_object(Record(witness["law"], "law"), {}), "law")
-            yield from _legs(first, middle, witness["first"])
-            yield from _legs(middle, second, witness["second"])
-        elif witness["rule"] == "raster":
-            yield from _legs(first, second, witness["rest"])
-        elif witness["rule"] == "stand-in":
-            laws: list[Any] = [first, second]
-            laws[witness["side"]] = stand_in(laws[witness["side"]], witness["noise"], witness["squash"]).law
-            yield from _legs(laws[0], laws[1], witness["then"])
+def _legs(fact: Fact, first: Law, second: Law) -> Iterator[Leg]:
+    """Each with its laws in the order from `first` to `second`."""
+    yield Leg(first, second, {"rule": fact.rule, **fact.witness})
+    if fact.rule == "via":
+        before, after = fact.premises if fact.subject.objects[0] is first else fact.premises[::-1]
+        yield from _legs(before, first, middle := far_end(before, first))
+        yield from _legs(after, middle, second)
+    else:
+        yield from (leg for premise in fact.premises for leg in _legs(premise, first, second))
 
 
 def _excess(first: Law, second: Law, edges: Sequence[Floats]) -> Raster:
@@ -159,10 +154,12 @@ def excess_panel(axes: Axes, laws: Sequence[Law], names: Sequence[str]) -> None:
     frame(axes, f"{names[0]} − {names[1]}")
 
 
-def transport_panels(first: Law, second: Law, witnesses: Sequence[Witness], names: Sequence[str]) -> list[Panel]:
+def transport_panels(first: Law, second: Law, fact: Fact, names: Sequence[str]) -> list[Panel]:
     """A flux and a potential, or else a plan. Bounds from strips or moments have nothing of the kind to draw."""
-    legs = list(_legs(first, second, witnesses))
-    fluxes, potentials, plans = ([leg for leg in legs if leg.witness.get(key)] for key in ("flux", "potential", "from"))
+    legs = list(_legs(fact, first, second))
+    fluxes, potentials, plans = (
+        [leg for leg in legs if len(leg.witness.get(key, ()))] for key in ("flux", "potential", "from")
+    )
     chosen = [(_flux, leg) for leg in fluxes[:1]] + [(_potential, leg) for leg in potentials if "edges" in leg.witness][
         :1
     ]

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import Enclosure, Q
-from exactgen.kernel.errors import BadInput, Undecided
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.errors import BadInput, Rejected, Undecided
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.objects import Object, Wanted
 from exactgen.kernel.records import Json
 from exactgen.statements.reals import Comparison, Real
@@ -22,6 +23,10 @@ class Need(NamedTuple):
     quantity: str
     about: tuple[Object, ...]
     options: Mapping[str, Json]
+
+    @staticmethod
+    def of(fact: Fact) -> "Need":
+        return Need(fact.subject.quantity, fact.subject.objects, fact.subject.options)
 
 
 class Clause(NamedTuple):
@@ -57,7 +62,8 @@ def _written(option: Any) -> Json:
 
 
 class Case(ABC):
-    def __init__(self, parameters: Mapping[str, Any]) -> None:
+    def __init__(self, parameters: Mapping[str, Any], identities: Identities) -> None:
+        self._identities = identities
         self.values = dict(parameters)  # and the exhibits, once they are drawn
         self.names: dict[str, Object] = {}
         self.clauses: list[Clause] = []
@@ -65,15 +71,19 @@ class Case(ABC):
         self._has_exhibit = False
 
     @abstractmethod
-    def enclose(self, need: Need) -> Enclosure:
-        """Bounds that the kernel has checked."""
+    def prove(self, need: Need) -> Fact:
+        """A fact about what is needed; `measure` checks that it is."""
 
     @abstractmethod
     def supply(self, name: str) -> Any:
         """The value of an exhibit."""
 
     def measure(self, quantity: str, *about: Object, **options: Any) -> Real:
-        return Real.of(self.enclose(Need(quantity, about, {key: _written(value) for key, value in options.items()})))
+        need = Need(quantity, about, {key: _written(value) for key, value in options.items()})
+        fact = self.prove(need)
+        if type(fact) is not Fact or self._identities.of_need(Need.of(fact)) != self._identities.of_need(need):
+            raise Rejected(f"the fact that was found is not about this {quantity}")
+        return Real.of(fact.enclosure)
 
     def named(self, name: str, found: Wanted) -> Wanted:
         """Suggest a name for an object that the wording builds."""

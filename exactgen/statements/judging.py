@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.certificate import Checked
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected, Undecided
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.limits import spend, within, work_budget
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record, shown
@@ -60,19 +60,16 @@ class _Claims:
     """A certificate's claims, found by what they are about."""
 
     def __init__(self, checked: Checked) -> None:
-        self.objects, self._identities = checked.objects, Identities()
-        self._bounds = {}
-        for claim in checked.claims:
-            about = tuple(checked.objects[name] for name in claim.about)
-            self._bounds[self._identities.of_need(Need(claim.quantity, about, claim.options))] = claim.bounds
+        self.objects, self.identities = checked.objects, Identities()
+        self._facts = {self.identities.of_need(Need.of(fact)): fact for fact in checked.facts}
 
-    def bounds(self, need: Need) -> Enclosure:
+    def fact(self, need: Need) -> Fact:
         spend(1000)
-        if (key := self._identities.of_need(need)) not in self._bounds:
+        if (key := self.identities.of_need(need)) not in self._facts:
             options = "".join(f", {name} {value}" for name, value in need.options.items())
             about = " and ".join(found.describe() for found in need.about)
             raise Rejected(f"the statement needs a claim that is missing: {need.quantity}{options}, of {about}")
-        return self._bounds[key]
+        return self._facts[key]
 
 
 class _WrittenCase(Case):
@@ -81,12 +78,12 @@ class _WrittenCase(Case):
             return {name: read_value(kinds[name], record.raw(name), claims.objects, record.at(name)) for name in kinds}
 
         with record:
-            super().__init__(read(statement.parameters))
+            super().__init__(read(statement.parameters), claims.identities)
             self._exhibits = read({name: kind for name, kind in statement.exhibits.items() if name in record})
         self._claims = claims
 
-    def enclose(self, need: Need) -> Enclosure:
-        return self._claims.bounds(need)
+    def prove(self, need: Need) -> Fact:
+        return self._claims.fact(need)
 
     def supply(self, name: str) -> Any:
         if name not in self._exhibits:

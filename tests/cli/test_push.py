@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import exactgen as eg
-from exactgen.drafting import Draft
 
+from claims import Draft, enclosed
 from oracles.polygons import float_outputs
 
 CLIP = [([[4], [4]], [-1, -2]), ([[1, -1]], [0])]
@@ -180,7 +180,7 @@ def test_mass_claims(law, box, mass):
 @pytest.mark.parametrize(("quantity", "options"), [("mean", {"axis": 2}), ("covariance", {"axes": [0, -1]})])
 def test_an_axis_must_exist(quantity, options):
     with pytest.raises(eg.Malformed, match="integer from 0 to 1"):
-        Draft().claim(quantity, [eg.pushforward(eg.Network(SHEAR))], **options)
+        enclosed(quantity, [eg.pushforward(eg.Network(SHEAR))], **options)
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,9 @@ from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules import density, flux, potential
+from exactgen.kernel.rules import density
 from exactgen.kernel.rules.curves import combs, zigzag
-from exactgen.kernel.rules.grids import lattice, projection, raster
+from exactgen.kernel.rules.grids import flux, lattice, potential, projection, raster
 from exactgen.kernel.rules.grids.difference import Difference, Term
 from exactgen.kernel.rules.lines import lines
 from exactgen.kernel.rules.transport.cones import Cones

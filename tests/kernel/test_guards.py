@@ -20,7 +20,6 @@ from mutation.seeds import (
     formula,
     network,
 )
-from tables import module_names
 
 import exactgen as eg
 from exactgen.kernel.arithmetic import balls as reals
@@ -41,6 +40,8 @@ from exactgen.kernel.rules.transport import pieces
 from exactgen.kernel.terms import cells
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.patches import Patch
+
+from tables import module_names
 
 NET, X, SIDES = network(([[1]], [0])), formula("x"), {"x": UNIT}
 FAMILY = {"d": 1, "L": 1, "p": 1, "kappa": "1", "B": "1"}

@@ -8,9 +8,10 @@ from fractions import Fraction
 import pytest
 from mutation import trials
 from mutation.seeds import seeds
-from tables import module_names
 
 from exactgen.kernel.arithmetic.numbers import Enclosure
+
+from tables import module_names
 
 
 @pytest.fixture(scope="module")

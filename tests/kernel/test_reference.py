@@ -10,11 +10,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from tables import module_names
 
 import exactgen as eg
 from exactgen.kernel import limits
 from exactgen.runtime import watchdog
+
+from tables import module_names
 
 ROOT = Path(__file__).parents[2]
 PACKAGE, PAGES = ROOT / "exactgen", ROOT / "docs" / "kernel"

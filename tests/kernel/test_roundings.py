@@ -20,15 +20,14 @@ from exactgen.kernel.networks import polylines
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.networks.squashing import Squash
-from exactgen.kernel.quantities import entropy_bound
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules import pieces as pieces_rule
-from exactgen.kernel.rules import potential, proportional
-from exactgen.kernel.rules.classes import approximation
-from exactgen.kernel.rules.grids import difference, projection, raster
+from exactgen.kernel.rules import proportional
+from exactgen.kernel.rules.classes import approximation, entropy_bound
+from exactgen.kernel.rules.grids import difference, potential, projection, raster
 from exactgen.kernel.rules.grids.lattice import FINE
 from exactgen.kernel.rules.lines import lines
 from exactgen.kernel.rules.transport import pieces
+from exactgen.kernel.rules.transport import semidiscrete as pieces_rule
 from exactgen.kernel.rules.transport.cones import Cones
 from exactgen.kernel.rules.variation import atoms, cellwise, flats
 from exactgen.kernel.terms import balls, patches

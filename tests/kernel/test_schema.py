@@ -12,9 +12,10 @@ from faults import GONE, changed
 from jsonschema import Draft202012Validator
 from mutation.edits import edit
 from mutation.seeds import seeds
-from tables import module_names
 
 import exactgen as eg
+
+from tables import module_names
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((files("exactgen") / "certificate.schema.json").read_text())

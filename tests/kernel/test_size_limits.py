@@ -20,19 +20,19 @@ from exactgen.kernel.networks.families import Family
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.wiring import affine
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules import plan, raster
 from exactgen.kernel.rules.classes.architectures import Architecture
 from exactgen.kernel.rules.classes.sampling import mean_largest_average
 from exactgen.kernel.rules.curves import columns, combs
 from exactgen.kernel.rules.grids import lattice
 from exactgen.kernel.rules.grids.difference import overlaid
 from exactgen.kernel.rules.lines import samples
-from exactgen.kernel.rules.transport import atoms
+from exactgen.kernel.rules.transport import atoms, plan
 from exactgen.kernel.rules.transport.pieces import Lattice
 from exactgen.kernel.rules.variation import cellwise
 from exactgen.kernel.terms import polynomials
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.integrals import integral
+from exactgen.upgrade import grids as raster
 
 UNIT, LONG = (ZERO, ONE), 3**200
 LAYER = Layer(1, [(0, 0, Q(3))], [ZERO])

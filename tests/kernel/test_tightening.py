@@ -7,9 +7,10 @@ import pytest
 from faults import TINY, changed, nudged
 from mutation.seeds import seeds
 from mutation.trials import reset_bounds
-from tables import module_names
 
 import exactgen as eg
+
+from tables import module_names
 
 TEXTS = {name: seed.text for name, seed in seeds().items() if "statement" not in json.loads(seed.text)}
 

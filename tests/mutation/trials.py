@@ -12,10 +12,12 @@ from unittest.mock import patch
 
 import exactgen as eg
 from exactgen.kernel import limits
-from exactgen.kernel.certificate import measure
+from exactgen.kernel.facts import Subject
 from exactgen.kernel.objects import named, read_object
 from exactgen.kernel.records import Record
+from exactgen.kernel.table import QUANTITIES
 from exactgen.statements import find
+from exactgen.upgrade.witnesses import Witnesses
 from mutation.edits import edit
 
 from oracles.claims import true_range
@@ -122,9 +124,8 @@ def reset_bounds(certificate):
             known[name] = read_object(objects.record(name), known)
         for claim, written in zip(top.records("claims"), certificate["claims"], strict=True):
             about = [named(name, known, "of") for name in claim.sequence("of")]
-            claim.raw("lower"), claim.raw("upper")
-            witnesses = top.record("witnesses").records(claim.text("witness")) if "witness" in claim else []
-            found = measure(claim, about, witnesses).enclosure.shortened(4096)
+            subject = Subject.of(claim.choice("quantity", QUANTITIES), about, written)
+            found = Witnesses(top, known).fact_for(claim, subject).enclosure.shortened(4096)
             written.update(lower=str(found.lower), upper=str(found.upper))
 
 

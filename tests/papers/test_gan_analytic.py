@@ -5,7 +5,6 @@ from itertools import product
 
 import pytest
 
-from exactgen.drafting import Draft
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.terms.formula import Formula, variables
@@ -14,6 +13,7 @@ from exactgen.papers.instances.gan.maps import BUMP, RAMP, TWISTED
 from exactgen.statements.gan import dropped_term, minimax_exponents, thm_2_exponents, threshold
 from exactgen.statements.gan._maps import cube, determinant
 
+from claims import enclosed
 from oracles.expressions import holds, mp, real
 
 X, Y, T = variables("x y t")
@@ -35,11 +35,11 @@ def failures(identifier, **settings):
 
 
 def integral(formula, names="xy"):
-    return Draft().claim("integral", [formula], [{"boxes": 2000, "tolerance": "1/1000000000"}], box=cube(names))
+    return enclosed("integral", [formula], [{"boxes": 2000, "tolerance": "1/1000000000"}], box=cube(names))
 
 
 def is_identity(first, second):
-    return Draft().claim("identity", [first, second]) == Enclosure.exactly(1)
+    return enclosed("identity", [first, second]) == Enclosure.exactly(1)
 
 
 def test_the_ramp_meets_the_assumptions_exactly():
@@ -124,7 +124,7 @@ def test_monge_ampere():
     assert moments == [Enclosure.exactly(Q(value)) for value in ("1/3", "1/4", "1/9", "142/2401245")]
     assert integral((u - X) ** 2 + (v - Y) ** 2) == Enclosure.exactly(Q(2, 33075))  # the cost under the uniform law
     for sign in (1, -1):
-        assert Draft().claim("minimum", [hessian[0][0] + sign * hessian[0][1]], box=cube("xy")).lower > 0
+        assert enclosed("minimum", [hessian[0][0] + sign * hessian[0][1]], box=cube("xy")).lower > 0
     assert integral(u**2) == Enclosure.exactly(Q(4381, 13230))
     uniform = failures("gan/lem-1-corrected", target="density:1 + 0*y", gradient=gradient)
     assert uniform == ["det D∇φ is proportional to the density"]

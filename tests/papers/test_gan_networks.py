@@ -8,7 +8,6 @@ from functools import partial
 import pytest
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.generators import taylor, yarotsky
 from exactgen.generators.rescaling import clipped, with_small_weights
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
@@ -21,6 +20,8 @@ from exactgen.papers.instances.gan.classes import IDENTITY, SIGNS, VALLEY, WEAK_
 from exactgen.statements import find
 from exactgen.statements.builder import interpolant
 from exactgen.statements.gan import clip, lem_4, lem_4_example, perturbation
+
+from claims import enclosed
 
 HALF_SQUARE, MAP = Formula.parse("x^2/2"), Formula.parse("(x + x^2)/2")
 
@@ -49,7 +50,7 @@ def reworded(name, wording, **settings):
 
 
 def sup_error(network, formula):
-    return value(Draft().claim("formula-error", [network, formula], box=[["0", "1"]] * network.inputs))
+    return value(enclosed("formula-error", [network, formula], box=[["0", "1"]] * network.inputs))
 
 
 @pytest.mark.parametrize("radius", [Q(1), Q(7, 3), Q(1, 10**100)])

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
 from exactgen.kernel.networks.wiring import affine, chained, side_by_side
 from exactgen.kernel.terms.formula import variables
@@ -24,6 +23,7 @@ from exactgen.statements.relu._identities import conclude_below, conclude_identi
 from exactgen.statements.relu.conditional_weights import printed_weights
 from exactgen.statements.relu.count_formulas import nested_count
 
+from claims import enclosed
 from oracles import tracer
 from strategies import pieces_of
 
@@ -56,7 +56,7 @@ def corners(network):
 
 
 def mass(network, *box):
-    return Draft().claim("mass", [eg.pushforward(network)], box=[list(map(str, side)) for side in box]).lower
+    return enclosed("mass", [eg.pushforward(network)], box=[list(map(str, side)) for side in box]).lower
 
 
 def generic(n):
@@ -121,7 +121,7 @@ def test_the_counterexamples():
     assert value("relu/conditional-weights", "the map stays") == Q(13, 8)
     assert value("relu/conditional-weights", "cell (0, 0)") == Q(3, 40)
     assert printed_weights(weights_of(SQUARE, 2)) == [numbers("1/2 2/3"), numbers("3/2 4/3")]
-    late = Draft().claim("mass", [eg.load("density:max(x - 1/2, 0)")], box=[["0", "1/2"]])
+    late = enclosed("mass", [eg.load("density:max(x - 1/2, 0)")], box=[["0", "1/2"]])
     assert late.upper == 0
     assert mass(affine([[HALF, HALF]]), (0, "1/4")) == Q(1, 8)
 
@@ -185,7 +185,7 @@ def test_the_printed_snake_stays_1_48_away(s):
     # φ = ρ(min(x − 1/2, 1/2 − y)) is 1-Lipschitz; it is zero outside the lower right cell, which has mass 1/8.
     phi = eg.Network([([[1, 0], [1, 1]], ["-1/2", -1]), ([[1, -1]], [0]), ([[1]], [0])])
     assert eg.pushforward(phi, [("1/2", 1), (0, "1/2")]).mean()[0].lower / 8 == Q(1, 48)
-    assert Draft().claim("highest", [chained(snake_map(HEAVY_TOP, s), phi)], on=["0", "1"]).upper == 0
+    assert enclosed("highest", [chained(snake_map(HEAVY_TOP, s), phi)], on=["0", "1"]).upper == 0
 
 
 def test_the_printed_snake_is_refuted_under_every_reading():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.search.evidence import Evidence
-from exactgen.search.grids.rasters import raster_witness
+from exactgen.search.grids.rasters import through_rasters
 
 from oracles.fields import simplex_points, w1_between
 from oracles.transport import histogram_points
@@ -114,7 +114,8 @@ def test_a_spread_triangle_pair_against_the_uniform_law(ground):
 )
 def test_singular_laws_through_a_raster(law, value, ground):
     evidence = Evidence(law, UNIFORM, ground)
-    lower, upper = evidence.add(raster_witness(law, UNIFORM, ground, Q(1, 10), Q(0), Q(0)))
+    found = evidence.keep(through_rasters(law, UNIFORM, ground, Q(1, 10), Q(0), Q(0)))
+    lower, upper = found.lower, found.upper
     points = simplex_points(law.simplices, 14, ground), histogram_points(UNIFORM.to_json(str), 1 / 24, ground)
     low, high = (value, value) if value else w1_between(*points, ground)
     assert upper * Q(9, 10) <= lower <= high and low <= upper

@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.papers.checking import check_statement, run_check
 from exactgen.papers.instances import checks_of
@@ -21,6 +20,7 @@ from exactgen.statements import find
 from exactgen.statements.reals import Real, greatest, least, root
 from exactgen.verifying import FileTask, verify_file
 
+from claims import Draft
 from strategies import small_numbers
 
 around = st.lists(small_numbers.map(Q), min_size=3, max_size=3).map(sorted)

@@ -70,7 +70,7 @@ def run(args: Namespace) -> int:
     result |= {"read": read} if (read := found.reading.to_json()) else {}
     files, lines = {}, certified_lines(found)
     if args.output:
-        files[args.output] = json_bytes(found.draft.certificate())
+        files[args.output] = json_bytes(found.certificate())
     if saved := found.saved:
         files[args.save_network] = saved.data
     if saved and saved.dtype:

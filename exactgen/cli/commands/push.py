@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
     if args.output:
         files[args.output] = json_bytes(law_record(law))
     if args.certificate:
-        files[args.certificate] = json_bytes(findings.draft().certificate())
+        files[args.certificate] = json_bytes(findings.certificate())
     if args.plot:
         from exactgen.show.figures import law_picture, preview_picture
 

@@ -1,7 +1,7 @@
 """Two networks under the same noise Z: feeding both one draw couples their laws, so W1 ≤ E‖f(Z) − g(Z)‖."""
 
 from exactgen.kernel.arithmetic.norms import norm
-from exactgen.kernel.arithmetic.numbers import ZERO, Q, longest_bits, round_up, total
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, longest_bits, round_up, total
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.laws.pushforward import Pushforward
@@ -9,7 +9,7 @@ from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.wiring import subtracted
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules import Bounds, either_order
+from exactgen.kernel.rules.distances import between, bounds_w1, either_order
 
 
 def _cost(piece: Simplex, ground: str) -> Q:
@@ -20,11 +20,12 @@ def _cost(piece: Simplex, ground: str) -> Q:
     return round_up(piece.mass * lengths / len(piece.vertices))
 
 
-def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
+@bounds_w1
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     one, other = either_order(first, second, Pushforward, Pushforward, witness)
     if not (one.is_piecewise_affine and other.is_piecewise_affine):
         raise Rejected(f"{witness.place}: this rule needs uniform noise, and no tanh or sigmoid")
     if one.latent != other.latent:
         raise Rejected(f"{witness.place}: the two networks are not fed the same noise")
     moves = Pushforward(subtracted(one.network, other.network), one.latent)
-    return Bounds(upper=total(_cost(piece, ground) for piece in moves.simplices).upper)
+    return between(ZERO, total(_cost(piece, ground) for piece in moves.simplices).upper)

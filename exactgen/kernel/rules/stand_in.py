@@ -1,4 +1,4 @@
-"""A network with normal noise or a final tanh: the triangle inequality through a stand-in that the kernel builds."""
+"""A network with normal noise or a final tanh, against the piecewise-affine one that stands in for it."""
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
 from exactgen.kernel.errors import Rejected
@@ -7,16 +7,14 @@ from exactgen.kernel.laws.standins import stand_in
 from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules import Bounds, enclose
-from exactgen.kernel.rules.via import triangle
+from exactgen.kernel.rules.distances import bounds_w1, either_order
+from exactgen.kernel.rules.variation.pairs import written_alike
 
 
-def bound(first: Law, second: Law, ground: str, witness: Record) -> Bounds:
-    laws = [first, second]
-    side = witness.integer("side", 0, 1)
-    if not isinstance(smooth := laws[side], Pushforward):
-        raise Rejected(f"{witness.place}: only a network's law has a stand-in")
+@bounds_w1
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
+    smooth, given = either_order(first, second, Pushforward, Pushforward, witness)
     near = stand_in(smooth, witness.integer("noise", 2, MAX_PIECES), witness.integer("squash", 2, MAX_PIECES))
-    laws[side] = near.law
-    inner = enclose(laws[0], laws[1], ground, witness.records("then"))
-    return triangle(Enclosure(ZERO, near.distance(ground)), inner)
+    if not written_alike(near.law, given):
+        raise Rejected(f"{witness.place}: the second law is not the stand-in of the first")
+    return Enclosure(ZERO, near.distance(ground))

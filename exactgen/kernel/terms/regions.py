@@ -24,13 +24,10 @@ class Effort(NamedTuple):
 USUAL_EFFORT = Effort()
 
 
-def effort_of(claim: Record, witnesses: Sequence[Record]) -> Effort:
-    if len(witnesses) > 1:
-        raise Malformed(f"{claim.place}: this quantity takes at most one witness")
-    for witness in witnesses:
-        with witness:
-            return Effort(witness.integer("boxes", 0, MAX_BOXES), witness.rational("tolerance"))
-    return USUAL_EFFORT
+def effort_of(witness: Record) -> Effort:
+    if "boxes" not in witness:
+        return USUAL_EFFORT
+    return Effort(witness.integer("boxes", 0, MAX_BOXES), witness.rational("tolerance"))
 
 
 def _names(record: Record, formulas: Sequence[Formula]) -> list[str]:

@@ -10,8 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from exactgen.drafting import Witness
-from exactgen.search.evidence import Evidence
+from exactgen.kernel.facts import Fact, Witness
 from exactgen.statements.cases import Need
 
 __all__ = ["Check", "Need", "Values", "checks_of"]
@@ -25,7 +24,8 @@ class Check:
     instance: Values | Callable[..., Values] = field(default_factory=dict)
     instances: Sequence[Values] = ({},)  # what each default instance sets
     exhibits: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # each from the values so far
-    witnesses: Callable[[Need, Any], Sequence[Witness] | Evidence | None] | None = None
+    # The witness for the rule that has the quantity's name, or the fact itself; None for the usual search.
+    witnesses: Callable[[Need, Any], Witness | Fact | None] | None = None
 
 
 @cache

@@ -6,7 +6,6 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from exactgen.drafting import Draft
 from exactgen.formats import sources, values
 from exactgen.formats.latent import as_law
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
@@ -19,6 +18,7 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.classes import interval_bound, largest_weight
 from exactgen.papers.rates.models import Array
 from exactgen.papers.rates.sizes import Limits
+from exactgen.search.claims import measured
 from exactgen.search.smooth_ipm import smooth_ipm
 from exactgen.search.w1 import w1_evidence
 
@@ -49,7 +49,9 @@ def require_member(network: Network, limits: Limits, role: str) -> None:
 
 def holder_error(estimate: Law, target: Law, beta: int) -> Enclosure:
     gap = GAPS[target.dimension]
-    return w1_evidence(estimate, target, "l2", gap).enclosure if beta == 1 else smooth_ipm(estimate, target, gap)[0]
+    return (
+        w1_evidence(estimate, target, "l2", gap).enclosure if beta == 1 else smooth_ipm(estimate, target, gap).enclosure
+    )
 
 
 def generator_error(generator: Network, target: Law, beta: int) -> Enclosure:
@@ -62,7 +64,7 @@ def _ramp_means(target: Law, cells: int) -> list[Enclosure]:
     origin = Points(np.zeros((1, 1)))
     cuts = pairwise(equal_edges(cells))
     ramps = (Network(values.layers([([[1], [1]], [-left, -right]), ([[1, -1]], [0])])) for left, right in cuts)
-    return [Draft().claim("ipm", [target, origin, ramp]) for ramp in ramps]
+    return [measured("ipm", target, origin, ramp).enclosure for ramp in ramps]
 
 
 def critic_class_error(samples: Array, target: Law, cells: int) -> Enclosure:

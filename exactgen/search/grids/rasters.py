@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import floor, prod
 from typing import NamedTuple
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.facts import Fact, Witness, derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_CELLS
@@ -14,6 +14,7 @@ from exactgen.kernel.objects import Box, Law, expect
 from exactgen.kernel.rules.grids.difference import difference
 from exactgen.kernel.rules.grids.lattice import MAX_SIDE
 from exactgen.kernel.rules.grids.raster import rasterised
+from exactgen.search.evidence import Evidence, through
 from exactgen.search.grids.refinement import proposed
 
 _FIRST_BITS = 14  # the first raster has about 2^14 cells
@@ -60,14 +61,27 @@ def _redrawn(law: Pushforward, box: Box, drawing: _Drawing, wanted: Q, ground: s
     return drawing
 
 
-def _wrapped(drawings: Sequence[_Drawing], witnesses: list[Witness]) -> Witness:
-    for histogram, _, _ in reversed(drawings):
-        box = [list(map(str, ends)) for ends in histogram.bounding_box()]
-        witnesses = [{"rule": "raster", "box": box, "cells": list(histogram.shape), "rest": witnesses}]
-    return witnesses[0]
+def raster_fact(law: Pushforward, box: Box, shape: Sequence[int], ground: str) -> Fact:
+    """W1 from the law to its histogram on a grid."""
+    return derive("raster", [law, rasterised(law.simplices, box, shape, ground)[0]], {"ground": ground})
 
 
-def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q, narrowest: Q) -> Witness:
+def _joined(laws: Sequence[Law], drawings: Sequence[_Drawing], witnesses: Sequence[Witness], ground: str) -> Fact:
+    def inner(first: Law, second: Law) -> Fact:
+        evidence = Evidence(first, second, ground)
+        for witness in witnesses:
+            evidence.add(witness)
+        return evidence.fact
+
+    drawn = (drawing.histogram for drawing in drawings)
+    moves = [
+        derive("raster", [law, next(drawn)], {"ground": ground}) if isinstance(law, Pushforward) else None
+        for law in laws
+    ]
+    return through(laws, moves, inner)
+
+
+def through_rasters(first: Law, second: Law, ground: str, gap: Q, slack: Q, narrowest: Q) -> Fact:
     """For two networks' laws, or one and a histogram; the two must not be one and the same point.
 
     If the gap asks for bounds closer than `narrowest`, it is out of reach, and the dearest rasters are spared.
@@ -85,11 +99,11 @@ def raster_witness(first: Law, second: Law, ground: str, gap: Q, slack: Q, narro
         proposal = proposed(difference(a, b), ground, gap, slack + 2 * moved, resolution)
         upper = proposal.upper + moved
         if upper - (proposal.lower - moved) + slack <= gap * upper:
-            return _wrapped(drawings, proposal.witnesses)
+            return _joined([first, second], drawings, proposal.witnesses, ground)
         if gap * proposal.upper < narrowest:
             slack = max(slack, 3 * narrowest)
         wanted = max(gap * max(proposal.upper, moved), slack, extent / 2**_LAST_BITS) / (4 * len(laws))
         finer = [_redrawn(*law, drawing, wanted, ground) for law, drawing in zip(laws, drawings, strict=True)]
         if all(new is old for new, old in zip(finer, drawings, strict=True)):
-            return _wrapped(drawings, proposal.witnesses)
+            return _joined([first, second], drawings, proposal.witnesses, ground)
         drawings, resolution = finer, proposal.resolution

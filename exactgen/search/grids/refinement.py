@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.geometry.edges import Edges, shape_of
 from exactgen.kernel.progress import tracked
-from exactgen.kernel.rules.flux import MAX_FLUX
 from exactgen.kernel.rules.grids.difference import Difference
+from exactgen.kernel.rules.grids.flux import MAX_FLUX
+from exactgen.kernel.rules.grids.potential import MAX_POTENTIAL
 from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
-from exactgen.kernel.rules.potential import MAX_POTENTIAL
 from exactgen.search.grids.layout import grid_for
 from exactgen.search.grids.mesh import Mesh
 from exactgen.search.grids.poisson import Floats

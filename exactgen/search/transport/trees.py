@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.lengths import Integers, lengths
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.rules.transport.cones import Cones
 from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.search.transport.simplex import hang, perturbed, pivot

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.networks.network import Network, Squash
 from exactgen.kernel.networks.wiring import affine, chained, padded, side_by_side
 from exactgen.statements.builder import interpolant
 from exactgen.statements.relu._maps import sawtooth
 
+from claims import Draft, enclosed
 from oracles import tracer
 from strategies import disguised, networks, small_numbers
 
@@ -32,7 +32,7 @@ def graph(network, low, high):
 
 
 def exact(quantity, *about, **options):
-    found = Draft().claim(quantity, about, **options)
+    found = enclosed(quantity, about, **options)
     assert found.is_exact
     return found.lower
 

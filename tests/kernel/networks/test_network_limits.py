@@ -10,7 +10,6 @@ from faults import certificate, claim
 from faults.networks import NORMAL, TANH, UNIT, about_law, fan, network
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.laws.pushforward import Pushforward
@@ -19,6 +18,8 @@ from exactgen.kernel.networks.wiring import affine
 from exactgen.kernel.rules.classes import approximation
 from exactgen.kernel.terms.formula import Formula
 from exactgen.runtime import watchdog
+
+from claims import enclosed
 
 STAND_IN = {"w": [{"rule": "stand-in", "side": 0, "noise": 1024, "squash": 1024, "then": [{"rule": "moments"}]}]}
 SELF = claim("w1", "law law", "0", ground="l2", witness="w")
@@ -58,7 +59,7 @@ def test_roots_that_nearly_coincide_are_not_isolated(monkeypatch):
     monkeypatch.setattr(approximation, "_at_real_roots", None)
     a = 2**512 + 1
     formula = Formula.parse(f"x^16/16 - 2*({a}*x - 1)^3/(3*{a})")
-    found = Draft().claim("formula-error", [affine([[0]]), formula], box=[UNIT])
+    found = enclosed("formula-error", [affine([[0]]), formula], box=[UNIT])
     at_one = Fraction(2 * (a - 1) ** 3, 3 * a) - Fraction(1, 16)
     assert found.lower <= at_one <= found.upper < at_one * Fraction(101, 100)
 

@@ -16,7 +16,6 @@ from scipy.optimize import linprog
 import exactgen as eg
 from exactgen.api.approximating import approximate
 from exactgen.api.classes import expected_w1, holder_ipm, ipm, network_class
-from exactgen.drafting import Draft
 from exactgen.generators.rescaling import with_small_weights
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.networks.network import Network
@@ -27,6 +26,7 @@ from exactgen.kernel.terms.formula import Formula
 from exactgen.search.coverings import farthest_pair
 from exactgen.statements.builder import interpolant
 
+from claims import Draft, enclosed
 from oracles import line, tracer
 from strategies import networks, small_numbers
 
@@ -42,7 +42,7 @@ critics = networks(outputs=1, folds=False)
 
 
 def claim(quantity, about, witnesses=(), **options):
-    return Draft().claim(quantity, about, witnesses, **options)
+    return enclosed(quantity, about, witnesses, **options)
 
 
 def exact(quantity, about, witnesses=(), **options):

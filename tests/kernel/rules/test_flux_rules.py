@@ -12,12 +12,11 @@ from exactgen.kernel.arithmetic.fixed import exact_dot, exact_sum, roots_above, 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected
 from exactgen.kernel.geometry.simplices import Simplex
-from exactgen.kernel.records import Record
-from exactgen.kernel.rules import apply_rule
 from exactgen.kernel.rules.grids.difference import Difference, Term, difference
 from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
 from exactgen.kernel.rules.grids.raster import rasterised
 
+from claims import enclosed
 from oracles.fields import hat_integrals, simplex_points, w1_between
 from oracles.transport import histogram_points
 from strategies import tables
@@ -34,7 +33,7 @@ RASTER = {"rule": "raster", "box": [["0", "1"]] * 2, "cells": [4, 4], "rest": [{
 
 
 def check(witness, first=LEFT, second=RIGHT, ground="l2"):
-    return apply_rule(first, second, ground, Record(witness, "witness"))
+    return enclosed("w1", [first, second], [witness], ground=ground)
 
 
 @pytest.mark.parametrize("ground", ["l1", "linf"])

@@ -11,7 +11,6 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.formats import values
 from exactgen.kernel.arithmetic.lengths import lengths
 from exactgen.kernel.arithmetic.numbers import Q
@@ -25,6 +24,7 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.plans import points_evidence
 from exactgen.search.transport import multiscale, solving
 
+from claims import Draft, witness_of
 from oracles.flows import distance, w1_range
 from strategies import small_numbers
 
@@ -51,9 +51,7 @@ def problems(draw):
 
 def certificate(evidence):
     draft = Draft(first=evidence.first, second=evidence.second)
-    draft.record(
-        "w1", [evidence.first, evidence.second], evidence.enclosure, evidence.witnesses, ground=evidence.ground
-    )
+    draft.keep(evidence.fact)
     return json.loads(json.dumps(draft.certificate()))
 
 
@@ -73,7 +71,10 @@ def test_agrees_with_an_exact_solver(is_compiled, problem, ground):
 @given(problems(), grounds, st.randoms(use_true_random=False))
 def test_a_spoiled_witness_never_gives_false_bounds(problem, ground, rng):
     first, second = points(*problem[:2]), points(*problem[2:])
-    witness, (low, high) = points_evidence(first, second, ground, TIGHT).witnesses[0], w1_range(*problem, ground)
+    witness, (low, high) = (
+        witness_of(points_evidence(first, second, ground, TIGHT).fact, "plan"),
+        w1_range(*problem, ground),
+    )
     for key in ("from", "to", "masses", "apexes", "heights"):
         for position, entry in enumerate(witness[key]):
             spoiled = [text if isinstance(text, str) else int(text) for text in witness[key]]
@@ -100,7 +101,7 @@ def test_the_lowest_cone_is_exact_among_near_ties(ground, scale):
 def test_tall_cones_do_not_overflow(height):
     """A far point without mass lets heights be far larger than any distance that is compared."""
     first, second = points([[0, 0], [2**70, 0]], [1, 0]), points([[5, 0], [6, 0]])
-    witness = points_evidence(first, second, "l1", LOOSE).witnesses[0]
+    witness = witness_of(points_evidence(first, second, "l1", LOOSE).fact, "plan")
     bounds = Evidence(first, second, "l1").add(witness | {"apexes": [1, 2], "heights": ["0", str(height)]})
     assert bounds == (5 - Q(height, 2), Q(11, 2))
 
@@ -173,7 +174,7 @@ def test_a_solver_that_stops_early_leaves_true_bounds(monkeypatch):
 def test_a_large_problem_stops_at_a_coarse_scale():
     x, y = np.random.default_rng(4).random((2, 8000, 2))
     evidence = points_evidence(Points(x), Points(y * [1, 2] + 1), "l2", LOOSE)
-    assert evidence.meets(LOOSE) and len(evidence.witnesses[0]["apexes"]) < 8000
+    assert evidence.meets(LOOSE) and len(witness_of(evidence.fact, "plan")["apexes"]) < 8000
 
 
 @pytest.mark.parametrize(
@@ -254,7 +255,7 @@ def test_the_rule_is_about_points():
 
 def test_comparing_pairs_is_paid_for(monkeypatch):
     first, second = map(Points, np.random.default_rng(5).integers(0, 10**6, (2, 1000, 2)))
-    witness = points_evidence(first, Points(second.coordinates + 10**7), "l1", LOOSE).witnesses[0]
+    witness = witness_of(points_evidence(first, Points(second.coordinates + 10**7), "l1", LOOSE).fact, "plan")
     monkeypatch.setattr("exactgen.kernel.limits.MAX_STEPS", 220_000)
     with pytest.raises(LimitExceeded, match="too much work"):
         Evidence(first, Points(second.coordinates + 10**7), "l1").add(witness)

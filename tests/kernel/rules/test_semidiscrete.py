@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected
 from exactgen.kernel.laws.histogram import Histogram
@@ -20,6 +19,7 @@ from exactgen.kernel.rules.transport.pieces import WHOLE
 from exactgen.search.evidence import Evidence
 from exactgen.search.semidiscrete import semidiscrete_evidence
 
+from claims import Draft, witness_of
 from oracles.transport import METRICS, curve_points, histogram_points
 from strategies import networks, pieces_of, tables
 
@@ -47,9 +47,7 @@ def assert_holds(bounds, discretised, target, ground):
 
 def assert_verifies(evidence):
     draft = Draft()
-    draft.record(
-        "w1", [evidence.first, evidence.second], evidence.enclosure, evidence.witnesses, ground=evidence.ground
-    )
+    draft.keep(evidence.fact)
     eg.verify(draft.certificate())
 
 
@@ -103,7 +101,10 @@ def test_curves_agree_with_a_float_solver(network, target, ground):
 @each_ground
 def test_spoiled_witnesses_never_give_false_bounds(ground):
     target = Points(np.array([[1, 1], [3, 1], [1, 3], [3, 3]]), 4)
-    witness, rng = semidiscrete_evidence(SQUARE, target, ground, Q(1, 2)).witnesses[0], np.random.default_rng(0)
+    witness, rng = (
+        witness_of(semidiscrete_evidence(SQUARE, target, ground, Q(1, 2)).fact, "pieces"),
+        np.random.default_rng(0),
+    )
     for key in ("from", "to", "masses", "apexes", "heights"):
         entries = np.array(witness[key]).tolist()
         for position, entry in enumerate(entries):
@@ -118,7 +119,7 @@ def test_spoiled_witnesses_never_give_false_bounds(ground):
 def test_a_folded_curve_goes_through_its_histogram(is_swapped):
     laws = [eg.pushforward(eg.build(eg.Histogram([[1, 1], [1, 1]]), s=40)), CENTRE]
     evidence = semidiscrete_evidence(*laws[:: -1 if is_swapped else 1], "l2", Q(1, 100))
-    assert evidence.meets(Q(1, 100)) and evidence.witnesses[0]["rule"] == "via"
+    assert evidence.meets(Q(1, 100)) and witness_of(evidence.fact, "via")
     assert float(evidence.enclosure.lower) <= TO_CENTRE["l2"] <= float(evidence.enclosure.upper)
     assert_verifies(evidence)
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from laws import sawtooth
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.geometry.strands import Strand
 
+from claims import enclosed
 from oracles import tracer
 from oracles.transport import w1_range
 from strategies import disguised, pieces_of, tables
@@ -25,7 +25,7 @@ GROUNDS = ["l2", "l1", "linf"]
 
 
 def bounds(network, target, *witnesses, ground="l2"):
-    found = Draft().claim("w1", [eg.pushforward(network), target], witnesses, ground=ground)
+    found = enclosed("w1", [eg.pushforward(network), target], witnesses, ground=ground)
     return F(str(found.lower)), F(str(found.upper))
 
 
@@ -135,7 +135,7 @@ def test_teeth_with_gaps_pay_for_their_stretch(stride):
     law = eg.pushforward(sawtooth(1, [(0, 0), (0, 1)], [0, 0]))
     strand = Strand(Q(1), [Q(0), Q(1)], [[Q(0), Q(0)], [Q(0), Q(1)]], [((Q(1, 16), Q(0)), 16)])
     vars(law)["strands"] = [strand]
-    found = Draft().claim("w1", [law, UNIFORM], [strips(16 * stride)], ground="l1")
+    found = enclosed("w1", [law, UNIFORM], [strips(16 * stride)], ground="l1")
     assert found.lower <= Q(1, 32) == found.upper
 
 
@@ -189,8 +189,8 @@ def test_the_tube_bound_for_a_single_point_is_the_true_distance():
 @given(tables(least=0), tables(least=0), st.sampled_from(GROUNDS))
 def test_columns_bound_is_at_least_the_move_of_the_mean(first, second, ground):
     laws = [eg.Histogram(first), eg.Histogram(second)]
-    upper = Draft().claim("w1", laws, [{"rule": "columns"}], ground=ground).upper
-    assert Draft().claim("w1", laws, [{"rule": "moments"}], ground=ground).lower <= upper
+    upper = enclosed("w1", laws, [{"rule": "columns"}], ground=ground).upper
+    assert enclosed("w1", laws, [{"rule": "moments"}], ground=ground).lower <= upper
 
 
 GOOD = eg.certify(SEQ, s=6)

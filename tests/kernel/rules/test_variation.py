@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from laws import affine, line_laws, plane_histograms, sawtooth, sheets
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.geometry.patches import Patch, absolute_integral
 from exactgen.kernel.geometry.regions import volume
@@ -18,6 +17,7 @@ from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.rules.variation.cellwise import grid_overlap
 
+from claims import enclosed
 from oracles import line, plane, tracer
 from strategies import disguised, networks, pieces_of
 
@@ -172,14 +172,14 @@ def test_density_formulas_are_enclosed(first, second, expected):
 @given(line_laws, st.integers(1, 7))
 def test_any_grid_gives_true_bounds_on_a_line(other, cells):
     witness = {"method": "cells", "cells": cells, "tolerance": "1/10"}
-    found = Draft().claim("tv", [eg.load("density:1-x"), other.law], [witness])
+    found = enclosed("tv", [eg.load("density:1-x"), other.law], [witness])
     assert found.lower <= line.tv([(1, [0, 0, Fraction(1)])], other.pieces) <= found.upper
 
 
 @given(sheets(2) | plane_histograms(), st.integers(1, 5))
 def test_any_grid_gives_true_bounds_in_the_plane(other, cells):
     witness = {"method": "cells", "cells": cells, "tolerance": "1/10"}
-    found = Draft().claim("tv", [eg.load("density:1+0*y"), other.law], [witness])
+    found = enclosed("tv", [eg.load("density:1+0*y"), other.law], [witness])
     square = plane.boxes(np.ones((1, 1), dtype=int), [[Fraction(0), Fraction(1)]] * 2)
     assert found.lower <= plane.tv(square, other.pieces) <= found.upper
 
@@ -215,4 +215,4 @@ def test_bad_claims(claim, witnesses, reason):
 def test_a_huge_grid_is_refused_before_it_is_made():
     with pytest.raises(eg.LimitExceeded, match="cells in the overlay"):
         laws = [eg.load("density:x*y"), eg.load("uniform:2")]
-        Draft().claim("tv", laws, [{"method": "cells", "cells": 2**40, "tolerance": "1"}])
+        enclosed("tv", laws, [{"method": "cells", "cells": 2**40, "tolerance": "1"}])

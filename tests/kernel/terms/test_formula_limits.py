@@ -10,7 +10,7 @@ from exactgen.formats.formulas import read_formula
 from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.numbers import Q, total
 from exactgen.kernel.laws.density import Density
-from exactgen.kernel.rules import bernstein
+from exactgen.kernel.rules.lines import bernstein
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 from exactgen.kernel.terms.patches import patches

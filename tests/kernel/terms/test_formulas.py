@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.drafting import Draft
 from exactgen.formats.formulas import read_formula
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
@@ -18,6 +17,7 @@ from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 from exactgen.kernel.terms.patches import patches
 
+from claims import Draft, enclosed
 from oracles.expressions import expressions, holds, mp, real
 
 UNIT, SQUARE = {"x": ["0", "1"]}, {"x": ["0", "1"], "y": ["0", "1"]}
@@ -28,7 +28,7 @@ sides = st.tuples(places, st.sampled_from([Q(1, 1000), Q(1, 8), Q(1), Q(5)])).ma
 
 
 def measured(quantity, *texts, witness=None, **options):
-    return Draft().claim(quantity, [Formula.parse(text) for text in texts], [witness] if witness else [], **options)
+    return enclosed(quantity, [Formula.parse(text) for text in texts], [witness] if witness else [], **options)
 
 
 @pytest.mark.parametrize(

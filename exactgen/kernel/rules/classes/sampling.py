@@ -10,7 +10,6 @@ from exactgen.kernel.errors import Malformed
 from exactgen.kernel.laws.points import Points, over_one_denominator
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.objects import Object, expect
-from exactgen.kernel.quantities import no_witness
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.classes import critics, listed
 from exactgen.kernel.rules.classes.expectations import atoms
@@ -28,9 +27,8 @@ class Table(NamedTuple):
     wording: str
 
 
-def read_table(about: Sequence[Object], claim: Record, witnesses: Sequence[Record]) -> Table:
+def read_table(about: Sequence[Object], claim: Record) -> Table:
     """From the objects [points, network, ...] and the field `n`."""
-    no_witness(claim, witnesses)
     if not about:
         raise Malformed(f"{claim.at('of')}: expected a point set and networks")
     law = expect(about[0], Points, claim.at("of"))

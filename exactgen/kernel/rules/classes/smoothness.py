@@ -13,13 +13,8 @@ from typing import NamedTuple
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, round_down, round_up, total
 from exactgen.kernel.geometry.profiles import Profile, combined
 from exactgen.kernel.laws.density import Density
-from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.laws.standins import stand_in
 from exactgen.kernel.limits import spend
-from exactgen.kernel.networks.polylines import MAX_PIECES
-from exactgen.kernel.objects import Law, expect_law, read_object
-from exactgen.kernel.records import Record
-from exactgen.kernel.rules import enclose
+from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.lines.lines import line_profile
 
 CARRIED_BITS = 400  # a longer running integral is rounded, and the change is charged
@@ -42,19 +37,6 @@ def polynomial_density(law: Law) -> list[Q] | None:
     if isinstance(law, Density) and law.dimension == 1 and law.coefficients is not None:
         return list(law.coefficients)
     return None
-
-
-def replaced(law: Law, witness: Record, key: str) -> tuple[Law, Q]:
-    """The law that the witness puts in place of this one, and a bound on their W1, which the metric never exceeds."""
-    if key not in witness:
-        return law, ZERO
-    with witness.record(key) as record:
-        if isinstance(law, Pushforward):
-            pieces = record.integer("pieces", 2, MAX_PIECES)
-            near = stand_in(law, pieces, pieces)
-            return near.law, near.distance("l2")
-        other = expect_law(read_object(record.record("law"), {}), record.at("law"))
-        return other, enclose(law, other, "l2", record.records("w1")).upper
 
 
 class Difference:

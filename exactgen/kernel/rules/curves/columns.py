@@ -6,11 +6,13 @@ from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.norms import norm
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, distinct, round_up, total
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, distinct, round_up, total
 from exactgen.kernel.geometry.profiles import Profile, area, combined
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import room_for, spend
-from exactgen.kernel.objects import Box
+from exactgen.kernel.objects import Box, Law
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules.distances import bounds_w1, either_order
 
 
 class Column(NamedTuple):
@@ -62,3 +64,10 @@ def transport_cost(first: Sequence[Column], second: Sequence[Column], ground: st
         onward = abs(difference.mass) * (ceiling - difference.knots[-1] + diameter.upper / 2)
         cost += round_up(total([area(difference).upper, onward]).upper)
     return cost
+
+
+@bounds_w1
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
+    """Two histograms, on any grids."""
+    a, b = either_order(first, second, Histogram, Histogram, witness)
+    return Enclosure(ZERO, transport_cost(histogram_columns(a), histogram_columns(b), ground))

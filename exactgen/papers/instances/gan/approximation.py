@@ -14,13 +14,13 @@ from exactgen.generators.taylor import (
 from exactgen.generators.yarotsky import product_network, squaring_network
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law, expect_law
 from exactgen.kernel.rules.classes import VARIABLES
 from exactgen.kernel.terms.formula import Formula
 from exactgen.papers.instances import Check, Need, Values
-from exactgen.search.evidence import Evidence
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements.gan import lem_6
 
@@ -112,7 +112,7 @@ def _rearranging(target: Density, M: Q, eps: Q) -> Network:
     return _in_generator_class(interpolating_network(Rearrangement(target), d, cells_for(d, 2, M, eps)))
 
 
-def _close_enough(need: Need, values: Values) -> Evidence | None:
+def _close_enough(need: Need, values: Values) -> Fact | None:
     if need.quantity != "w1":
         return None
     first, second = (expect_law(law, "w1") for law in need.about)
@@ -120,7 +120,7 @@ def _close_enough(need: Need, values: Values) -> Evidence | None:
         evidence = w1_evidence(first, second, need.options["ground"], gap)
         if not evidence.enclosure.lower <= values["eps"] < evidence.enclosure.upper:
             break
-    return evidence
+    return evidence.fact
 
 
 CHECKS = {

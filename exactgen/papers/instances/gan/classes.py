@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.kernel.rules.classes.architectures import Architecture
@@ -42,16 +42,12 @@ def _architecture(values: Values) -> Architecture:
     return Architecture(*(values[name] for name in ("d", "L", "p", "kappa", "B")))
 
 
-def _pair(need: Need, values: Values) -> list[Witness]:
-    return [farthest_pair(_architecture(values), values["h"])]
+def _pair(need: Need, values: Values) -> Witness:
+    return {"pairs": [farthest_pair(_architecture(values), values["h"])]}
 
 
-def _packing(need: Need, values: Values) -> list[Witness]:
-    return [packing_and_cover(_architecture(values), values["R"], values["K"], values["delta"])]
-
-
-def _total_variation(need: Need, values: Values) -> list[Witness] | None:
-    return [{"method": "parts"}] if need.quantity == "tv" else None
+def _packing(need: Need, values: Values) -> Witness:
+    return packing_and_cover(_architecture(values), values["R"], values["K"], values["delta"])
 
 
 CHECKS = {
@@ -59,7 +55,7 @@ CHECKS = {
     "gan/clip-corrected": Check({"R": 1}, instances=[{}, {"R": "7/3"}]),
     "gan/lem-4": Check(STEEP_CRITIC),
     "gan/lem-4-corrected": Check(STEEP_CRITIC, instances=[{}, WEAK_CRITIC]),
-    "gan/lem-4-example": Check(witnesses=_total_variation),
+    "gan/lem-4-example": Check(),
     "gan/lem-7": Check(THREE_POINTS, instances=[{"n": 1}, {"n": 8}, SIGNS | {"n": 16}, SIGNS | {"n": 256}]),
     "gan/perturbation": Check(
         NARROW | {"L": 4, "h": "1/100"},

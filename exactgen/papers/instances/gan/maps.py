@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_down
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.objects import expect
 from exactgen.kernel.terms.extrema import minimum
@@ -28,7 +28,7 @@ def uniform_like(target: Density) -> Density:
     )
 
 
-def sign_witness(need: Need, values: Values) -> list[Witness] | None:
+def sign_witness(need: Need, values: Values) -> Witness | None:
     """The least effort that shows the sign of a minimum."""
     if need.quantity != "minimum":
         return None
@@ -37,7 +37,7 @@ def sign_witness(need: Need, values: Values) -> list[Witness] | None:
         found = minimum(formula, cube, Effort(_BOXES, tolerance))
         if 2 * found.lower > found.upper or found.upper <= Q(1, 1 << 64):
             break
-    return [{"boxes": _BOXES, "tolerance": str(tolerance)}]
+    return {"boxes": _BOXES, "tolerance": str(tolerance)}
 
 
 def conditional_functions(density: Density) -> tuple[Formula, ...]:

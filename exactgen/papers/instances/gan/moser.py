@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from exactgen.drafting import Witness
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_up
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.polynomials import bernstein_matrix, coefficients, quotient
@@ -110,10 +110,10 @@ def _followed(
     return tuple(path), round_up(residual, 4)
 
 
-def _witness(need: Need, values: Values) -> list[Witness] | None:
+def _witness(need: Need, values: Values) -> Witness | None:
     if need.quantity == "lipschitz":
-        return [{"boxes": 120, "tolerance": "1/64"}]
-    return [{"boxes": 200, "tolerance": "1/1000"}] if need.quantity == "integral" else sign_witness(need, values)
+        return {"boxes": 120, "tolerance": "1/64"}
+    return {"boxes": 200, "tolerance": "1/1000"} if need.quantity == "integral" else sign_witness(need, values)
 
 
 def _path(path: Any = None, **values: Any) -> tuple[tuple[Formula, ...], Q]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from exactgen.drafting import Draft
 from exactgen.formats.formulas import read_density
 from exactgen.generators.binning import binned
 from exactgen.generators.regrid import filled
@@ -13,6 +12,7 @@ from exactgen.kernel.terms.regions import box_json
 from exactgen.papers.instances import Check, Values
 from exactgen.papers.instances.relu.generators import built
 from exactgen.papers.instances.relu.targets import counting
+from exactgen.search.claims import measured
 from exactgen.statements.reals import Real
 
 _EMPTY_SHARE = Q(1, 1 << 20)
@@ -22,7 +22,7 @@ def _lipschitz(n: int = 4, s: int = 10, target: Density | None = None, lipschitz
     """Unless it is given, Λ is the kernel's bound on the slope, rounded up."""
     target = target or read_density("x + y")
     cube = box_json(dict.fromkeys(target.formula.variables, (ZERO, ONE)))
-    slope = Real.of(Draft().claim("lipschitz", [target.formula], box=cube, ground="l2")) / target.total
+    slope = Real.of(measured("lipschitz", target.formula, box=cube, ground="l2").enclosure) / target.total
     return {"target": target, "lipschitz": round_up(slope.upper, 10)}
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from exactgen.generators.plans import Generator, generator_for
 from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.papers.instances import Check, Need, Values
 from exactgen.papers.instances.relu.polylines import polyline
 from exactgen.papers.instances.relu.targets import cube, one_column, square
-from exactgen.search.evidence import Evidence
 from exactgen.search.generators import generator_evidence
 from exactgen.search.w1 import w1_evidence
 
@@ -24,12 +24,12 @@ def built(construction: str, instance: Any, instances: Sequence[Values], *, is_f
         deep = generator(values).network
         return polyline(deep) if is_flat else deep
 
-    def witnesses(need: Need, values: Values) -> Evidence | None:
+    def witnesses(need: Need, values: Values) -> Fact | None:
         if need.quantity != "w1" or not isinstance(law := need.about[0], Pushforward):
             return None
         if law.network.to_json(str) != network(**values).to_json(str):  # the user's own
-            return w1_evidence(law, values["target"], "l2", Q(1, 100))
-        return generator_evidence(law, generator(values), values["target"])
+            return w1_evidence(law, values["target"], "l2", Q(1, 100)).fact
+        return generator_evidence(law, generator(values), values["target"]).fact
 
     return Check(instance, instances, {"network": network}, witnesses)
 

@@ -5,21 +5,21 @@ from contextlib import suppress
 import numpy as np
 
 from exactgen.generators.plans import generator_for
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import expect
 from exactgen.papers.instances import Check, Need, Values
-from exactgen.search.evidence import Evidence
+from exactgen.search.evidence import Evidence, far_end, joined
 from exactgen.search.generators import generator_evidence
+from exactgen.search.grids.rasters import raster_fact
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements.relu.snake import READINGS
 
 # The test function (x − 1/2)(y − 1/2) sees that the curve avoids a corner, and keeps the certificate small.
-_SQUARE = [["0", "1"], ["0", "1"]]
-_POTENTIAL = {"rule": "potential", "edges": _SQUARE, "potential": [1, -1, -1, 1]}
-_SADDLE = {"rule": "raster", "cells": [64, 64], "box": _SQUARE, "rest": [_POTENTIAL, {"rule": "moments"}]}
+_SADDLE = {"rule": "potential", "edges": [["0", "1"], ["0", "1"]], "potential": [1, -1, -1, 1]}
 
 
 def _heavy_top(
@@ -29,17 +29,19 @@ def _heavy_top(
     return {"n": max(target.shape), "target": target}
 
 
-def _rough_bounds(need: Need, values: Values) -> Evidence | None:
+def _rough_bounds(need: Need, values: Values) -> Fact | None:
     if need.quantity != "w1":
         return None
     law, target, n, s = expect(need.about[0], Pushforward, "w1"), values["target"], values["n"], values["s"]
     if values["reading"] == READINGS[-1] and target.weights.min() == target.weights.max():  # the repaired map
-        return generator_evidence(law, generator_for(target, s, None, n, "snake"), target)
+        return generator_evidence(law, generator_for(target, s, None, n, "snake"), target).fact
     with suppress(LimitExceeded):
-        evidence = Evidence(law, target)
-        if evidence.add(_SADDLE).lower > Q(3, 2 * n * 2**s):
-            return evidence
-    return w1_evidence(law, target, "l2", Q(1, 2))
+        drawn = raster_fact(law, ((ZERO, ONE),) * 2, (64, 64), "l2")
+        rest = Evidence(far_end(drawn, law), target)
+        rest.add(_SADDLE)
+        if (found := joined(law, target, drawn, rest.fact)).enclosure.lower > Q(3, 2 * n * 2**s):
+            return found
+    return w1_evidence(law, target, "l2", Q(1, 2)).fact
 
 
 CHECKS = {"relu/snake": Check(_heavy_top, [{"reading": reading} for reading in READINGS], witnesses=_rough_bounds)}

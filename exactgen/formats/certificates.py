@@ -1,0 +1,60 @@
+"""Writing facts down as a certificate."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+import numpy as np
+
+from exactgen.kernel.certificate import FORMAT, VERSION
+from exactgen.kernel.facts import Fact
+from exactgen.kernel.objects import Object
+from exactgen.kernel.records import Json
+
+
+def _plain(value: Json) -> Json:
+    """A witness with its arrays as lists."""
+    if isinstance(value, dict):
+        return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict | np.ndarray):
+        return list(map(_plain, value))
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def certificate_of(
+    facts: Sequence[Fact],
+    names: Mapping[str, Object],
+    statement: Json = None,
+    identity: Callable[[Object], Hashable] = id,
+) -> dict[str, Json]:
+    """A claim for each fact. Objects get the names given, or their kind and a number; one `identity` is one object."""
+    preferred = {identity(found): name for name, found in reversed(list(names.items()))}
+    given: dict[Hashable, str] = {}
+    objects: dict[str, Json] = {}
+    numbers: dict[int, int] = {}
+    steps: list[Json] = []
+
+    def name_of(found: Object) -> str:
+        if (key := identity(found)) not in given:
+            record = found.to_json(name_of)
+            given[key] = preferred.get(key, f"{record['kind']}-{len(objects) + 1}")
+            objects[given[key]] = record
+        return given[key]
+
+    def step_of(fact: Fact) -> int:
+        if id(fact) not in numbers:
+            premises = {"premises": list(map(step_of, fact.premises))} if fact.premises else {}
+            numbers[id(fact)] = len(steps)
+            steps.append(
+                {"rule": fact.rule, "of": list(map(name_of, fact.subject.objects)), **premises, **_plain(fact.witness)}
+            )
+        return numbers[id(fact)]
+
+    def claim_of(fact: Fact) -> Json:
+        subject, bounds = fact.subject, fact.enclosure
+        claim = {"quantity": subject.quantity, "of": list(map(name_of, subject.objects)), **subject.options}
+        step = step_of(fact.premises[0] if fact.rule == "loosen" else fact)  # a claim loosens its step
+        return claim | {"lower": str(bounds.lower), "upper": str(bounds.upper), "step": step}
+
+    for found in names.values():
+        name_of(found)
+    head = {"format": FORMAT, "version": VERSION} | ({} if statement is None else {"statement": statement})
+    return head | {"claims": list(map(claim_of, facts)), "objects": objects, "steps": steps}

@@ -1,0 +1,44 @@
+"""How large one network is, and how near to a formula."""
+
+from collections.abc import Sequence
+
+from exactgen.kernel.arithmetic.numbers import Enclosure
+from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.facts import Measured
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.objects import Object, expect
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules import exactly_these
+from exactgen.kernel.rules.classes import VARIABLES, largest, largest_weight, plain_network, read_box, sup_norm
+from exactgen.kernel.rules.classes.approximation import formula_error
+from exactgen.kernel.terms.formula import Formula
+
+
+def weight_bound(about: Sequence[Object], claim: Record) -> Measured:
+    """The largest weight or bias of a network, in absolute value."""
+    network = plain_network(exactly_these(about, 1, claim)[0], claim.at("of"))
+    return Measured(Enclosure.exactly(largest_weight(network.layers)), "the largest weight or bias of {0}")
+
+
+def output_bound(about: Sequence[Object], claim: Record) -> Measured:
+    """The largest output of a network on a box, in absolute value."""
+    network = plain_network(exactly_these(about, 1, claim)[0], claim.at("of"))
+    box, where = read_box(claim, network.inputs)
+    return Measured(sup_norm(network, box), f"the sup norm of {{0}} on {where}")
+
+
+def error_bound(about: Sequence[Object], claim: Record) -> Measured:
+    """The largest |output i − formula i| of a network on an interval or a rectangle. The inputs are called x and y."""
+    if len(about) < 2:
+        raise Malformed(f"{claim.at('of')}: expected a network, and a formula for each of its outputs")
+    formulas = [expect(found, Formula, claim.at("of")) for found in about[1:]]
+    network = plain_network(about[0], claim.at("of"), outputs=len(formulas))
+    box, where = read_box(claim, network.inputs)
+    if len(box) > len(VARIABLES) or any(low == high for low, high in box):
+        raise Rejected(f"{claim.at('box')}: expected an interval or a rectangle")
+    if unknown := {name for formula in formulas for name in formula.variables} - set(VARIABLES[: len(box)]):
+        raise Rejected(f"{claim.at('of')}: the variable {min(unknown)} is not an input of the network")
+    regions = Pushforward(network, box).regions
+    found = largest(formula_error(formula, regions, output) for output, formula in enumerate(formulas))
+    targets = ", ".join(f"{{{index}}}" for index in range(1, len(about)))
+    return Measured(found, f"the sup error on {where} of {{0}} against {targets}")

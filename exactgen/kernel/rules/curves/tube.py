@@ -1,0 +1,42 @@
+"""A curve against a histogram: a short curve cannot come close to much of a density.
+
+A cube of side 2r that slides along a connected curve of l1 length ℓ sweeps a volume of at most
+V(r) = (2r)^d + ℓ·(2r)^(d−1). For any level λ ≥ 0, a set of volume V has target mass at most λ·V + ∫(p − λ)₊.
+The linf distance to the curve is 1-Lipschitz in all three norms, so for any radius R ≥ 0
+
+    W1 ≥ ∫ from 0 to R of (1 − ∫(p − λ)₊ − λ·V(r)) dr.
+"""
+
+from itertools import pairwise, product
+from math import prod
+
+from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q, bits, total
+from exactgen.kernel.errors import Malformed
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import spend
+from exactgen.kernel.objects import Law
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules.distances import at_least, bounds_w1, either_order
+
+
+def _excess(target: Histogram, level: Q) -> Q:
+    """An upper bound on ∫(p − λ)₊."""
+    spend(target.weights.size * (target.dimension + 3), bits(level) + target.total.bit_length())
+    sides = product(*([right - left for left, right in pairwise(cuts)] for cuts in target.edges))
+    cells = zip(target.weights.ravel().tolist(), sides, strict=True)
+    scale = level * target.total
+    above = (mass - prod(lengths, start=scale) for mass, lengths in cells)
+    return total(part for part in above if part > 0).upper / target.total
+
+
+@bounds_w1
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
+    curve, target = either_order(first, second, Pushforward, Histogram, witness)
+    level, radius = witness.rational("level"), witness.rational("radius")
+    if level < 0 or radius < 0:
+        raise Malformed(f"{witness.place}: the level and the radius must not be negative")
+    length, d = total(strand.length() for strand in curve.strands).upper, target.dimension
+    spend(d, d * bits(radius))
+    swept = (2 * radius) ** (d + 1) / (2 * (d + 1)) + length * (2 * radius) ** d / (2 * d)
+    return at_least(first, second, ground, radius * (ONE - _excess(target, level)) - level * swept)

@@ -1,0 +1,68 @@
+"""What the rules about two laws share, and the two rules for W1 that serve laws of every kind."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from exactgen.kernel.arithmetic.norms import GROUNDS, norm
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
+from exactgen.kernel.errors import Rejected
+from exactgen.kernel.facts import Fact, Measured
+from exactgen.kernel.objects import Law, Object, expect_law
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules import exactly_these, require
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+def two_laws(about: Sequence[Object], fields: Record) -> tuple[Law, Law]:
+    first, second = (expect_law(law, fields.at("of")) for law in exactly_these(about, 2, fields))
+    if first.dimension != second.dimension:
+        raise Rejected(f"{fields.place}: the laws have dimensions {first.dimension} and {second.dimension}")
+    return first, second
+
+
+def either_order(first: Law, second: Law, one: type[A], other: type[B], witness: Record) -> tuple[A, B]:
+    """The two views that a rule needs, from whichever law offers each."""
+    for a, b in ((first, second), (second, first)):
+        if a.offers(one) and b.offers(other):
+            return a.view(one), b.view(other)
+    raise Rejected(f"{witness.place}: this rule is about a {one.__name__.lower()} and a {other.__name__.lower()}")
+
+
+def bounds_w1(bound: Callable[..., Enclosure]) -> Callable[..., Measured]:
+    """A rule, from a function of (first, second, ground, witness, *premises)."""
+
+    def rule(about: Sequence[Object], fields: Record, *premises: Fact) -> Measured:
+        laws, ground = two_laws(about, fields), fields.choice("ground", GROUNDS)
+        return Measured(bound(*laws, ground, fields, *premises), f"W1 ({ground}) between {{0}} and {{1}}")
+
+    return rule
+
+
+def between(lower: Q, upper: Q) -> Enclosure:
+    """No distance is negative."""
+    return Enclosure(max(lower, ZERO), upper)
+
+
+def at_least(first: Law, second: Law, ground: str, lower: Q) -> Enclosure:
+    """A lower bound on W1, beside the upper one that always holds: no mass moves further than across both boxes."""
+    boxes = zip(first.bounding_box(), second.bounding_box(), strict=True)
+    return between(lower, norm((max(a[1] - b[0], b[1] - a[0]) for a, b in boxes), ground).upper)
+
+
+@bounds_w1
+def moments(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
+    """Mass moves at least as far as the mean does."""
+    means = zip(first.mean(), second.mean(), strict=True)
+    nearest = norm((max(a.lower - b.upper, b.lower - a.upper, ZERO) for a, b in means), ground)
+    return at_least(first, second, ground, nearest.lower)
+
+
+@bounds_w1
+def same(first: Law, second: Law, ground: str, witness: Record, tv: Fact) -> Enclosure:
+    """Laws at total variation zero are one law."""
+    require(tv, "tv", [first, second], witness)
+    if tv.enclosure.upper != 0:
+        raise Rejected(f"{witness.place}: the two laws are not shown to be the same")
+    return Enclosure.exactly(0)

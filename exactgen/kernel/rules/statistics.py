@@ -1,0 +1,76 @@
+"""Masses and moments of one law."""
+
+from collections.abc import Sequence
+from itertools import pairwise, product
+from math import prod
+
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, longest_bits, total
+from exactgen.kernel.errors import Malformed
+from exactgen.kernel.facts import Measured
+from exactgen.kernel.laws.averages import covariance
+from exactgen.kernel.laws.boxes import Limits, box_mass
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import spend
+from exactgen.kernel.objects import Object, expect_law
+from exactgen.kernel.records import Json, Record, integer, rational, sequence
+from exactgen.kernel.rules import exactly_these, only
+
+
+def _side(entry: Json, place: str) -> tuple[Q | None, Q | None]:
+    low, high = (None if end is None else rational(end, place) for end in sequence(entry, place, 2))
+    if low is not None and high is not None and low > high:
+        raise Malformed(f"{place}: each side of a box must run from low to high")
+    return low, high
+
+
+def box_to_json(box: Limits) -> Json:
+    return [[None if end is None else str(end) for end in side] for side in box]
+
+
+def box_in_words(box: Limits) -> str:
+    return "×".join(
+        ("(−∞" if low is None else f"[{low}") + (", ∞)" if high is None else f", {high}]") for low, high in box
+    )
+
+
+def mass(about: Sequence[Object], claim: Record) -> Measured:
+    """The mass that a law gives to a closed box. An end may be null, for no limit; equal ends ask for an atom."""
+    law = expect_law(exactly_these(about, 1, claim)[0], claim.at("of"))
+    box = [_side(entry, claim.at("box")) for entry in claim.sequence("box", law.dimension)]
+    return Measured(box_mass(law, box), f"the mass of {box_in_words(box)} under {{0}}")
+
+
+def mean(about: Sequence[Object], claim: Record) -> Measured:
+    """The mean of one coordinate of a law."""
+    law = expect_law(exactly_these(about, 1, claim)[0], claim.at("of"))
+    axis = claim.integer("axis", 0, law.dimension - 1)
+    return Measured(law.mean()[axis], f"the mean of coordinate {axis + 1} of {{0}}")
+
+
+def covariance_of(about: Sequence[Object], claim: Record) -> Measured:
+    """The covariance of two outputs of a network."""
+    law = only(about, Pushforward, claim)
+    a, b = (integer(axis, claim.at("axes"), 0, law.dimension - 1) for axis in claim.sequence("axes", 2))
+    return Measured(covariance(law, a, b), f"the covariance of coordinates {a + 1} and {b + 1} of {{0}}")
+
+
+def atoms(about: Sequence[Object], claim: Record) -> Measured:
+    """The total mass of the atoms of a curve's law: the share of the noise on which the network is constant."""
+    masses = []
+    for strand in only(about, Pushforward, claim).strands:
+        strand.pay(3)
+        pieces = zip(pairwise(strand.times), pairwise(zip(*strand.coordinates, strict=True)), strict=True)
+        masses += [strand.mass * (end - start) for (start, end), (here, there) in pieces if here == there]
+    return Measured(total(masses), "the mass of the atoms of {0}")
+
+
+def least_density(about: Sequence[Object], claim: Record) -> Measured:
+    """The least value of a histogram's density on its cells."""
+    histogram = only(about, Histogram, claim)
+    longest = sum(longest_bits(cuts) for cuts in histogram.edges) + histogram.total.bit_length()
+    spend(histogram.weights.size * (histogram.dimension + 3), longest)
+    sides = product(*([right - left for left, right in pairwise(cuts)] for cuts in histogram.edges))
+    cells = zip(histogram.weights.ravel().tolist(), sides, strict=True)
+    least = min(mass / prod(lengths, start=Q(histogram.total)) for mass, lengths in cells)
+    return Measured(Enclosure.exactly(least), "the least density of {0}")

@@ -1,0 +1,242 @@
+"""The table of quantities and rules. It gives the dispatch of `derive`, the JSON Schema and the index in the docs.
+
+The shape of a field is a name that scripts/write_schema.py defines, [shape] for a list, a tuple of allowed words, or a
+dict for an object. A field whose name ends in ? is optional. Shapes only describe: each rule checks what it reads.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+Fields = Mapping[str, Any]
+_NONE: Fields = {}
+
+
+class Quantity(NamedTuple):
+    """A real number that is fixed by some objects and options alone."""
+
+    of: str
+    value: str
+    page: str  # in docs/kernel/
+    options: Fields = _NONE
+    is_metric: bool = False  # symmetric in its two laws, and obeys the triangle inequality
+
+    @property
+    def option_names(self) -> set[str]:
+        return {name.removesuffix("?") for name in self.options}
+
+
+class Rule(NamedTuple):
+    quantity: str  # empty if it is that of the first premise, with its options
+    home: str  # the function, under kernel/rules/: (objects, fields, *premises) -> Measured
+    applies: str
+    page: str
+    witness: Fields = _NONE
+    premises: int = 0
+
+    @property
+    def fields(self) -> Fields:
+        return {**(QUANTITIES[self.quantity].options if self.quantity else {}), **self.witness}
+
+    @property
+    def field_names(self) -> set[str]:
+        return {name.removesuffix("?") for name in self.fields}
+
+
+QUANTITIES: dict[str, Quantity] = {}
+RULES: dict[str, Rule] = {}
+
+
+def _direct(
+    name: str, home: str, of: str, value: str, page: str, options: Fields = _NONE, witness: Fields = _NONE
+) -> None:
+    """A quantity with a rule of the same name."""
+    QUANTITIES[name], RULES[name] = Quantity(of, value, page, options), Rule(name, home, of, page, witness)
+
+
+_GROUND, _YES_OR_NO = {"ground": ("l2", "l1", "linf")}, ("yes", "no")
+
+# Any quantity
+
+RULES["loosen"] = Rule("", "logic.loosen", "wider bounds", "README", {"lower": "rational", "upper": "rational"}, 1)
+RULES["meet"] = Rule("", "logic.meet", "two facts on one number", "README", premises=2)
+RULES["via"] = Rule("", "logic.via", "a metric, through a third law", "README", premises=2)
+
+# W1
+
+QUANTITIES["w1"] = Quantity("two laws", "The Wasserstein-1 distance", "README", _GROUND, is_metric=True)
+RULES["moments"] = Rule("w1", "distances.moments", "two bounded laws", "README")
+RULES["same"] = Rule("w1", "distances.same", "two laws at total variation 0", "line", premises=1)
+
+RULES["strips"] = Rule("w1", "curves.strips.bound", "a curve and a histogram", "curves", {"strips": ["positive"]})
+RULES["tube"] = Rule(
+    "w1", "curves.tube.bound", "a curve and a histogram", "curves", {"level": "not-negative", "radius": "not-negative"}
+)
+RULES["columns"] = Rule("w1", "curves.columns.bound", "two histograms", "curves")
+
+RULES["line"] = Rule("w1", "lines.area.bound", "two laws on a line", "line", {"bits?": "index", "spacing?": "positive"})
+RULES["bernstein"] = Rule(
+    "w1", "lines.bernstein.bound", "a polynomial density and a law, on a line", "formulas", {"halvings": "index"}
+)
+
+_PLAN = {
+    "from": ["index"],
+    "to": ["index"],
+    "masses": ["not-negative"],
+    "apexes": ["index"],
+    "heights": ["not-negative"],
+}
+RULES["plan"] = Rule("w1", "transport.plan.bound", "two point sets", "plans", {"precision": "index", **_PLAN})
+RULES["pieces"] = Rule(
+    "w1",
+    "transport.semidiscrete.bound",
+    "a point set, and a histogram or a pushforward",
+    "plans",
+    {"rounds": [{"halve": ["index"]}], **_PLAN},
+)
+
+RULES["flux"] = Rule(
+    "w1", "grids.flux.bound", "two histograms", "flux", {"edges?": "edges", "exponent?": "index", "flux?": ["integer"]}
+)
+RULES["potential"] = Rule(
+    "w1", "grids.potential.bound", "two histograms", "flux", {"edges": "edges", "potential": ["integer"]}
+)
+RULES["raster"] = Rule("w1", "grids.drawn.bound", "a pushforward and its histogram", "flux")
+
+RULES["shared-noise"] = Rule("w1", "shared_noise.bound", "two pushforwards under one noise", "regions")
+RULES["stand-in"] = Rule(
+    "w1", "stand_in.bound", "a pushforward and its stand-in", "regions", {"noise": "index", "squash": "index"}
+)
+
+RULES["density"] = Rule("w1", "density.bound", "a density and a histogram", "formulas", {"tolerance": "rational"})
+RULES["proportional"] = Rule("w1", "proportional.bound", "two densities", "formulas")
+
+# Total variation
+
+QUANTITIES["tv"] = Quantity("two laws", "The total variation distance", "tv", is_metric=True)
+RULES["tv-range"] = Rule("tv", "variation.rules.any_laws", "any two laws", "tv")
+RULES["tv-parts"] = Rule("tv", "variation.rules.parts", "two laws that need no grid", "tv")
+RULES["tv-cells"] = Rule(
+    "tv", "variation.rules.cells", "a density and another law", "tv", {"cells": "count", "tolerance": "positive"}
+)
+
+# One law
+
+_direct("mass", "statistics.mass", "a law", "The mass of a closed box", "regions", {"box": ["ends"]})
+_direct("mean", "statistics.mean", "a law", "The mean of a coordinate", "regions", {"axis": "index"})
+_direct(
+    "covariance",
+    "statistics.covariance_of",
+    "a pushforward",
+    "The covariance of two outputs",
+    "regions",
+    {"axes": ["index"]},
+)
+_direct("atoms", "statistics.atoms", "a pushforward", "The total mass of a curve's atoms", "statements")
+_direct("least-density", "statistics.least_density", "a histogram", "The least density of any cell", "statements")
+
+# One or two networks
+
+_ON = {"on?": "range"}
+_direct("depth", "sizes.depth", "a network", "Its number of affine layers", "README")
+_direct("width", "sizes.width", "a network", "The most neurons in a layer", "README")
+_direct("connectivity", "sizes.connectivity", "a network", "Its number of non-zero weights and biases", "README")
+_direct(
+    "output",
+    "graphs.output",
+    "a network",
+    "One output at a point",
+    "statements",
+    {"at": ["rational"], "output": "index"},
+)
+_direct("highest", "graphs.highest", "a network", "Its greatest output on an interval", "statements", _ON)
+_direct("lowest", "graphs.lowest", "a network", "Its least output on an interval", "statements", _ON)
+_direct("slope", "graphs.slope", "a network", "Its Lipschitz constant on an interval", "statements", {**_GROUND, **_ON})
+_direct("difference", "graphs.difference", "two networks", "Their sup distance on an interval", "statements", _ON)
+
+# Formulas
+
+_BOX, _EFFORT = {"box": "box"}, {"boxes?": "index", "tolerance?": "rational"}
+_direct("value", "formulas.value_at", "a formula", "Its value at a point", "formulas", {"at": "point"})
+_direct("minimum", "formulas.minimum_on", "a formula", "Its least value", "formulas", _BOX, _EFFORT)
+_direct("maximum", "formulas.maximum_on", "a formula", "Its greatest value", "formulas", _BOX, _EFFORT)
+_direct("integral", "formulas.integral_on", "a formula", "Its integral", "formulas", _BOX, _EFFORT)
+_direct(
+    "lipschitz", "formulas.lipschitz", "a formula", "Its Lipschitz constant", "formulas", {**_BOX, **_GROUND}, _EFFORT
+)
+_direct("identity", "formulas.identity", "two formulas", "1 if they are equal, else 0", "formulas")
+_direct(
+    "inequality",
+    "inequality.inequality",
+    "two formulas",
+    "1 if the first is below the second, else 0",
+    "formulas",
+    {"box": "sides", "strict": _YES_OR_NO},
+    {"point?": "point", "squares?": [{"weight": "text", "root": "text"}]},
+)
+
+# Classes of functions
+
+_INPUTS, _DRAWS = {"box": ["range"]}, {"n": "count"}
+_ARCHITECTURE = {"d": "count", "L": "count", "p": "count", "kappa": "positive", "B": "positive"}
+_direct("largest-weight", "classes.members.weight_bound", "a network", "Its largest weight or bias", "classes")
+_direct("sup-norm", "classes.members.output_bound", "a network", "Its largest output in size", "classes", _INPUTS)
+_direct(
+    "formula-error",
+    "classes.members.error_bound",
+    "a network, formulas",
+    "Its sup distance from them",
+    "classes",
+    _INPUTS,
+)
+_direct(
+    "class-distance",
+    "classes.class_distance.class_distance",
+    "networks",
+    "How well one class approximates another",
+    "classes",
+    {"count": "count", **_INPUTS, "lipschitz": _YES_OR_NO},
+)
+_direct("ipm", "classes.metrics.ipm", "two laws, networks", "The networks' integral probability metric", "classes")
+_direct(
+    "expected-ipm", "classes.metrics.expected_ipm", "points, networks", "The mean IPM to a sample", "classes", _DRAWS
+)
+_direct("rademacher", "classes.metrics.rademacher", "points, networks", "The Rademacher complexity", "classes", _DRAWS)
+_direct(
+    "entropy-bound",
+    "classes.entropy_bound.entropy_bound",
+    "points, networks",
+    "Massart's or Dudley's bound on it",
+    "classes",
+    {**_DRAWS, "by": ("massart", "dudley")},
+)
+_direct(
+    "expected-w1",
+    "classes.expected_w1.expected_w1",
+    "a histogram",
+    "The mean W1 to a sample, on a line",
+    "classes",
+    _DRAWS,
+)
+_direct(
+    "weight-sensitivity",
+    "classes.weight_sensitivity.weight_sensitivity",
+    "nothing",
+    "How far a change of weights can move a network",
+    "classes",
+    {**_ARCHITECTURE, "h": "positive"},
+    {"pairs": [{"first": "kind.network", "second": "kind.network", "point": ["rational"]}]},
+)
+_direct(
+    "covering-number",
+    "classes.covering_number.covering_number",
+    "nothing",
+    "The covering number of an architecture",
+    "classes",
+    {**_ARCHITECTURE, "R": "positive", "K": "index", "delta": "positive"},
+    {"packing": ["kind.network"], "points": [["rational"]], "steps": "positive"},
+)
+QUANTITIES["smooth-ipm"] = Quantity("two laws", "The Hölder IPM with β = 2, on a line", "classes", is_metric=True)
+RULES["smooth-ipm"] = Rule(
+    "smooth-ipm", "classes.smooth_ipm.smooth_ipm", "two laws", "classes", {"levels": ["end"], "slopes": ["rational"]}
+)
+RULES["below-w1"] = Rule("smooth-ipm", "classes.smooth_ipm.below_w1", "two laws, from their W1", "classes", premises=1)

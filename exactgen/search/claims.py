@@ -1,0 +1,48 @@
+"""Choosing the bounds to claim: a little wider than those found, so that another sound checker can meet them."""
+
+from collections.abc import Sequence
+from math import floor
+
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
+from exactgen.kernel.facts import Fact, derive
+from exactgen.kernel.objects import Object
+from exactgen.kernel.records import Json
+
+_SHARE = Q(1, 1 << 20)  # of the width
+_NARROW = Q(1, 1 << 50)  # a width below this share of the value is rounding alone, which libraries do differently
+_NARROW_SHARE = Q(1, 8)
+_SIMPLE_BITS = 16  # an end with so short a numerator, such as 1/3072, comes from a formula and stays
+
+
+def _lowered(end: Q, margin: Q) -> Q:
+    """Down by one to four margins, to a short binary fraction. It passes no integer, so 0 and 1 stay limits."""
+    if end.numerator.bit_length() <= _SIMPLE_BITS:
+        return end
+    unit = Q(2) ** (margin.numerator.bit_length() - margin.denominator.bit_length())
+    return max((end - margin) // unit * unit, Q(floor(end)))
+
+
+def padded(found: Enclosure) -> Enclosure:
+    if found.is_exact:
+        return found.shortened()
+    width = found.upper - found.lower
+    margin = width * (_NARROW_SHARE if width < _NARROW * abs(found.upper) else _SHARE)
+    return Enclosure(_lowered(found.lower, margin), -_lowered(-found.upper, margin)).shortened()
+
+
+def claimed(fact: Fact, objects: Sequence[Object] | None = None) -> Fact:
+    """The fact to show and to write down. `objects` gives the order of a metric's two laws."""
+    bounds = padded(fact.enclosure)
+    return derive(
+        "loosen", objects or fact.subject.objects, {"lower": str(bounds.lower), "upper": str(bounds.upper)}, [fact]
+    )
+
+
+def measured(rule: str, *objects: Object, **witness: Json) -> Fact:
+    """The claim from a single step."""
+    return claimed(derive(rule, objects, witness))
+
+
+def meets(found: Enclosure, gap: Q) -> bool:
+    """Is (upper − lower)/upper at most `gap`?"""
+    return found.upper - found.lower <= gap * found.upper

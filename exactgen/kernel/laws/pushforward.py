@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from math import prod
 from statistics import median_low
+from typing import Any
 
 from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Rejected
@@ -17,6 +18,7 @@ from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Noise, Normal, described, extent, noise_to_json, read_noise
 from exactgen.kernel.objects import Box, Known, Law, Object, expect, named
 from exactgen.kernel.records import Json, Record
+from exactgen.kernel.views import Curve, Simplices
 
 MAX_FREE_INPUTS = 2
 MAX_SEGMENTS = 1 << 21  # of a curve whose pieces are listed
@@ -46,6 +48,14 @@ class Pushforward(Law):
                 f"{len(self.free)} inputs are free, and an exact law allows two: "
                 f"hold the others fixed, as in --latent={example}"
             )
+
+    def views(self) -> dict[type, Callable[[], Any]]:
+        views: dict[type, Callable[[], Any]] = {}
+        if self.is_piecewise_affine:
+            views[Simplices] = lambda: Simplices(self.simplices)
+        if self.is_curve:
+            views[Curve] = lambda: Curve(self.strands)
+        return views
 
     @property
     def dimension(self) -> int:

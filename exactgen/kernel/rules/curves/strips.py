@@ -3,18 +3,18 @@
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.laws.histogram import Histogram
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.curves.columns import histogram_columns, transport_cost
 from exactgen.kernel.rules.curves.combs import place, redraw_cost, redrawn
 from exactgen.kernel.rules.curves.zigzag import zigzag_bound
 from exactgen.kernel.rules.distances import between, bounds_w1, either_order
+from exactgen.kernel.views import Curve
 
 
 @bounds_w1
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
-    curve, target = either_order(first, second, Pushforward, Histogram, witness)
+    curve, target = either_order(first, second, Curve, Histogram, witness)
     if target.dimension < 2:
         raise Rejected(f"{witness.place}: strips need two dimensions or more")
     counts = witness.rationals("strips")

@@ -13,11 +13,11 @@ from math import prod
 from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q, bits, total
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.laws.histogram import Histogram
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import at_least, bounds_w1, either_order
+from exactgen.kernel.views import Curve
 
 
 def _excess(target: Histogram, level: Q) -> Q:
@@ -32,7 +32,7 @@ def _excess(target: Histogram, level: Q) -> Q:
 
 @bounds_w1
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
-    curve, target = either_order(first, second, Pushforward, Histogram, witness)
+    curve, target = either_order(first, second, Curve, Histogram, witness)
     level, radius = witness.rational("level"), witness.rational("radius")
     if level < 0 or radius < 0:
         raise Malformed(f"{witness.place}: the level and the radius must not be negative")

@@ -8,6 +8,8 @@ from typing import Any
 
 from numba import njit, typeof
 
+from exactgen.kernel.progress import tracked
+
 
 def _aside(task: Callable[..., Any], *arguments: Any) -> Any:
     """Run in another thread, while this one waits and can take a KeyboardInterrupt.
@@ -31,7 +33,10 @@ def _aside(task: Callable[..., Any], *arguments: Any) -> Any:
 
 
 class Compiled:
-    """Use this in place of `njit` for every function that Python calls."""
+    """Use this in place of `njit` for every function that Python calls.
+
+    Never call one while its module is being imported: reading the cache imports that module, in the other thread.
+    """
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         options = {"nogil": True, "error_model": "numpy", **options}
@@ -51,10 +56,8 @@ class Compiled:
         self._plain.compile(signature)
         return self._plain  # type: ignore[no-any-return]
 
-    def compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
-        if signature not in self._ready:
-            self._ready[signature] = _aside(self._compiled, signature)
-        return self._ready[signature]
-
     def __call__(self, *arguments: Any) -> Any:
-        return _aside(self.compile(tuple(map(typeof, arguments))), *arguments)
+        if (signature := tuple(map(typeof, arguments))) not in self._ready:
+            for _ in tracked([signature], "Compiling, on first use only"):
+                self._ready[signature] = _aside(self._compiled, signature)
+        return _aside(self._ready[signature], *arguments)

@@ -3,6 +3,8 @@
 import errno
 import os
 import signal
+import subprocess
+import sys
 from threading import Timer
 
 import numba
@@ -58,3 +60,9 @@ def test_an_interrupt_does_not_wait_for_compiled_code(cache):
         compiled(state)
     state[0] = 1
     assert state[1] < 1e10
+
+
+def test_a_fresh_process_uses_the_cache_that_another_left():
+    code = "import exactgen as e, numpy; e.w1(*map(e.Points, numpy.random.default_rng(0).random((2, 200, 2))))"
+    for _ in range(2):
+        subprocess.run([sys.executable, "-c", code], check=True, timeout=200)

@@ -3,11 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import float64, int64
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.lengths import Integers
-from exactgen.kernel.progress import tracked
 from exactgen.runtime.compiling import Compiled
 from exactgen.search.transport import simplex
 
@@ -88,11 +86,3 @@ def _lowest_cones(
 
 hang, pivot = Compiled(simplex.hang), Compiled(simplex.pivot)
 lengths, lowest_cones = Compiled(_lengths), Compiled(_lowest_cones)
-_SIGNATURES = [
-    (hang, (int64[::1],) * 3),
-    (pivot, (*(int64[::1],) * 6, int64)),
-    (lowest_cones, (float64[:, ::1], float64[:, ::1], float64[::1], int64, int64)),
-    (lengths, (float64[:, ::1], int64[::1], int64[::1], int64)),
-]
-for _function, _signature in tracked(_SIGNATURES, "Compiling the transport solver, on first use only"):
-    _function.compile(_signature)

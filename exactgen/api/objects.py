@@ -1,7 +1,6 @@
 """The kernel's objects as users meet them: built from ordinary Python values, and able to sample."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from os import PathLike
 from typing import Any, TypeVar, Unpack, cast
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from exactgen.estimates import sampling
 from exactgen.estimates.law import FloatLaw
-from exactgen.formats import boxes, sources, values
+from exactgen.formats import boxes, counts, samples, sources, values
 from exactgen.formats.files import json_bytes, write_files
 from exactgen.formats.formulas import read_formula
 from exactgen.formats.latent import as_law, noises
@@ -39,6 +38,9 @@ class Shown(Object):
     def __repr__(self) -> str:
         return f"<{self.describe()}{self.reading.remark() if self.reading else ''}>"
 
+    def _become(self, reading: Reading) -> None:
+        vars(self).update(vars(reading.found), reading=reading)
+
     def _repr_html_(self) -> str:
         from exactgen.show.cards import object_card
 
@@ -63,30 +65,34 @@ class Sampled(Shown, Law):
 class Histogram(histogram.Histogram, Sampled):
     """Cell masses up to scale; the first index is x. Without `edges`, equal cells fill the unit cube.
 
+    With `density=True` the numbers are heights of a density, which differ from masses on uneven bins.
+
     >>> Histogram([[1, 2], [3, 4]], edges=[[0, "1/3", 1], [0, 0.5, 1]])
     <a histogram of 2×2 cells on [0, 1]×[0, 1]>
     """
 
-    def __init__(self, weights: ArrayLike, edges: Sequence[Any] | None = None) -> None:
-        super().__init__(values.masses(weights), None if edges is None else values.edges(edges))
+    def __init__(self, weights: ArrayLike, edges: Sequence[Any] | None = None, *, density: bool | None = None) -> None:
+        self._become(counts.histogram_of(weights, edges, density))
 
 
 class Points(points.Points, Sampled):
     """Atoms at the rows of an array of shape (n,) or (n, d), with equal masses unless `weights` are given.
 
+    For a data frame, `columns` chooses the coordinates, and `weights` may name a column.
+
     >>> Points([[0, 0], [3, 4]], weights=[1, 3])
     <a law on 2 point(s) in 2-D>
     """
 
-    def __init__(self, array: ArrayLike, weights: ArrayLike | None = None) -> None:
-        super().__init__(*values.coordinates(array), None if weights is None else values.masses(weights))
+    def __init__(self, array: ArrayLike, weights: ArrayLike | None = None, *, columns: Any = None) -> None:
+        self._become(samples.points_of(array, weights, columns))
 
 
 class Grid(grid.Grid, Sampled):
     """A table of masses as atoms at the centres of equal cells of the unit cube."""
 
     def __init__(self, weights: ArrayLike) -> None:
-        super().__init__(values.masses(weights))
+        self._become(counts.grid_of(weights))
 
 
 class Density(density.Density, Sampled):
@@ -186,8 +192,8 @@ def load(source: Source, **options: Unpack[Options]) -> Any:
     """The network or law that a SOURCE names: `photo.png`, `hist:FILE`, `uniform:2`, `FILE.json`, ..."""
     reading = sources.read(source, **options)
     found = public(reading.found)
-    if isinstance(found, Shown) and reading.to_json():
-        found.reading = replace(reading, found=found)
+    if isinstance(found, Sampled) and reading != Reading(reading.found) and found.reading is None:
+        found.reading = reading
     return found
 
 

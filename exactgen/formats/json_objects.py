@@ -4,7 +4,9 @@ import json
 from collections.abc import Callable
 
 from exactgen.formats import values
+from exactgen.formats.counts import by_volume
 from exactgen.formats.files import Location, json_bytes, read_text
+from exactgen.formats.frames import edges_of
 from exactgen.formats.networks.origins import NOISE, UNKNOWN, foreign, marks
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.histogram import Histogram
@@ -47,8 +49,10 @@ def _network(record: Record) -> Network:
 
 
 def _histogram(record: Record) -> Histogram:
-    edges = values.edges(record.raw("edges")) if "edges" in record else None
-    return Histogram(values.masses(record.raw("weights")), edges)
+    edges = edges_of(record.raw("edges"))[0] if "edges" in record else None
+    law = Histogram(values.masses(numbers := record.raw("weights")), edges)
+    density = record.raw("density") if "density" in record else None
+    return law if edges is None and density is None else by_volume(law, numbers, density)
 
 
 def _points(record: Record) -> Points:

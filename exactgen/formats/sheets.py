@@ -1,151 +1,217 @@
-"""Finding the block of numbers in a text table: its separator, its headings and its row labels."""
+"""A table in text or in a spreadsheet: its separator, its comments, and its cells as exact numbers."""
 
 import csv
 import io
 import re
-from dataclasses import dataclass
+from collections.abc import Hashable
+from contextlib import suppress
 from itertools import chain, compress, count
 
-from exactgen.formats.files import Location, read_text
+import numpy as np
+
+from exactgen.formats import values, words
+from exactgen.formats.bulk import Decimals, Scaled, from_decimals, parse_decimals
+from exactgen.formats.columns import Table
+from exactgen.formats.headings import Layout, Page, Row, trimmed
+from exactgen.formats.words import is_number, is_word
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.limits import MAX_CELLS, within
 from exactgen.kernel.records import shown
 
-INDEX_NAMES = {"", "#", "id", "idx", "index", "no", "no.", "nr", "row", "unnamed: 0"}
+HEAD_LINES = 40  # these settle the layout of a long table of plain decimals
+_DECLARED = re.compile(r'"?sep=([,;\t|])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE).match
 _COMMENT = re.compile(r"^[ \t]*#(?!N/A|[A-Z/0]+[!?]|[,;\t]).*", re.MULTILINE)
-_MISSING = re.compile(r"[-+−]?(nan|inf|infinity|∞|na|n/a|null|none|true|false|#.+)", re.IGNORECASE).fullmatch
-_WORD = re.compile(r"[^\W\d_]{3}|^[^\W\d]").search
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([,.][0-9]{3})+").fullmatch
+_SPLIT_DECIMAL = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?").fullmatch
+_ODD_ZERO = re.compile(rb",0[0-9]").search
 
 
-@dataclass
-class Sheet:
-    """The cells of the block, row by row, and where they stand in the file."""
+class Sheet(Table):
+    def __init__(self, page: Page, comments: dict[int, str]) -> None:
+        if not page.rows:
+            raise BadInput(f"{page.path} holds no row of numbers")
+        layout = Layout(page)
+        self.separator, self.lines = page.separator, page.lines[layout.top : layout.end]
+        if not self.lines:
+            raise BadInput(f"{page.path} holds no row of numbers; its last line starts with {shown(page.rows[-1][0])}")
+        self.bulk: Decimals | None = None
+        self.cells = self._columns(page.path, page.rows[layout.top : layout.end], len(layout.names))
+        names = layout.names + [""] * (len(self.cells) - len(layout.names)) if layout.names else []
+        super().__init__(page.path, len(self.lines), len(self.cells), names, is_file=True)
+        self.blank = {k for k, cells in enumerate(self.cells) if not any(cells) and not (names and names[k])}
+        self.texts = {
+            k for k, cells in enumerate(self.cells) if not any(map(is_number, cells)) and any(map(is_word, cells))
+        }
+        others = [k for k in range(layout.top) if k not in layout.header] + list(range(layout.end, len(page.rows)))
+        self.skipped = sorted([page.lines[k] for k in others] + list(comments))
+        above = [cell.strip() for cell in _split(comments.get(self.lines[0] - 1, "").strip("# \t"), page.separator)]
+        if not names and len(above) == self.width > 1 and all(map(is_word, above)):
+            self.commented_names = above  # as numpy.savetxt writes a header
 
-    path: Location
-    separator: str
-    cells: list[str]
-    lines: list[int]
-    columns: range
-    header: list[str]
+    def _columns(self, path: str, body: list[Row], named: int) -> list[list[str]]:
+        width = len(body[0])
+        if self.separator == " " or set(map(len, body)) != {width}:
+            width = max(len(trimmed(body[0])), min(named, width) if self.separator != " " else 0)
+        if set(map(len, body)) != {width}:
+            for line, row in zip(self.lines, body, strict=True):
+                if len(row) != width and (len(row) < width or len(trimmed(row)) > width):
+                    raise BadInput(
+                        f"{path}, line {line}, column {min(len(row), width) + 1}: the rows differ in length; this one "
+                        f"has {len(trimmed(row))} cell(s), and line {self.lines[0]} has {width}. Use decimal points, "
+                        "quote a label that holds the separator, and start a remark with #"
+                    )
+            body = [row[:width] for row in body]
+        cells = list(map(str.strip, chain.from_iterable(body)))
+        return [cells[k::width] for k in range(width)]
 
-    def place(self, index: int) -> str:
-        row, column = divmod(index, len(self.columns))
-        return f"{self.path}, line {self.lines[row]}, column {self.columns[column] + 1}"
+    def place(self, row: int, column: int | None = None) -> str:
+        line = self.lines[row] if self.bulk is None else self.lines[0] + row
+        return f"{self.source}, line {line}" + ("" if column is None else f", column {column + 1}")
 
-    def column(self, index: int) -> list[str]:
-        return self.cells[index :: len(self.columns)]
+    def labels(self, column: int) -> list[Hashable]:
+        return list(self.cells[column]) if column in self.texts else super().labels(column)
 
-    def drop_first_column(self) -> None:
-        del self.cells[:: len(self.columns)]
-        self.columns = self.columns[1:]
+    def row_names(self) -> list[str]:
+        first = next((cells for k, cells in enumerate(self.cells) if k not in self.blank), [])
+        return [] if self.bulk is not None or (first and is_number(first[-1])) else first
 
-    def drop_last_column(self) -> None:
-        del self.cells[len(self.columns) - 1 :: len(self.columns)]
-        self.columns = self.columns[:-1]
+    def written(self, row: int, column: int) -> str:
+        return self.cells[column][row] if row < len(self.lines) else super().written(row, column)
 
+    def _check_split_decimals(self) -> None:
+        """One column of decimal commas looks like two columns of integers; zeros in odd places give it away."""
+        wholes, parts = self.cells
+        if not all(_SPLIT_DECIMAL(f"{whole},{part}") for whole, part in zip(wholes, parts, strict=True)):
+            return
+        all_below_one = len(wholes) > 1 and set(wholes) == {"0"}
+        for row, (whole, part) in enumerate(zip(wholes, parts, strict=True)):
+            if whole == "-0" or (len(part) > 1 and (part[0] == "0" or all_below_one)):
+                raise BadInput(
+                    f"{self.place(row, 0)}: {shown(f'{whole},{part}')} may be one number with a decimal comma, or two "
+                    "numbers; use decimal points for one column, or semicolons between two"
+                )
 
-def _is_text(cell: str) -> bool:
-    """A name, rather than a number, a mistyped number or a missing one."""
-    return cell == "#" or (bool(_WORD(cell)) and not _MISSING(cell))
+    def _with_decimal_points(self, cells: list[str], chosen: list[int]) -> list[str]:
+        """A comma inside a cell is a decimal comma, unless it, or a point among semicolons, may separate thousands."""
+        text = "".join(cells)
+        mark = "," if "," in text else "." if self.separator == ";" and "." in text else None
+        if mark is None:
+            return cells
+        may_be_thousands = (mark == ".") == (self.separator == ";") and all(_THOUSANDS(c) for c in cells if mark in c)
+        if may_be_thousands or (mark == "," and "." in text):
+            index = next(index for index, cell in enumerate(cells) if mark in cell)
+            column, row = divmod(index, len(self.lines))
+            name = "comma" if mark == "," else "point"
+            raise BadInput(
+                f"{self.place(row, chosen[column])}: the {name} in {shown(cells[index])} may mark decimals or "
+                "thousands; write numbers with decimal points and no separators of thousands, with commas between them"
+            )
+        return [cell.replace(",", ".") for cell in cells] if mark == "," else cells
 
+    def _number(self, cell: str, row: int, column: int) -> Q:
+        if (number := values.from_text(words.TRUTHS.get(cell.lower(), cell))) is not None:
+            return number
+        fault = f"{shown(self.cells[column][row])} is not a finite number" if cell else "the cell is empty"
+        title = ", start a title with #" * (row == 0)
+        raise BadInput(f"{self.place(row, column)}: {fault}; correct it{title}, or choose other --columns")
 
-def _is_remark(cell: str) -> bool:
-    return _is_text(cell) and not any(map(str.isdigit, cell))
-
-
-def _counts(cells: list[str]) -> bool:
-    """0, 1, 2, ... or 1, 2, 3, ..."""
-    return cells[0] in ("0", "1") and cells == list(map(str, range(int(cells[0]), int(cells[0]) + len(cells))))
-
-
-def _trimmed(row: tuple[str, ...]) -> list[str]:
-    cells = list(map(str.strip, row))
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _separator(text: str) -> str:
-    """The first of tab, semicolon and comma on the last line with a digit, outside quotes; otherwise spaces."""
-    last = max(map(text.rfind, "0123456789"))
-    line = text[text.rfind("\n", 0, max(last, 0)) + 1 :].partition("\n")[0]
-    bare = re.sub(r'"[^"]*"', "0", line).strip()
-    return next((mark for mark in "\t;," if mark in bare), " ")
-
-
-def _is_heading(row: list[str], width: int) -> bool:
-    filled = [cell for cell in row if cell]
-    if all(map(_is_text, filled)):
-        return True
-    if len(row) == width > 1 and row[0].lower() in INDEX_NAMES and _counts(row[1:]):
-        return width > 2 or row[1] == "0" or bool(row[0])  # numbered columns, as pandas writes them
-    return _is_text(filled[0]) and (len(row) != width or any(map(_is_text, filled[1:])))
-
-
-def _drop_labels(sheet: Sheet) -> None:
-    """Columns of words on the right, empty columns on the left, then one column of row names or row numbers."""
-    header, width = sheet.header, len(sheet.columns)
-    while len(sheet.columns) > 1 and all(map(_is_remark, sheet.column(len(sheet.columns) - 1))):
-        sheet.drop_last_column()
-    while len(sheet.columns) > 1 and not any(sheet.column(0)):
-        sheet.drop_first_column()
-    if len(sheet.columns) == 1:
-        return
-    first, start = sheet.column(0), sheet.columns[0]
-    if all(map(_is_text, first)):
-        if first[-1].lower() in ("total", "sum"):
-            raise BadInput(f"{sheet.path}, line {sheet.lines[-1]}: remove this row of totals")
-        sheet.drop_first_column()
-    elif len(header) == width and header[start].lower() in INDEX_NAMES:
-        sheet.drop_first_column()
-    elif len(header) == width - 1 and len(first) > 2 and _counts(first):
-        raise BadInput(
-            f"{sheet.path}: the first column counts the rows and has no name, so it may be an index or data; "
-            "give every column a name, and call an index `index`"
+    def numbers(self, chosen: list[int]) -> Scaled:
+        if self.bulk is not None:
+            return self.bulk.columns(chosen).scaled()
+        if self.separator == "," and self.width == 2 and len(self.names) != 2:
+            self._check_split_decimals()
+        rows = len(self.lines)
+        cells = self._with_decimal_points(list(chain.from_iterable(self.cells[k] for k in chosen)), chosen)
+        numerators, denominator = from_decimals(cells) or values.common_denominator(
+            [self._number(cell, index % rows, chosen[index // rows]) for index, cell in enumerate(cells)]
         )
+        return np.ascontiguousarray(numerators.reshape(len(chosen), rows).T), denominator
 
 
-def _check_numbered_header(sheet: Sheet) -> None:
-    width = len(sheet.columns)
-    is_numbered = width > 1 and len(sheet.lines) > 5 and sheet.cells[0] == "0" and _counts(sheet.cells[:width])
-    if is_numbered and all("." in cell or "," in cell or "e" in cell for cell in sheet.cells[width:]):
-        raise BadInput(
-            f"{sheet.path}, line {sheet.lines[0]}: 0, 1, ... above decimals may be a header or data; "
-            "remove it if it is a header, and write 0.0 if it is data"
-        )
+def _split(line: str, separator: str) -> list[str]:
+    return line.split() if separator == " " else line.split(separator)
 
 
-def read_sheet(path: Location) -> Sheet:
-    text = read_text(path)
-    text = _COMMENT.sub("", text) if "#" in text else text
-    separator = _separator(text)
+def _last_data_line(text: str) -> tuple[str, list[str]] | None:
+    """Its separator and cells: the first of tab, semicolon and comma outside quotes, or else spaces."""
+    prose = None
+    for line in reversed(text.rstrip().rsplit("\n", 200)[-200:]):
+        bare = re.sub(r'"([^"]*)"', lambda match: "0" if is_number(match[1].strip()) else "a", line).strip(" ")
+        separator = next((mark for mark in "\t;," if mark in bare.strip()), " " if len(bare.split()) > 1 else ",")
+        cells = [cell.strip() for cell in _split(bare, separator)]
+        if any(map(is_number, cells)) and not words.is_note(bare):
+            if separator != " " or is_number(cells[0]) or not is_word(cells[0]):
+                return separator, cells
+            prose = prose or (separator, cells)
+    return prose
+
+
+def page_of(path: str, separator: str, rows: list[Row]) -> Page:
+    is_filled = list(map(str.strip, map("".join, rows)))
+    return Page(path, separator, list(compress(rows, is_filled)), list(compress(count(1), is_filled)))
+
+
+def _sheet(text: str, path: str) -> Sheet:
+    declared = _DECLARED(text)
+    text = text[declared.end() :] if declared else text
+    bare = _COMMENT.sub("", text) if "#" in text else text
+    separator, cells = _last_data_line(bare) or _last_data_line(text) or ("", [""])
+    separator = declared[1] if declared else separator or next((mark for mark in "\t;" if mark in bare), ",")
+    comments = {}
+    if len(bare) < len(text):
+        lines = text.split("\n")
+        for k, line in enumerate(lines):
+            if _COMMENT.match(line):  # among rows that start with a label, #2 or #00ff00 is one more label
+                is_label = not is_number(cells[0]) and line.lstrip()[1:2].strip("# ")
+                if not (is_label and any(is_number(cell.strip('" ')) for cell in _split(line, separator)[1:])):
+                    comments[k + 1], lines[k] = line, ""
+        text = "\n".join(lines)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         # Tuples of strings drop out of the garbage collector's sight; a million lists would keep it busy.
         rows = list(map(tuple, reader))
     except csv.Error as error:
         raise BadInput(f"{path}, line {reader.line_num}: {error}") from None
-    lines = list(compress(count(1), map(str.strip, map("".join, rows))))
-    width = len(_trimmed(rows[lines[-1] - 1])) if lines else 0
-    top = next((k for k, line in enumerate(lines) if not _is_heading(_trimmed(rows[line - 1]), width)), None)
-    if top is None:
-        found = f"; its last line starts with {shown(rows[lines[-1] - 1][0])}" if lines else ""
-        raise BadInput(f"{path} holds no row of numbers{found}")
-    header = _trimmed(rows[lines[top - 1] - 1]) if top else []
-    lines = lines[top:]
-    body = [rows[line - 1] for line in lines]
-    width = len(_trimmed(body[0]))
-    if separator != " " and width < len(header) <= len(body[0]):
-        raise BadInput(f"{path}, line {lines[0]}, column {width + 1}: the cell is empty")
-    if set(map(len, body)) != {width}:
-        body = [tuple(_trimmed(row)) for row in body]
-        for line, row in zip(lines, body, strict=True):
-            if len(row) != width:
-                raise BadInput(
-                    f"{path}, line {line}, column {min(len(row), width) + 1}: the rows differ in length; "
-                    f"this one has {len(row)} cell(s), and line {lines[0]} has {width}"
-                )
-    sheet = Sheet(path, separator, list(map(str.strip, chain.from_iterable(body))), lines, range(width), header)
-    _drop_labels(sheet)
-    if not header:
-        _check_numbered_header(sheet)
-    return sheet
+    return Sheet(page_of(path, separator, rows), comments)
+
+
+def _in_bulk(head: Sheet, body: bytes) -> Decimals | None:
+    """All rows, if they are plain decimals, and the rest gives no cause for doubt that the first ones did not."""
+    separator = head.separator.encode()
+    if b" " in body:
+        characters = np.frombuffer(b"\n" + body, np.uint8)
+        follows_gap = (characters[:-1] <= 32) | (characters[:-1] == separator[0])
+        body = characters[1:][(characters[1:] != 32) | ~follows_gap].tobytes().replace(b" \n", b"\n")
+    if b"." not in body:
+        if separator != b"," and any("," in cell for cells in head.cells for cell in cells):
+            body = body.replace(b",", b".")
+        elif separator == b"," and head.width == 2 and (b"-0," in body or _ODD_ZERO(body)):
+            return None
+    elif separator == b";" and not any("." in cell for cells in head.cells for cell in cells):
+        return None
+    return parse_decimals(body, head.separator, head.width)
+
+
+def read_sheet(data: bytes, path: str) -> Sheet:
+    """Bytes that are not UTF-8 can only spoil a label, never a number."""
+    if b"\0" in data:
+        raise BadInput(f"{path} is not UTF-8 text: save it again as CSV in UTF-8")
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    *top, rest = data.split(b"\n", HEAD_LINES)
+    head = None
+    if rest:
+        with suppress(BadInput):
+            head = _sheet(b"\n".join(top).decode("utf-8-sig", "replace"), path)
+    start = head.lines[0] - 1 if head else len(top)
+    body = data[sum(map(len, top[:start])) + start :].rstrip() + b"\n"
+    if len(body) > MAX_CELLS:
+        is_end = np.frombuffer(body, np.uint8) == 10
+        within(np.count_nonzero(is_end[1:] > is_end[:-1]) - body.count(b"\n#"), MAX_CELLS, f"rows in {path}")
+    if head and not head.texts:
+        with suppress(BadInput):
+            head.numbers(list(range(head.width)))
+            if (bulk := _in_bulk(head, body)) is not None:
+                head.bulk, head.rows = bulk, len(bulk.exponents)
+                return head
+    return _sheet(data.decode("utf-8-sig", "replace"), path)

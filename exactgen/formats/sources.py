@@ -7,60 +7,48 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactgen.formats import values
 from exactgen.formats.alignment import aligned
+from exactgen.formats.counts import Counts, grid, histogram
 from exactgen.formats.json_objects import read_json
 from exactgen.formats.networks.archives import read_npz, read_safetensors
 from exactgen.formats.networks.checkpoints import read_checkpoint
 from exactgen.formats.networks.nnet import read_nnet
 from exactgen.formats.options import Options
 from exactgen.formats.readings import Reading
-from exactgen.formats.tables import read_masses, read_points
+from exactgen.formats.tables import READERS, read_counts, read_points
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.histogram import Histogram
-from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import MAX_DIMENSION
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Object
 
 Source = Reading | Object | str | os.PathLike[str]  # or anything that keeps a Reading as its `reading`
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm")
-TABLES = (".csv", ".tsv", ".txt", ".dat", ".npy")
+TABLES = (".csv", ".tsv", ".txt", ".dat", ".npy", *READERS)
 _KERAS = 'in Keras, load it and call model.export("model.onnx", format="onnx")'
 _SKLEARN = "load it yourself and export it to ONNX, with skl2onnx.to_onnx or torch.onnx.export"
-_SHEET = "save the sheet as CSV, and give it as hist:FILE, grid:FILE or samples:FILE"
+_SHEET = "save the sheet as .xlsx or CSV, and give it as hist:FILE, grid:FILE or samples:FILE"
 UNREAD = {
     **dict.fromkeys((".pkl", ".pickle", ".joblib"), f"is a pickle, which can run code: {_SKLEARN}"),
     **dict.fromkeys((".h5", ".hdf5", ".keras"), f"is not read directly: {_KERAS}"),
-    **dict.fromkeys((".xls", ".xlsx", ".ods"), f"is not read directly: {_SHEET}"),
+    **dict.fromkeys((".xls", ".ods"), f"is not read directly: {_SHEET}"),
 }
 
 
-def _masses(path: str) -> NDArray[Any]:
-    """The cell masses in an image or a table; a table of one row or one column is 1-D."""
+def _counts(path: str, columns: Any = None, weights: Any = None) -> Counts:
     if Path(path).suffix.lower() in IMAGES:
         from exactgen.formats.images import read_image
 
-        return values.masses(read_image(path))
-    table = read_masses(path)
-    return table.ravel() if table.ndim == 2 and 1 in table.shape else table
+        return Counts(values.masses(read_image(path)))
+    return read_counts(path, columns, weights)
 
 
-def _histogram(path: str) -> Histogram:
-    return Histogram(_masses(path))
-
-
-def _grid(path: str) -> Grid:
-    return Grid(_masses(path))
-
-
-def _samples(path: str) -> Points:
+def _samples(path: str, columns: Any, weights: Any) -> Reading:
     if Path(path).suffix.lower() in IMAGES:
         raise BadInput(f"an image holds masses, not samples: use {path} or grid:{path}")
-    return Points(*read_points(path))
+    return read_points(path, columns, weights)
 
 
 def _density(formula: str) -> Object:
@@ -75,12 +63,12 @@ def _uniform(dimension: str) -> Histogram:
     return Histogram(np.ones((1,) * int(dimension), dtype=np.int64))
 
 
-PREFIXES: dict[str, Callable[[str], Object]] = {
-    "hist": _histogram,
-    "grid": _grid,
+PREFIXES: dict[str, Callable[[str, Any, Any], Reading | Object]] = {  # given the rest, the columns and the weights
+    "hist": lambda *table: histogram(_counts(*table)),
+    "grid": lambda *table: grid(_counts(*table)),
     "samples": _samples,
-    "density": _density,
-    "uniform": _uniform,
+    "density": lambda formula, *_: _density(formula),
+    "uniform": lambda dimension, *_: _uniform(dimension),
 }
 
 
@@ -97,7 +85,7 @@ SUFFIXES: dict[str, Callable[[str, str | None], Object]] = {
     ".safetensors": read_safetensors,
     ".npz": read_npz,
     **dict.fromkeys((".pt", ".pth", ".ckpt"), read_checkpoint),
-    **dict.fromkeys(IMAGES, lambda path, _: _histogram(path)),
+    **dict.fromkeys(IMAGES, lambda path, _: Histogram(_counts(path).masses)),
 }
 
 
@@ -111,14 +99,15 @@ def _read(source: Source, options: Options) -> Reading | Object:
 
         return from_module(source, options.get("inputs"))
     if not isinstance(source, str | os.PathLike):
-        raise BadInput(f"expected a law, a network or the name of one, not a {type(source).__name__}")
+        remedy = ": say what it holds, with Points(samples) or Histogram(masses)" * hasattr(source, "__len__")
+        raise BadInput(f"expected a law, a network or the name of one, not a {type(source).__name__}{remedy}")
     name = os.fspath(source)
     prefix, colon, remainder = name.partition(":")
     suffix = Path(name).suffix.lower()
     if suffix in UNREAD:
         raise BadInput(f"{name} {UNREAD[suffix]}")
     if colon and prefix.lower() in PREFIXES:
-        return PREFIXES[prefix.lower()](os.path.expanduser(remainder))
+        return PREFIXES[prefix.lower()](os.path.expanduser(remainder), options.get("columns"), options.get("weights"))
     if suffix in SUFFIXES:
         return SUFFIXES[suffix](name, options.get("activation"))
     if suffix in TABLES and not (colon and not os.path.exists(name)):
@@ -130,11 +119,23 @@ def _read(source: Source, options: Options) -> Reading | Object:
     raise BadInput(f"cannot tell what {name} is: a source starts with {prefixes} or ends in {suffixes}")
 
 
+def _tables_among(sources: Sequence[Source]) -> list[Source]:
+    """Those that `columns` and `weights` are about: the tables of samples, or else the tables of masses."""
+    names = [name for name in sources if isinstance(name, str) and Path(name).suffix.lower() not in IMAGES]
+    samples: list[Source] = [name for name in names if name.lower().startswith("samples:")]
+    return samples or [name for name in names if name.lower().startswith(("hist:", "grid:"))]
+
+
 def read_all(sources: Sequence[Source], **options: Unpack[Options]) -> list[Reading]:
     """Each option serves the sources that it suits."""
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"got an unexpected keyword argument {name!r}")
-    found = [_read(source, options) for source in sources]
+    tables, others = _tables_among(sources), options.copy()
+    if (others.pop("columns", None), others.pop("weights", None)) != (None, None) and not tables:
+        raise BadInput(
+            "--columns and --weights choose from a table file, and there is none here; for a frame, give them to Points"
+        )
+    found = [_read(source, options if any(source is table for table in tables) else others) for source in sources]
     return [one if isinstance(one, Reading) else Reading(one) for one in found]
 
 

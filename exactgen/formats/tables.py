@@ -1,93 +1,102 @@
-"""Tables of numbers, from text or `.npy`."""
+"""Table files, by their ending: text, gzipped text, `.npy`, `.xlsx` and Parquet."""
 
-import re
+import gzip
+import io
+import warnings
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.formats import values
+from exactgen.formats import frames
 from exactgen.formats.arrays import parse_npy
-from exactgen.formats.bulk import Scaled, from_decimals
+from exactgen.formats.columns import Table
+from exactgen.formats.counts import Counts, counts_of, counts_of_table
 from exactgen.formats.files import Location, read_bytes
-from exactgen.formats.sheets import Sheet, read_sheet
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.formats.readings import Reading, listed
+from exactgen.formats.samples import points_of, points_of_table
+from exactgen.formats.sheets import Sheet, page_of, read_sheet
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.records import shown
-
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+").fullmatch
-_SPLIT_DECIMAL = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?").fullmatch
+from exactgen.kernel.limits import MAX_CELLS, MAX_FILE_BYTES, within
+from exactgen.runtime.extras import require
 
 
-def _check_split_decimals(sheet: Sheet) -> None:
-    """One column of decimal commas looks like two columns of integers; zeros in odd places give it away."""
-    wholes, parts = sheet.column(0), sheet.column(1)
-    if not all(_SPLIT_DECIMAL(f"{whole},{part}") for whole, part in zip(wholes, parts, strict=True)):
-        return
-    all_below_one = len(wholes) > 1 and set(wholes) == {"0"}
-    for row, (whole, part) in enumerate(zip(wholes, parts, strict=True)):
-        if whole == "-0" or (len(part) > 1 and (part[0] == "0" or all_below_one)):
-            raise BadInput(
-                f"{sheet.place(2 * row)}: {shown(f'{whole},{part}')} may be one number with a decimal comma, or two "
-                "numbers; use decimal points for one column, or semicolons between two"
-            )
+def _gzipped(data: bytes, path: str) -> Table:
+    try:
+        text = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadInput(f"{path} cannot be unpacked: {error}") from None
+    within(len(text), MAX_FILE_BYTES, f"bytes in {path}, unpacked")
+    return read_sheet(text, path)
 
 
-def _with_decimal_points(sheet: Sheet) -> list[str]:
-    """A comma inside a cell is a decimal comma, unless it could as well separate thousands."""
-    if sheet.separator == "," and len(sheet.columns) == 2:
-        _check_split_decimals(sheet)
-    text = "".join(sheet.cells)
-    if "," not in text:
-        return sheet.cells
-    index = next(index for index, cell in enumerate(sheet.cells) if "," in cell)
-    may_be_thousands = sheet.separator != ";" and all(_THOUSANDS(cell) for cell in sheet.cells if "," in cell)
-    if may_be_thousands or "." in text:
+def _workbook(data: bytes, path: str) -> Table:
+    """A number is the shortest decimal for its float, as it was typed. A formula stands for its stored result."""
+    require("openpyxl", extra="tables")
+    import openpyxl
+
+    pages = {}
+    try:
+        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        within(size, MAX_FILE_BYTES, f"bytes in {path}, unpacked")
+        with warnings.catch_warnings(action="ignore"):
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs record them wrongly
+                rows = [tuple("" if cell is None else str(cell) for cell in row) for row in sheet.values]
+                width = max(map(len, rows), default=0)
+                within(width * sum(map(bool, rows)), 4 * MAX_CELLS, f"cells in {path}")
+                if (page := page_of(path, "\t", [row and row + ("",) * (width - len(row)) for row in rows])).rows:
+                    pages[sheet.title] = page
+    except BadInput:
+        raise
+    except Exception as error:  # a damaged workbook fails in the zip, XML or cell parser, each in its own way
+        raise BadInput(f"{path} is not an .xlsx workbook: {str(error)[:100]}") from None
+    if len(pages) != 1:
         raise BadInput(
-            f"{sheet.place(index)}: the comma in {shown(sheet.cells[index])} may mark decimals or thousands; "
-            "write all numbers with decimal points and without separators of thousands"
+            f"{path} must have one sheet that is not empty, and has {listed(pages) or 'none'}: save one alone"
         )
-    return [cell.replace(",", ".") for cell in sheet.cells]
+    return Sheet(pages.popitem()[1], {})
 
 
-def _number(sheet: Sheet, index: int, cell: str) -> Q:
-    if (number := values.from_text(cell)) is None:
-        fault = f"{shown(sheet.cells[index])} is not a finite number" if cell else "the cell is empty"
-        raise BadInput(f"{sheet.place(index)}: {fault}")
-    return number
+def _parquet(data: bytes, path: str) -> Table:
+    require("pyarrow", extra="tables")
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
+        within(file.metadata.num_rows, MAX_CELLS, f"rows in {path}")
+        within(8 * file.metadata.num_rows * file.metadata.num_columns, MAX_FILE_BYTES, f"bytes in {path}, unpacked")
+        table = file.read()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise BadInput(f"{path} is not a Parquet file: {str(error)[:100]}") from None
+    return frames.Frame(path, table.column_names, table.columns, is_file=True)
 
 
-def _numbers(sheet: Sheet) -> Scaled:
-    cells = _with_decimal_points(sheet)
-    numerators, denominator = from_decimals(cells) or values.common_denominator(
-        [_number(sheet, index, cell) for index, cell in enumerate(cells)]
-    )
-    return numerators.reshape(len(sheet.lines), -1), denominator
+READERS = {".gz": _gzipped, ".xlsx": _workbook, ".parquet": _parquet, ".pq": _parquet}
 
 
-def _is_npy(path: Location) -> bool:
-    return Path(path).suffix.lower() == ".npy"
+def _read(path: Location, has_choice: bool) -> Table | NDArray[Any]:
+    data, name, suffix = read_bytes(path), str(path), Path(path).suffix.lower()
+    if suffix != ".npy":
+        return READERS.get(suffix, read_sheet)(data, name)
+    array = parse_npy(data, name)
+    if array.dtype.names:
+        return frames.frame_of(array, name, is_file=True) or array
+    return frames.frame_of_array(array, None, name, is_file=True) if has_choice else array
 
 
-def read_points(path: Location) -> Scaled:
-    """Columns are taken in order, unless they are named x, y and z in another."""
-    if _is_npy(path):
-        return values.coordinates(parse_npy(read_bytes(path), str(path)))
-    sheet = read_sheet(path)
-    table, denominator = _numbers(sheet)
-    names = [name.lower() for name in sheet.header[sheet.columns.start : sheet.columns.stop]]
-    if sorted(names) == list("xyz"[: table.shape[1]]) and len(names) == table.shape[1]:
-        table = table[:, np.argsort(names)]
-    return table, denominator
+def read_points(path: Location, columns: Any = None, weights: Any = None) -> Reading:
+    table = _read(path, (columns, weights) != (None, None))
+    return points_of_table(table, columns, weights) if isinstance(table, Table) else points_of(table)
 
 
-def read_masses(path: Location) -> NDArray[Any]:
-    """Integers in the proportions of the table."""
-    if _is_npy(path):
-        return values.masses(parse_npy(read_bytes(path), str(path)))
-    sheet = read_sheet(path)
-    table, _ = _numbers(sheet)
-    if len(negative := np.flatnonzero(table < 0)):
-        raise BadInput(f"{sheet.place(int(negative[0]))}: the mass {shown(sheet.cells[negative[0]])} is negative")
-    return table
+def read_counts(path: Location, columns: Any = None, weights: Any = None) -> Counts:
+    """A table of one row or one column is 1-D."""
+    table = _read(path, (columns, weights) != (None, None))
+    if isinstance(table, Table):
+        return counts_of_table(table, columns, weights)
+    masses = counts_of(table).masses
+    return Counts(masses.ravel() if masses.ndim == 2 and 1 in masses.shape else masses)

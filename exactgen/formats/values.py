@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.formats.bulk import Scaled, check_bits, from_decimals
+from exactgen.formats.containers import as_array, unit_of
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.arithmetic.sums import floats_as_integers
 from exactgen.kernel.errors import BadInput
@@ -45,7 +46,7 @@ def exact(value: Any, what: str) -> Q:
         return value
     if isinstance(value, float | np.floating) and isfinite(value):
         return Q(*value.as_integer_ratio())
-    if isinstance(value, Rational) and not isinstance(value, bool):
+    if isinstance(value, Rational) and not isinstance(value, bool | np.timedelta64):
         return Q(int(value.numerator), int(value.denominator))
     if isinstance(value, str | Decimal) and (number := from_text(str(value))) is not None:
         return number
@@ -68,14 +69,11 @@ def _at(index: int, table: NDArray[Any]) -> str:
     return f" (at index [{', '.join(map(str, np.unravel_index(index, table.shape)))}])" if table.ndim else ""
 
 
-def array(data: Any, what: str) -> NDArray[Any]:
-    """NumPy arrays as they are; anything else as an array of its own objects, so that no number is rounded."""
-    if isinstance(data, np.ndarray) and np.any(getattr(data, "mask", False)):
-        raise BadInput(f"{what} has masked entries: fill them or drop them")
-    try:
-        result = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise BadInput(f"{what} is not a table of numbers: {error}") from None
+def array(data: Any, what: str, *, with_units: bool = False) -> NDArray[Any]:
+    """A rectangular array in which no number is rounded. Times and quantities pass only `with_units`."""
+    result = as_array(data, what)
+    if not with_units and (unit := result.dtype.name if result.dtype.kind in "mM" else unit_of(data)):
+        raise BadInput(f"{what} must be plain numbers, not {unit}")
     if result.dtype == object and any(issubclass(kind, _ROWS) for kind in set(map(type, result.flat))):
         lengths = [len(row) if isinstance(row, _ROWS) and np.iterable(row) else None for row in result.flat]
         odd = next((index for index, length in enumerate(lengths) if length != lengths[0]), 0)
@@ -120,7 +118,7 @@ def common_denominator(numbers: list[Q]) -> Scaled:
     return over_one_denominator(numbers)
 
 
-def _scaled(table: NDArray[Any], what: str) -> Scaled:
+def scaled(table: NDArray[Any], what: str) -> Scaled:
     found = None
     if table.dtype.kind in "iu" and table.size and max(-int(table.min()), int(table.max())) < 1 << 62:
         found = table.astype(np.int64), 1
@@ -129,7 +127,7 @@ def _scaled(table: NDArray[Any], what: str) -> Scaled:
     elif table.dtype == object and (kinds := set(map(type, table.flat))) in ({str}, {str, int}):
         found = from_decimals([cell if type(cell) is str else str(Q(cell)) for cell in table.flat])
     elif table.dtype == object and kinds == {float}:
-        return _scaled(table.astype(np.float64), what)
+        return scaled(table.astype(np.float64), what)
     numerators, denominator = found or common_denominator(_flat(table, what))
     return numerators.reshape(table.shape), denominator
 
@@ -139,23 +137,14 @@ def masses(data: Any) -> NDArray[Any]:
     table = array(data, "the masses")
     if table.dtype.kind in "iub" or (table.dtype == object and set(map(type, table.flat)) == {int}):
         return table.astype(np.uint8) if table.dtype.kind == "b" else table
-    return _scaled(table, "the masses")[0]
+    return scaled(table, "the masses")[0]
 
 
 def coordinates(data: Any) -> Scaled:
     """Points of shape (n,) or (n, d), as the array and the denominator that the kernel's Points take."""
     table = array(data, "the points")
     table = table[:, None] if table.ndim == 1 else table
-    return (table.astype(np.float64, copy=False), 1) if _is_float(table) else _scaled(table, "the points")
-
-
-def edges(data: Any) -> list[list[Q]]:
-    """A list of edges per axis; a flat list stands for the only axis."""
-    if isinstance(data, str | dict) or not isinstance(data, Iterable):
-        raise BadInput("the edges must be a list of numbers for each axis")
-    axes = list(data)
-    is_flat = not any(isinstance(axis, list | tuple | range | np.ndarray) for axis in axes)
-    return [vector(axis, "the edges") for axis in ([axes] if is_flat else axes)]
+    return (table.astype(np.float64, copy=False), 1) if _is_float(table) else scaled(table, "the points")
 
 
 class _FloatLayer(Layer):

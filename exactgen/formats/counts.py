@@ -1,0 +1,244 @@
+"""Histograms and grids from a table, an array or labelled counts."""
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
+from numbers import Real
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.formats import frames, values, words
+from exactgen.formats.columns import Table, check_sums, check_totals, data_columns, find, find_all
+from exactgen.formats.readings import Axis, Reading, listed
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.grid import Grid
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.records import shown
+
+_INTERVAL = re.compile(r"[(\[]([^,]+),([^,]+)[)\]]").fullmatch
+_INFINITE = {"-inf": -np.inf, "inf": np.inf}
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Masses, before they are given a place. The other fields are those of a `Reading`."""
+
+    masses: NDArray[Any]
+    axes: tuple[Axis, ...] = ()
+    rows: int | None = None
+    columns: tuple[str, ...] = ()
+    weights: str | None = None
+    left_out: tuple[str, ...] = ()
+
+    def reading(self, law: Histogram | Grid, axes: tuple[Axis, ...]) -> Reading:
+        return Reading(law, axes, self.rows, self.columns, self.weights, self.left_out)
+
+
+def _bins(labels: tuple[Hashable, ...] | None) -> list[tuple[Any, Any]] | None:
+    """The ends of labels such as (0, 1], which `cut` makes."""
+    bins = []
+    for label in labels or ():
+        if isinstance(label, tuple) or not (match := _INTERVAL(str(label))):
+            return None
+        low, high = (_INFINITE.get(end.strip()) or values.from_text(end) for end in match.groups())
+        if low is None or high is None:
+            return None
+        bins.append((low, high))
+    return bins or None
+
+
+def _in_order(counts: Counts) -> Counts:
+    """Counts come in any order, so bins are sorted, and so are the numbers that label a single axis."""
+    for index, axis in enumerate(counts.axes):
+        labels: Any = axis.labels or ()
+        are_values = len(counts.axes) == 1 and all(isinstance(label, Real) for label in labels)
+        if keys := _bins(labels) or (are_values and labels):
+            order = sorted(range(len(keys)), key=keys.__getitem__)
+            axis = replace(axis, labels=tuple(labels[k] for k in order), are_headings=False)
+            axes = (*counts.axes[:index], axis, *counts.axes[index + 1 :])
+            counts = replace(counts, masses=counts.masses.take(order, index), axes=axes)
+    return counts
+
+
+def _column_of_counts(table: Table) -> int | None:
+    """In a table of masses, a column named `count` means that the others are not masses."""
+    filled = [k for k in range(table.width) if k not in table.blank]
+    named = [k for k in filled if words.is_count(table.name(k))]
+    if frames.axis_names(table)[1]:  # the columns of a cross table are labels, whatever they say
+        return None
+    if len(named) == 1 and len(filled) > 1:
+        return named[0]
+    numeric = [k for k in filled if k not in table.texts and not words.is_unnamed(table.name(k))]
+    doubtful = [
+        k
+        for k in numeric
+        if words.may_be_mass(table.name(k)) or (k == numeric[-1] and words.may_be_count(table.name(k)))
+    ]
+    if len(doubtful) == 1 and (len(numeric) == 2 or (len(numeric) == 3 and doubtful == numeric[-1:])):
+        if any(words.is_id(table.name(k)) or words.is_index(table.name(k)) for k in numeric):
+            return None
+        raise BadInput(
+            f"{table.source}: the column {shown(table.name(doubtful[0]))} may hold the masses of the values beside it; "
+            f"name it with {table.option('weights')}, or name all columns of masses with {table.option('columns')}"
+        )
+    return None
+
+
+def _beside_labels(table: Table, column: int, columns: Any) -> Counts:
+    if columns is None:
+        others = [k for k in range(table.width) if k != column and k not in table.blank]
+        numbering = (words.is_id, words.is_index, words.is_unnamed)
+        others = [k for k in others if not any(test(table.name(k)) for test in numbering)] or others[-1:]
+    else:
+        others = find_all(table, columns, column)
+    if len(others) > 1:
+        raise BadInput(
+            f"{table.source}: the masses in {shown(table.title(column))} have several labels, "
+            f"{listed(map(table.title, others))}; choose one with {table.option('columns')}, "
+            f"or read the table as points with {table.option('weights')}"
+        )
+    labels = tuple(table.labels(others[0])) if others else frames.index_labels(table)
+    masses = table.masses([column])
+    if columns is None:
+        check_sums(table, masses)
+    axis = Axis(labels=labels, are_headings=bool(others) and others[0] in table.texts)
+    return Counts(masses.ravel(), (axis,), table.rows, (), table.title(column), table.left_out([column, *others]))
+
+
+def counts_of_table(table: Table, columns: Any = None, weights: Any = None) -> Counts:
+    """Either one column of masses beside its labels, or a block whose rows and columns are two axes."""
+    check_totals(table)
+    column = find(table, weights, "weights") if weights is not None else None if columns else _column_of_counts(table)
+    if column is not None:
+        return _in_order(_beside_labels(table, column, columns))
+    chosen = data_columns(table, None) if columns is None else find_all(table, columns, None)
+    if not chosen:
+        raise BadInput(f"{table.source} holds no row of numbers")
+    masses = table.masses(chosen)
+    if columns is None:
+        check_sums(table, masses)
+    heading = min((k for k in table.texts if k < chosen[0] or len(chosen) == 1), default=None)
+    down = frames.index_labels(table) if heading is None else tuple(table.labels(heading))
+    across = frames.column_labels(table, chosen)
+    names = frames.axis_names(table)
+    axes = [
+        Axis(name, labels=labels, are_headings=table.is_file)
+        for name, labels in zip(names, (down, across), strict=True)
+    ]
+    if table.is_file and 1 in masses.shape:
+        axes, masses = [axes[0 if len(chosen) == 1 else 1]], masses.ravel()
+    left_out = table.left_out([*chosen, heading])
+    titles = tuple(map(table.title, chosen)) if left_out or columns else ()
+    return _in_order(Counts(masses, tuple(axes), table.rows, titles, None, left_out))
+
+
+def _labelled(labels: tuple[Hashable, ...] | None, amounts: Any) -> Counts:
+    masses = values.masses(frames.amounts(amounts, "the masses"))
+    if labels is None:
+        return Counts(masses)
+    if masses.ndim != 1:
+        raise BadInput("labelled masses must be one number for each label")
+    for label, mass in zip(labels, masses.tolist(), strict=True):
+        is_named = isinstance(label, str) and (words.is_total(label) or words.is_margin(label))
+        if is_named and abs(2 * mass - (total := sum(masses.tolist()))) * 10**9 <= total:
+            raise BadInput(f"the mass labelled {shown(label)} is the total of the others: remove it")
+    return _in_order(Counts(masses, (Axis(labels=labels),)))
+
+
+def counts_of(data: Any) -> Counts:
+    """From a Python value."""
+    if isinstance(data, Mapping) and not any(isinstance(x, list | tuple) or np.ndim(x) for x in data.values()):
+        return _labelled(frames.as_labels(data), list(data.values()))
+    if (index := frames.pandas_index(data)) is not None and data.ndim == 1:
+        if str(index.dtype) == "category":
+            data = data.sort_index()
+        is_plain = frames.is_default(data.index) and not frames.are_value_counts(data)
+        return _labelled(None if is_plain else frames.as_labels(data.index), data)
+    if frames.is_frame(data) and (table := frames.frame_of(data, "the masses")):
+        table.takes_options = False
+        return counts_of_table(table)
+    return _labelled(None, data)
+
+
+def _volumes(law: Histogram) -> tuple[NDArray[Any], int]:
+    widths = [values.common_denominator([b - a for a, b in pairwise(cuts)]) for cuts in law.edges]
+    volumes = reduce(np.multiply.outer, [numerators.astype(object) for numerators, _ in widths])
+    return volumes, reduce(int.__mul__, [denominator for _, denominator in widths])
+
+
+def _check_not_heights(law: Histogram, data: Any) -> None:
+    """Heights of a density integrate to 1. Whole numbers are counts, unless they come as floats."""
+    if all(len({b - a for a, b in pairwise(cuts)}) == 1 for cuts in law.edges):
+        return
+    table = frames.amounts(data, "the masses")
+    if table.dtype.kind in "iub" or table.shape != law.shape:
+        return
+    numerators, denominator = values.scaled(table, "the masses")
+    are_floats = table.dtype.kind == "f" or any(isinstance(x, float) or "." in str(x)[:20] for x in table.flat[:100])
+    if denominator == 1 and not are_floats:
+        return
+    volumes, scale = _volumes(law)
+    if volumes.max() * 10**9 <= volumes.min() * (10**9 + 1):  # equal bins, but for the rounding of their edges
+        return
+    area, total = (
+        Q(int((volumes * numerators).sum()), scale * denominator),
+        Q(sum(numerators.ravel().tolist()), denominator),
+    )
+    if abs(area - 1) < Q(1, 1000) and abs(total - 1) > abs(area - 1) + Q(1, 10**6):
+        raise BadInput(
+            "these look like densities, not masses: heights × widths sum to 1, and the heights do not. "
+            'Say which they are with density=True or density=False (in JSON, "density": true or false)'
+        )
+
+
+def histogram(counts: Counts, edges: Any = None) -> Reading:
+    """Bins that label the counts are their edges, unless others are given."""
+    bins = [_bins(axis.labels) for axis in counts.axes]
+    are_edges = [
+        found is not None
+        and all(a[1] == b[0] for a, b in pairwise(found))
+        and all(isinstance(end, Q) for end in (found[0][0], found[-1][1]))
+        for found in bins
+    ]
+    axes = counts.axes or (Axis(),) * counts.masses.ndim
+    cuts, units = None, [None] * len(axes)
+    if edges is not None:
+        cuts, units = frames.edges_of(edges)
+    elif bins and all(are_edges):
+        cuts = [[found[0][0], *(high for _, high in found)] for found in bins if found]
+    law = Histogram(counts.masses, cuts)
+    if cuts and any(are_edges):
+        axes = tuple(replace(axis, labels=None) if own else axis for axis, own in zip(axes, are_edges, strict=True))
+    axes = tuple(replace(axis, unit=unit) for axis, unit in zip(axes, units, strict=True))
+    return counts.reading(law, axes if set(axes) != {Axis()} else ())
+
+
+def by_volume(law: Histogram, data: Any, density: Any) -> Histogram:
+    """With `density` the data are heights, and a cell's mass is its height times its volume."""
+    if density not in (None, True, False):
+        raise BadInput(f"density must be true or false, not {shown(density)}")
+    if density is None and not isinstance(data, Mapping):
+        _check_not_heights(law, data)
+    return Histogram(law.weights * _volumes(law)[0], law.edges) if density else law
+
+
+def histogram_of(data: Any, edges: Any = None, density: Any = None) -> Reading:
+    """From a Python value."""
+    reading = histogram(counts_of(data), edges)
+    if edges is None and density is None:
+        return reading
+    return replace(reading, found=by_volume(cast(Histogram, reading.found), data, density))
+
+
+def grid_of(data: Any) -> Reading:
+    """From a Python value."""
+    return grid(counts_of(data))
+
+
+def grid(counts: Counts) -> Reading:
+    return counts.reading(Grid(counts.masses), counts.axes)

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from exactgen.cli.output import quantity
 from exactgen.kernel.arithmetic.decimals import decimal
-from exactgen.kernel.arithmetic.numbers import bits
+from exactgen.kernel.arithmetic.numbers import Enclosure, bits
 from exactgen.statements import PAPERS
 from exactgen.statements.cases import Clause
 from exactgen.statements.definition import Statement
 from exactgen.statements.judging import Judgement
-from exactgen.statements.reals import Real
 
 _MEANINGS = {
     "proved": "for every value of its variables",
@@ -20,7 +19,7 @@ _MEANINGS = {
 _MARKS = {True: "holds", False: "FAILS", None: "too close to tell"}
 
 
-def _side(real: Real) -> str:
+def _side(real: Enclosure) -> str:
     """A short rational, or an interval of decimals that is rounded outward."""
     if real.is_exact and bits(real.lower) <= 64:
         return str(real.lower)

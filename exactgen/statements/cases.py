@@ -5,12 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Comparison, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Rejected, Undecided
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.objects import Object, Wanted
 from exactgen.kernel.records import Json
-from exactgen.statements.reals import Comparison, Real
 
 
 class BrokenHypothesis(BadInput):
@@ -33,9 +32,9 @@ class Clause(NamedTuple):
     role: str  # "hypothesis" or "conclusion"
     name: str
     holds: bool | None
-    left: Real | None = None  # None for a plain fact about the parameters
+    left: Enclosure | None = None  # None for a plain fact about the parameters
     relation: str = ""
-    right: Real | None = None
+    right: Enclosure | None = None
 
 
 class Identities:
@@ -78,12 +77,12 @@ class Case(ABC):
     def supply(self, name: str) -> Any:
         """The value of an exhibit."""
 
-    def measure(self, quantity: str, *about: Object, **options: Any) -> Real:
+    def measure(self, quantity: str, *about: Object, **options: Any) -> Enclosure:
         need = Need(quantity, about, {key: _written(value) for key, value in options.items()})
         fact = self.prove(need)
         if type(fact) is not Fact or self._identities.of_need(Need.of(fact)) != self._identities.of_need(need):
             raise Rejected(f"the fact that was found is not about this {quantity}")
-        return Real.of(fact.enclosure)
+        return fact.enclosure
 
     def named(self, name: str, found: Wanted) -> Wanted:
         """Suggest a name for an object that the wording builds."""

@@ -13,11 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, greatest, least, root
 from exactgen.papers.checking import check_statement, run_check
 from exactgen.papers.instances import checks_of
 from exactgen.statements import find
-from exactgen.statements.reals import Real, greatest, least, root
 from exactgen.verifying import FileTask, verify_file
 
 from claims import Draft
@@ -28,7 +27,7 @@ around = st.lists(small_numbers.map(Q), min_size=3, max_size=3).map(sorted)
 
 @given(around, around, st.integers(0, 4))
 def test_arithmetic_contains_the_truth(first, second, power):
-    x, y, a, b = first[1], second[1], Real(*first[::2]), Real(*second[::2])
+    x, y, a, b = first[1], second[1], Enclosure(*first[::2]), Enclosure(*second[::2])
     results = [(a + b, x + y), (a - b, x - y), (y - a, y - x), (a * b, x * y), (abs(a), abs(x)), (a**power, x**power)]
     results += [(least(a, b), min(x, y)), (greatest(a, b), max(x, y)), (root(a**2), abs(x))]
     if b.lower <= 0 <= b.upper:
@@ -41,7 +40,7 @@ def test_arithmetic_contains_the_truth(first, second, power):
 
 @given(around, around)
 def test_a_comparison_is_decided_just_when_all_values_agree(first, second):
-    a, b = Real(*first[::2]), Real(*second[::2])
+    a, b = Enclosure(*first[::2]), Enclosure(*second[::2])
     for compare in (operator.le, operator.lt, operator.ge, operator.gt):
         truths = {compare(x, y) for x in first for y in second}
         assert compare(a, b).holds == (truths.pop() if len(truths) == 1 else None)

@@ -96,9 +96,7 @@ def _covariance(law: Pushforward, a: int, b: int) -> Enclosure:
         from exactgen.kernel.laws.smooth_averages import squashed_covariance
 
         return squashed_covariance(law, law.network.squash, a, b)
-    first, second, product = law.mean()[a], law.mean()[b], _product(law, a, b)
-    corners = [x * y for x in (first.lower, first.upper) for y in (second.lower, second.upper)]
-    return Enclosure(product.lower - max(corners), product.upper - min(corners)).shortened()
+    return (_product(law, a, b) - law.mean()[a] * law.mean()[b]).shortened()
 
 
 def covariance(law: Pushforward, a: int, b: int) -> Enclosure:

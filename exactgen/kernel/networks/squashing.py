@@ -31,4 +31,4 @@ class Squash:
         centre, radius, rate = self.as_tanh(axis)
         with precise():
             unit = enclosed(real(rate * value).tanh())
-        return Enclosure(*sorted(centre + radius * end for end in (max(unit.lower, -ONE), min(unit.upper, ONE))))
+        return unit.meet(Enclosure(-ONE, ONE)) * radius + centre

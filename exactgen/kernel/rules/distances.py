@@ -55,7 +55,7 @@ def at_least(first: Law, second: Law, ground: str, lower: Q) -> Enclosure:
 def moments(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     """Mass moves at least as far as the mean does."""
     means = zip(first.mean(), second.mean(), strict=True)
-    nearest = norm((max(a.lower - b.upper, b.lower - a.upper, ZERO) for a, b in means), ground)
+    nearest = norm((abs(a - b).lower for a, b in means), ground)
     return at_least(first, second, ground, nearest.lower)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 
 from exactgen.kernel.arithmetic.norms import GROUNDS
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, sqrt
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, root
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Measured
 from exactgen.kernel.objects import Object, expect
@@ -61,7 +61,7 @@ def lipschitz(about: Sequence[Object], claim: Record) -> Measured:
     sizes = [slope**2 if ground == "l2" else call("abs", slope) for slope in slopes]
     found = maximum(reduce(partial(call, "max" if ground == "l1" else "+"), sizes, Formula(ZERO)), box, effort)
     if ground == "l2":
-        found = Enclosure(sqrt(max(found.lower, ZERO)).lower, sqrt(found.upper).upper)
+        found = root(found)
     return Measured(found, f"the Lipschitz constant ({ground}) of {{0}} over {box_in_words(box)}")
 
 

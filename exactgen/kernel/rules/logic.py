@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from exactgen.kernel.arithmetic.decimals import in_words
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Fact, Measured
 from exactgen.kernel.objects import Object
@@ -33,8 +33,7 @@ def loosen(about: Sequence[Object], fields: Record, premise: Fact) -> Measured:
 def meet(about: Sequence[Object], fields: Record, one: Fact, other: Fact) -> Measured:
     """A number lies in both of its enclosures."""
     _all_about(about, fields, one, other)
-    a, b = one.enclosure, other.enclosure
-    return Measured(Enclosure(max(a.lower, b.lower), min(a.upper, b.upper)), one.wording)
+    return Measured(one.enclosure.meet(other.enclosure), one.wording)
 
 
 def via(about: Sequence[Object], fields: Record, before: Fact, after: Fact) -> Measured:
@@ -48,4 +47,4 @@ def via(about: Sequence[Object], fields: Record, before: Fact, after: Fact) -> M
     if not after.subject.is_same(before.subject._replace(objects=(middle, second))):
         raise Rejected(f"{fields.place}: the premises do not join the two laws in one metric")
     a, b = before.enclosure, after.enclosure
-    return Measured(Enclosure(max(a.lower - b.upper, b.lower - a.upper, ZERO), a.upper + b.upper), before.wording)
+    return Measured(Enclosure(abs(a - b).lower, a.upper + b.upper), before.wording)

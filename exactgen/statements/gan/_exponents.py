@@ -1,11 +1,10 @@
 """The exponents of the rates. A term with exponent e is of order n^(−e), and m = n^k latent samples are drawn."""
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.terms.formula import Formula, variables
 from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Kind, Rational, Whole
-from exactgen.statements.reals import Real
 
 ALPHA, BETA, D, K = variables("alpha beta d k")
 SMOOTHNESS = ALPHA + 1  # of the transport map
@@ -33,7 +32,7 @@ def always_below(case: Case, name: str, small: Formula | Q | int, large: Formula
     )
 
 
-def at_instance(case: Case, alpha: Q, beta: Q, d: int, k: Q, *exponents: Formula) -> list[Real]:
+def at_instance(case: Case, alpha: Q, beta: Q, d: int, k: Q, *exponents: Formula) -> list[Enclosure]:
     case.assume("α > 0, β ≥ 1 and k > 0", alpha > 0 and beta >= 1 and k > 0)
     point = {"alpha": str(alpha), "beta": str(beta), "d": str(d), "k": str(k)}
     return [case.measure("value", case.named("exponent", exponent), at=point) for exponent in exponents]

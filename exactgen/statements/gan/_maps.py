@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Comparison, Enclosure, Q
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Many
-from exactgen.statements.reals import Comparison, Real
 
 MAX_MAP_DIMENSION = 3
 MAP = Many(Formula, MAX_MAP_DIMENSION)
@@ -23,7 +22,7 @@ def equal(case: Case, first: Formula, second: Formula | int) -> Comparison:
     return case.measure("identity", first, Formula.of(second)).equals(1)
 
 
-def smooth_minimum(case: Case, state: State, label: str, formula: Formula, names: Sequence[str]) -> Real:
+def smooth_minimum(case: Case, state: State, label: str, formula: Formula, names: Sequence[str]) -> Enclosure:
     """State that the formula is analytic on the closed cube, and return its minimum there."""
     bases: list[Formula] = []
     kinks: list[str | Q] = []
@@ -43,7 +42,7 @@ def smooth_minimum(case: Case, state: State, label: str, formula: Formula, names
     return case.measure("minimum", case.named("function", formula), box=cube(names))
 
 
-def assume_smooth_and_positive(case: Case, label: str, density: Density) -> Real:
+def assume_smooth_and_positive(case: Case, label: str, density: Density) -> Enclosure:
     """The least value of the density's formula, before scaling."""
     case.assume(f"the dimension of {label} is at most {MAX_MAP_DIMENSION}", density.dimension <= MAX_MAP_DIMENSION)
     least = smooth_minimum(case, case.assume, label, density.formula, density.names)

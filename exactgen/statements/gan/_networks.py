@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from gmpy2 import iroot
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, greatest
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box
 from exactgen.kernel.records import Json
 from exactgen.kernel.rules.classes import VARIABLES
 from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
-from exactgen.statements.reals import Real, greatest
 
 SIZES = "ℓ = ⌈log₂(M/ε)⌉, n = ⌈(d/2)·(M/ε)^(1/β)⌉"
 
@@ -36,7 +35,7 @@ def partials(formula: Formula, dimension: int, order: int) -> Iterator[tuple[tup
             yield powers, found
 
 
-def sup_of(case: Case, formula: Formula, box: Box) -> Real:
+def sup_of(case: Case, formula: Formula, box: Box) -> Enclosure:
     sides = named_sides(box)
     return greatest(case.measure("maximum", formula, box=sides), -case.measure("minimum", formula, box=sides))
 
@@ -46,7 +45,7 @@ def assume_variables(case: Case, formulas: Sequence[Formula], dimension: int) ->
     case.assume(f"the variables are among {', '.join(names)}", all(set(f.variables) <= set(names) for f in formulas))
 
 
-def holder_norm(case: Case, formula: Formula, box: Box, smoothness: int, ground: str, first: int = 0) -> Real:
+def holder_norm(case: Case, formula: Formula, box: Box, smoothness: int, ground: str, first: int = 0) -> Enclosure:
     """The largest partial derivative of order `first` to β − 1, or Lipschitz constant of one of order β − 1."""
     lower = [found for order in range(first, smoothness) for _, found in partials(formula, len(box), order)]
     slopes = [

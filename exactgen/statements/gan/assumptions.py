@@ -3,13 +3,12 @@
 from functools import reduce
 from itertools import combinations_with_replacement
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q, root
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement, Whole
 from exactgen.statements.gan._maps import MAX_MAP_DIMENSION, assume_smooth_and_positive, cube
-from exactgen.statements.reals import root
 
 
 def wording(case: Case, target: Density, noise: Density, alpha: int, tau: Q, radius: Q) -> None:

@@ -1,6 +1,6 @@
 """The term that Appendix E ends with, and that Corollary 1 leaves out."""
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q, least
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
 from exactgen.statements.gan._exponents import (
@@ -16,7 +16,6 @@ from exactgen.statements.gan._exponents import (
     always_equal,
     at_instance,
 )
-from exactgen.statements.reals import least
 
 
 def printed(case: Case, alpha: Q, beta: Q, d: int, k: Q) -> None:

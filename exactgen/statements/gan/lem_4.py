@@ -2,14 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, greatest, least
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Choice, Erratum, Kind, Many, Rational, Statement
-from exactgen.statements.reals import Real, greatest, least
 
 Networks = tuple[Network, ...]
 PARAMETERS: dict[str, Kind] = {
@@ -28,12 +27,12 @@ CLASSES = (
 
 
 class Terms(NamedTuple):
-    error: Real  # d_H(g*♯ρ, μ), for the worst minimiser g* of the loss
-    generator: Real  # E1
-    generator_by_critics: Real  # inf_g d_F(g♯ρ, μ)
-    discriminator: Real  # E2, without its factor
-    converse: Real  # sup over F of the distance to H
-    statistical: Real  # E3
+    error: Enclosure  # d_H(g*♯ρ, μ), for the worst minimiser g* of the loss
+    generator: Enclosure  # E1
+    generator_by_critics: Enclosure  # inf_g d_F(g♯ρ, μ)
+    discriminator: Enclosure  # E2, without its factor
+    converse: Enclosure  # sup over F of the distance to H
+    statistical: Enclosure  # E3
 
 
 def terms(
@@ -57,11 +56,11 @@ def terms(
     slope = greatest(*(case.measure("slope", test, on=[-B, B], ground="l2") for test in tests))
     case.assume("every test is 1-Lipschitz", slope <= 1)
 
-    def metric(networks: Networks, first: Law, second: Law) -> Real:
+    def metric(networks: Networks, first: Law, second: Law) -> Enclosure:
         finite = case.measure("ipm", first, second, *networks)
         return greatest(finite, case.measure("w1", first, second, ground="l2")) if lipschitz == "yes" else finite
 
-    def distance(first: Networks, second: Networks) -> Real:
+    def distance(first: Networks, second: Networks) -> Enclosure:
         return case.measure("class-distance", *first, *second, count=len(first), box=[[-B, B]], lipschitz=lipschitz)
 
     losses, errors = [metric(critics, law, sample) for law in laws], [metric(tests, law, target) for law in laws]
@@ -69,7 +68,7 @@ def terms(
     possible = [error for loss, error in zip(losses, errors, strict=True) if loss.lower <= best.upper]
     certain = [error for loss, error in zip(losses, errors, strict=True) if loss.upper <= best.lower]
     return Terms(
-        Real(greatest(least(*possible), *certain).lower, greatest(*possible).upper),
+        Enclosure(greatest(least(*possible), *certain).lower, greatest(*possible).upper),
         least(*errors),
         least(*(metric(critics, law, target) for law in laws)),
         distance(tests, critics),

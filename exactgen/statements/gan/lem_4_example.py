@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
+from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q, greatest, least
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.pushforward import Pushforward
@@ -13,7 +13,6 @@ from exactgen.kernel.networks.wiring import affine
 from exactgen.statements.builder import Builder, summed
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Statement
-from exactgen.statements.reals import Real, greatest, least
 
 DRAWS, WEIGHT, WIDTH, NONZERO = 4096, 4, 65, 196
 SLOPE = WIDTH * WEIGHT**2
@@ -29,10 +28,10 @@ def _plateau(low: Q, high: Q) -> Network:
     return net.finish([summed(neurons) + (-1 if low > -1 else 1)])
 
 
-def _loss_of_constants(case: Case, sampling: Real) -> Real:
+def _loss_of_constants(case: Case, sampling: Enclosure) -> Enclosure:
     """For a constant b in [low, high], the loss is at least f(b) − E_μ̂ f, with f the plateau over that interval."""
-    losses: list[Real] = []
-    shares: list[Real] = []
+    losses: list[Enclosure] = []
+    shares: list[Enclosure] = []
     for low, high in pairwise([-ONE, *equal_edges(8, HALF, ONE)]):
         critic = case.named(f"critic-{len(losses) + 1}", _plateau(low, high))
         mean = case.measure("mean", Pushforward(critic, [(HALF, ONE)]), axis=0)

@@ -2,17 +2,16 @@
 
 from math import comb
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.rules.classes.architectures import Architecture
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Rational, Statement, Whole
 from exactgen.statements.gan.perturbation import ARCHITECTURE, assume_wide, gain
-from exactgen.statements.reals import Real
 
 PARAMETERS: dict[str, Kind] = {**ARCHITECTURE, "K": Whole(1, 4096), "R": Rational(), "delta": Rational()}
 
 
-def _covering_number(case: Case) -> Real:
+def _covering_number(case: Case) -> Enclosure:
     case.assume("κ, B, R and δ are positive", all(value > 0 for value in case.values.values()))
     return case.measure("covering-number", **case.values)
 
@@ -28,7 +27,7 @@ def corrected(case: Case, d: int, L: int, p: int, kappa: Q, B: Q, K: int, R: Q, 
     case.assume("K ≤ P", slots >= K)
     number = _covering_number(case)
     steps = int(-(-gain(L, p, kappa, B).upper * kappa // delta))
-    case.conclude("N ≤ C(P, K)·⌈κ/h⌉^K", number <= Real.of(steps) ** K * comb(slots, K))
+    case.conclude("N ≤ C(P, K)·⌈κ/h⌉^K", number <= Enclosure.of(steps) ** K * comb(slots, K))
 
 
 STATEMENT = Statement(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, greatest, least, root
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
@@ -15,12 +15,13 @@ from exactgen.statements.gan._maps import (
     equal,
     smooth_minimum,
 )
-from exactgen.statements.reals import Real, greatest, least, root
 
 TIME, NOUGHT = Formula("t"), Formula.of(0)
 
 
-def _assume_poisson(case: Case, target: Density, noise: Density, potential: Formula) -> tuple[Formula, Formula, Real]:
+def _assume_poisson(
+    case: Case, target: Density, noise: Density, potential: Formula
+) -> tuple[Formula, Formula, Enclosure]:
     """p_μ, p_ρ and a lower bound on both."""
     names = target.names
     case.assume("μ and ρ have one domain and the same variables", noise.names == names)
@@ -51,13 +52,13 @@ def printed(case: Case, target: Density, noise: Density, potential: Formula) -> 
         case.conclude(f"the mean of {name} under T#ρ is that under μ", moved.equals(wanted))
 
 
-def _always(case: Case, small: Formula, large: Formula) -> Real:
+def _always(case: Case, small: Formula, large: Formula) -> Enclosure:
     return case.measure("inequality", small, large, box=cube("t"), strict="no")
 
 
 def _conclude_path(
     case: Case, names: Sequence[str], fluxes: Sequence[Formula], mixture: Formula, start: Sequence[Q]
-) -> Real | None:
+) -> Enclosure | None:
     """State that the path stays in the cube and nearly follows the flow. Returns the bound on p_t·|y' − v|."""
     path, residual = case.exhibit("path"), case.exhibit("residual")
     is_curve = len(path) == len(names) and all(set(part.variables) <= {"t"} for part in path)
@@ -73,7 +74,7 @@ def _conclude_path(
         defect = mixture.substitute(**along) * part.derivative("t") - flux.substitute(**along)
         case.conclude(f"p_t·(y' − v) ≥ −residual in {name}", _always(case, Formula(-residual), defect).equals(1))
         case.conclude(f"p_t·(y' − v) ≤ residual in {name}", _always(case, defect, Formula(residual)).equals(1))
-    return Real.of(residual)
+    return Enclosure.of(residual)
 
 
 def corrected(case: Case, target: Density, noise: Density, potential: Formula, point: Sequence[Q], accuracy: Q) -> None:
@@ -92,7 +93,7 @@ def corrected(case: Case, target: Density, noise: Density, potential: Formula, p
         )
         diagonal = root(len(names))
         slope = diagonal * bend / floor + speed * tilt / floor**2  # bounds the slope of v in x
-        growth = Real.of(3) ** -(-slope.upper // 1)  # Grönwall's inequality, with e < 3
+        growth = Enclosure.of(3) ** -(-slope.upper // 1)  # Grönwall's inequality, with e < 3
         case.conclude("‖T(point) − y(1)‖ ≤ accuracy", diagonal * residual * growth / floor <= accuracy)
 
 

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Rational, Statement, Whole
-from exactgen.statements.reals import Real
 
 ARCHITECTURE: dict[str, Kind] = {
     "d": Whole(1, 64),
@@ -16,9 +15,9 @@ ARCHITECTURE: dict[str, Kind] = {
 }
 
 
-def gain(L: int, p: int, kappa: Q, B: Q) -> Real:
+def gain(L: int, p: int, kappa: Q, B: Q) -> Enclosure:
     """L·(pB + 2)·(κp)^(L−1)."""
-    return Real.of(kappa * p) ** (L - 1) * (L * (p * B + 2))
+    return Enclosure.of(kappa * p) ** (L - 1) * (L * (p * B + 2))
 
 
 def assume_wide(case: Case, d: int, p: int, kappa: Q, **_: Any) -> None:

@@ -1,6 +1,6 @@
 """Theorem 1 (b): a generator approximates the transport map."""
 
-from exactgen.kernel.arithmetic.numbers import ONE, Q
+from exactgen.kernel.arithmetic.numbers import ONE, Q, greatest
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
@@ -17,7 +17,6 @@ from exactgen.statements.gan._networks import (
     holder_norm,
     unit_cube,
 )
-from exactgen.statements.reals import greatest
 
 
 def wording(case: Case, T: tuple[Formula, ...], target: Law, alpha: int, M: Q, eps: Q) -> None:

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, greatest
 from exactgen.kernel.laws.histogram import equal_edges
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement, Whole
-from exactgen.statements.reals import Real, greatest
 from exactgen.statements.relu._histograms import (
     UNIT,
     assume_shape,
@@ -24,7 +23,7 @@ from exactgen.statements.relu._maps import (
 )
 
 
-def _conclude_teeth(case: Case, f: Network, s: int, vanishing: Callable[[], Real], how_much: str) -> None:
+def _conclude_teeth(case: Case, f: Network, s: int, vanishing: Callable[[], Enclosure], how_much: str) -> None:
     """The sum, and where each of its terms is zero: outside its interval, and on the share `vanishing` of it."""
     assume_shape(case, "f", f, 1)
     case.assume("f(0) = 0", case.measure("output", f, at=[ZERO], output=0).equals(0))
@@ -41,7 +40,7 @@ def _conclude_teeth(case: Case, f: Network, s: int, vanishing: Callable[[], Real
 
 
 def printed(case: Case, f: Network, s: int) -> None:
-    _conclude_teeth(case, f, s, lambda: Real.of(0), "no part")
+    _conclude_teeth(case, f, s, lambda: Enclosure.of(0), "no part")
 
 
 def corrected(case: Case, f: Network, s: int) -> None:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, root
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.wiring import affine, chained, side_by_side
 from exactgen.statements.builder import interpolant
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Choice, Erratum, Statement
-from exactgen.statements.reals import root
 from exactgen.statements.relu._histograms import (
     ON_A_SMALL_GRID,
     UNIT,

@@ -1,12 +1,11 @@
 """Theorem 2.1: a histogram near a Lipschitz density."""
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Q, root
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement
-from exactgen.statements.reals import root
 from exactgen.statements.relu._histograms import CELLS, UNIT, assume_equal_cells
 
 

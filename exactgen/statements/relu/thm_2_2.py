@@ -1,18 +1,17 @@
 """Theorem 2.2, the paper's main result, and its form of order 1/n²."""
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, root
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Rational, Statement
-from exactgen.statements.reals import Real, root
 from exactgen.statements.relu._histograms import CELLS, ORDER, exhibit_generator, law_of
 from exactgen.statements.relu.thm_2_1 import assume_lipschitz
 
 _PARAMETERS: dict[str, Kind] = {"n": CELLS, "s": ORDER, "target": Density, "lipschitz": Rational()}
 
 
-def _distance(case: Case, n: int, s: int, target: Density, lipschitz: Q) -> Real:
+def _distance(case: Case, n: int, s: int, target: Density, lipschitz: Q) -> Enclosure:
     case.assume("the density is on the unit square", target.dimension == 2)
     assume_lipschitz(case, target, lipschitz)
     network = exhibit_generator(case, 2)
@@ -27,7 +26,7 @@ def printed(case: Case, n: int, s: int, target: Density, lipschitz: Q) -> None:
 
 
 def sharp(case: Case, n: int, s: int, target: Density, lipschitz: Q) -> None:
-    bound = Real.of(lipschitz) / (root(12) * n * n) + Q(1, 3 * n * 2**s)
+    bound = Enclosure.of(lipschitz) / (root(12) * n * n) + Q(1, 3 * n * 2**s)
     case.conclude("W ≤ Λ/(2√3·n²) + 1/(3n·2^s)", _distance(case, n, s, target, lipschitz) <= bound)
 
 

@@ -1,15 +1,14 @@
 """Theorem 4.4, and its sharp constant."""
 
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, root
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement
-from exactgen.statements.reals import Real, root
 from exactgen.statements.relu._histograms import ON_A_GRID, assume_equal_cells, exhibit_generator, law_of
 
 
-def _distance(case: Case, n: int, s: int, target: Histogram) -> Real:
+def _distance(case: Case, n: int, s: int, target: Histogram) -> Enclosure:
     assume_equal_cells(case, target, n, 2)
     network = exhibit_generator(case, 2)
     case.conclude("M(Ψ) < 88(n² + ns)", case.measure("connectivity", network) < 88 * (n * n + n * s))

@@ -1,10 +1,10 @@
 """Theorem 5.1: histograms in any dimension."""
 
+from exactgen.kernel.arithmetic.numbers import root
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.networks.network import Network
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Statement, Whole
-from exactgen.statements.reals import root
 from exactgen.statements.relu._histograms import ON_A_GRID, assume_equal_cells, exhibit_generator, law_of
 
 

@@ -43,15 +43,6 @@ def read_box(claim: Record, inputs: int) -> tuple[Box, str]:
     return tuple((low, high) for low, high in ranges), "×".join(f"[{low}, {high}]" for low, high in ranges)
 
 
-def largest(values: Iterable[Enclosure]) -> Enclosure:
-    lowers, uppers = zip(*((value.lower, value.upper) for value in values), strict=True)
-    return Enclosure(max(lowers), max(uppers))
-
-
-def magnitude(value: Enclosure) -> Enclosure:
-    return Enclosure(max(value.lower, -value.upper, ZERO), max(-value.lower, value.upper))
-
-
 def largest_weight(layers: Iterable[Layer]) -> Q:
     """κ: the largest weight or bias in absolute value."""
     sizes = []

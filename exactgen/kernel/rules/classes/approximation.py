@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from flint import arb_poly, fmpq, fmpq_poly
 
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, greatest
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.regions import Point, Region
 from exactgen.kernel.limits import spend
-from exactgen.kernel.rules.classes import VARIABLES, largest, magnitude
+from exactgen.kernel.rules.classes import VARIABLES
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 from exactgen.kernel.terms.polynomials import coefficients
@@ -73,7 +73,7 @@ def _at_real_roots(polynomial: fmpq_poly, factor: fmpq_poly) -> list[tuple[Enclo
         roots = [root.real for root, _ in found if root.imag.is_zero()]
         balls = arb_poly([real(_rational(c)) for c in polynomial.coeffs()])
         constant = Enclosure.exactly(_rational(polynomial[0]))
-        return [(magnitude(enclosed(balls(x)) if polynomial.degree() > 0 else constant), enclosed(x)) for x in roots]
+        return [(abs(enclosed(balls(x)) if polynomial.degree() > 0 else constant), enclosed(x)) for x in roots]
 
 
 class _Gap:
@@ -95,11 +95,11 @@ class _Gap:
             if (value := self._over(self._formula, [point])) is None:
                 raise Rejected(f"the formula is not defined at ({', '.join(map(str, point))})")
             self._values[point] = value
-        return magnitude(self._values[point] + Enclosure.exactly(-piece.at(point)))
+        return abs(self._values[point] - piece.at(point))
 
     def curvature(self, corners: Sequence[Point]) -> list[Q] | None:
         found = [self._over(formula, corners) for formula in (self._formula, *self._second)]
-        return None if None in found else [magnitude(value).upper for value in found[1:] if value]
+        return None if None in found else [abs(value).upper for value in found[1:] if value]
 
     def ceiling(self, piece: Piece, at_corners: Q) -> Q | None:
         """An upper bound on the piece. Across a kink there is no curvature, and the two ranges are compared."""
@@ -161,8 +161,8 @@ def formula_error(formula: Formula, regions: Sequence[Region], output: int) -> E
     while True:
         for piece in fresh:
             spend(200, sum(bits(x) for x in (*piece.corners[0], *piece.corners[-1], *piece.slopes, piece.offset)))
-            at_corners = largest(gap.at(piece, corner) for corner in piece.corners)
-            found, ceiling = largest([found, at_corners]), gap.ceiling(piece, at_corners.upper)
+            at_corners = greatest(*(gap.at(piece, corner) for corner in piece.corners))
+            found, ceiling = greatest(found, at_corners), gap.ceiling(piece, at_corners.upper)
             heappush(heap, (ceiling is not None, -(ceiling or ZERO), next(order), piece))
         if not heap:
             return found
@@ -170,7 +170,7 @@ def formula_error(formula: Formula, regions: Sequence[Region], output: int) -> E
         if is_bounded and -negated <= found.upper:
             return found
         if (values := gap.turning_values(piece)) is not None:
-            found, fresh = largest([found, *values]), []
+            found, fresh = greatest(found, *values), []
         elif is_bounded and (not splits_left or -negated * (ONE - RELATIVE_GAP) <= found.lower):
             return Enclosure(found.lower, -negated).shortened(256)
         elif not splits_left:

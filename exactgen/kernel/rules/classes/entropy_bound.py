@@ -63,4 +63,4 @@ def entropy_bound(about: Sequence[Object], claim: Record) -> Measured:
     if claim.choice("by", ("massart", "dudley")) == "dudley":
         return Measured(_dudley(functions, size, draws), f"Dudley's entropy bound for {wording}")
     root = _root_log(2, len(functions), draws)
-    return Measured(Enclosure(size * root.lower, size * root.upper), f"Massart's bound for {wording}")
+    return Measured(root * size, f"Massart's bound for {wording}")

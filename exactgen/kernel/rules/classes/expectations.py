@@ -1,9 +1,8 @@
 """The mean of a one-output network under a law."""
 
-from collections.abc import Sequence
 from itertools import pairwise, product
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, total
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, summed, total
 from exactgen.kernel.errors import Undecided
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
@@ -28,13 +27,7 @@ def atoms(law: Points) -> list[tuple[list[Q], int]]:
 def _on_histogram(network: Network, law: Histogram) -> Enclosure:
     spend(1000 * law.weights.size)
     cells = zip(law.weights.ravel().tolist(), product(*map(pairwise, law.edges)), strict=True)
-    return _sum([(Q(weight, law.total), Pushforward(network, cell).mean()[0]) for weight, cell in cells if weight])
-
-
-def _sum(terms: Sequence[tuple[Q, Enclosure]]) -> Enclosure:
-    """Σ factor·value."""
-    ends = [sorted((factor * value.lower, factor * value.upper)) for factor, value in terms]
-    return Enclosure(total(low for low, _ in ends).lower, total(high for _, high in ends).upper)
+    return summed(Pushforward(network, cell).mean()[0] * Q(weight, law.total) for weight, cell in cells if weight)
 
 
 def _on_density(network: Network, law: Density) -> Enclosure:
@@ -48,9 +41,7 @@ def _on_density(network: Network, law: Density) -> Enclosure:
         terms += zip((region.offsets[0], region.slopes[0][0]), moments, strict=True)
     if law.total.lower <= 0:
         raise Undecided("the density's total mass is not shown to be positive")
-    unscaled = _sum(terms)
-    quotients = [a / b for a in (unscaled.lower, unscaled.upper) for b in (law.total.lower, law.total.upper)]
-    return Enclosure(min(quotients), max(quotients))
+    return summed(moment * factor for factor, moment in terms) / law.total
 
 
 def expectation(network: Network, law: Law) -> Enclosure:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.arithmetic.numbers import Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure, greatest
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.facts import Measured
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Object, expect
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import exactly_these
-from exactgen.kernel.rules.classes import VARIABLES, largest, largest_weight, plain_network, read_box, sup_norm
+from exactgen.kernel.rules.classes import VARIABLES, largest_weight, plain_network, read_box, sup_norm
 from exactgen.kernel.rules.classes.approximation import formula_error
 from exactgen.kernel.terms.formula import Formula
 
@@ -39,6 +39,6 @@ def error_bound(about: Sequence[Object], claim: Record) -> Measured:
     if unknown := {name for formula in formulas for name in formula.variables} - set(VARIABLES[: len(box)]):
         raise Rejected(f"{claim.at('of')}: the variable {min(unknown)} is not an input of the network")
     regions = Pushforward(network, box).regions
-    found = largest(formula_error(formula, regions, output) for output, formula in enumerate(formulas))
+    found = greatest(*(formula_error(formula, regions, output) for output, formula in enumerate(formulas)))
     targets = ", ".join(f"{{{index}}}" for index in range(1, len(about)))
     return Measured(found, f"the sup error on {where} of {{0}} against {targets}")

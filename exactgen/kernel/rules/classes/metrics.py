@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from operator import sub
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, bits
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, bits, greatest
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Measured
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import exactly_these
-from exactgen.kernel.rules.classes import critics, largest, listed, magnitude
+from exactgen.kernel.rules.classes import critics, listed
 from exactgen.kernel.rules.classes.expectations import expectation
 from exactgen.kernel.rules.classes.sampling import mean_largest_average, read_table
 
@@ -23,8 +23,8 @@ def ipm(about: Sequence[Object], claim: Record) -> Measured:
     gaps = []
     for network in critics(about[2:], claim.at("of"), first.dimension):
         one, other = expectation(network, first), expectation(network, second)
-        gaps.append(magnitude(Enclosure(one.lower - other.upper, one.upper - other.lower)))
-    return Measured(largest(gaps), f"the IPM of the class {listed(2, len(about))} between {{0}} and {{1}}")
+        gaps.append(abs(one - other))
+    return Measured(greatest(*gaps), f"the IPM of the class {listed(2, len(about))} between {{0}} and {{1}}")
 
 
 def expected_ipm(about: Sequence[Object], claim: Record) -> Measured:

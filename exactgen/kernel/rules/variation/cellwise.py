@@ -10,7 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, distinct, longest_bits, round_down, total
+from exactgen.kernel.arithmetic.numbers import (
+    ONE,
+    ZERO,
+    Enclosure,
+    Q,
+    bits,
+    distinct,
+    longest_bits,
+    round_down,
+    summed,
+    total,
+)
 from exactgen.kernel.geometry.edges import Edges, shape_of, widths
 from exactgen.kernel.geometry.patches import Patch, absolute_integral
 from exactgen.kernel.geometry.profiles import Profile, combined
@@ -149,5 +160,5 @@ def polygon_overlap(law: Pushforward, histogram: Histogram) -> Enclosure:
             [*patches, Patch(-room, [(left, bottom), (right, bottom), (right, top), (left, top)])]
         )
         both = _mass(patches) + Enclosure.exactly(room * volumes[i, j])
-        parts.append(Enclosure((both.lower - apart.upper) / 2, (both.upper - apart.lower) / 2))
-    return Enclosure(total(part.lower for part in parts).lower, total(part.upper for part in parts).upper)
+        parts.append((both - apart) / 2)
+    return summed(parts)

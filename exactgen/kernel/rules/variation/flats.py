@@ -5,7 +5,7 @@ from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, total
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, summed, total
 from exactgen.kernel.geometry.patches import Patch, absolute_integral
 from exactgen.kernel.geometry.profiles import absolute_mass, combined, tent
 from exactgen.kernel.geometry.regions import Point, volume
@@ -87,15 +87,11 @@ def _directions(vertices: Vertices) -> Basis:
 def _on_one_flat(parts: Sequence[tuple[Q, Vertices]], pivots: Sequence[int]) -> Enclosure:
     """The absolute mass. The pivot coordinates tell a flat's points apart, so the others can be dropped."""
     if len({mass > 0 for mass, _ in parts}) == 1 or not pivots:
-        return _size(total(mass for mass, _ in parts))
+        return abs(total(mass for mass, _ in parts))
     if len(pivots) == 1:
         return absolute_mass(combined([tent(mass, [v[pivots[0]] for v in vertices]) for mass, vertices in parts]))
     shadows = ((mass, [tuple(v[pivot] for pivot in pivots) for v in vertices]) for mass, vertices in parts)
     return absolute_integral([Patch.of(mass / abs(volume(corners)), corners) for mass, corners in shadows])
-
-
-def _size(value: Enclosure) -> Enclosure:
-    return Enclosure(max(value.lower, -value.upper, ZERO), max(value.upper, -value.lower))
 
 
 def flats_variation(first: Pushforward, second: Pushforward) -> Enclosure:
@@ -111,7 +107,7 @@ def flats_variation(first: Pushforward, second: Pushforward) -> Enclosure:
     for basis, pieces in parallel.items():
         copies = sum(piece.copies - 1 for piece in pieces)
         if len({mass > 0 for mass in pieces.values()}) == 1 or copies > room:
-            sizes.append(Enclosure(_size(total(pieces.values())).lower, total(map(abs, pieces.values())).upper))
+            sizes.append(Enclosure(abs(total(pieces.values())).lower, total(map(abs, pieces.values())).upper))
             continue
         room -= copies
         flats: dict[Point, list[tuple[Q, Vertices]]] = {}
@@ -119,4 +115,4 @@ def flats_variation(first: Pushforward, second: Pushforward) -> Enclosure:
             for vertices in piece.translates():
                 flats.setdefault(_reduced(vertices[0], basis), []).append((mass / piece.copies, vertices))
         sizes += [_on_one_flat(parts, [pivot for pivot, _ in basis]) for parts in flats.values()]
-    return Enclosure(total(size.lower for size in sizes).lower / 2, total(size.upper for size in sizes).upper / 2)
+    return summed(sizes) / 2

@@ -42,15 +42,11 @@ def written_alike(first: Law, second: Law) -> bool:
     return False
 
 
-def _rest(overlap: Enclosure) -> Enclosure:
-    return Enclosure(1 - overlap.upper, 1 - overlap.lower)
-
-
 def _histograms(first: Histogram, second: Histogram) -> Enclosure:
     spend(first.weights.size + second.weights.size + 10 * sum(first.shape + second.shape))
     edges = list(map(distinct, first.edges, second.edges))
     if (difference := overlaid(first, second, edges)) is None:
-        return _rest(grid_overlap(first.edges, first, second))
+        return 1 - grid_overlap(first.edges, first, second)
     numerators, denominator = difference
     return Enclosure.exactly(Q(int(numerators[numerators > 0].sum()), denominator))
 
@@ -71,7 +67,7 @@ def by_parts(first: Law, second: Law) -> Enclosure:
         if isinstance(first, Points):
             return Enclosure.exactly(points_variation(first, second))
         if isinstance(first, Pushforward):
-            return UNKNOWN if first.has_normal_noise else _rest(atom_overlap(first, second))
+            return UNKNOWN if first.has_normal_noise else 1 - atom_overlap(first, second)
         return APART
     if isinstance(first, Histogram) and isinstance(second, Histogram):
         return _histograms(first, second)
@@ -83,11 +79,11 @@ def by_parts(first: Law, second: Law) -> Enclosure:
         if not is_listable(first):
             return UNKNOWN
         if first.dimension == 2 and isinstance(second, Histogram):
-            return _rest(polygon_overlap(first, second))
+            return 1 - polygon_overlap(first, second)
     if first.dimension > 1 or any(isinstance(law, Density) and linear_slope(law) is None for law in (first, second)):
         return UNKNOWN
     twice = absolute_mass(combined([line_profile(first), line_profile(second).scaled(-1)]))
-    return Enclosure(twice.lower / 2, twice.upper / 2)
+    return twice / 2
 
 
 def by_cells(first: Law, second: Law, cells: int, tolerance: Q) -> Enclosure:
@@ -95,5 +91,5 @@ def by_cells(first: Law, second: Law, cells: int, tolerance: Q) -> Enclosure:
     for density, other in ((first, second), (second, first)):
         is_thin = isinstance(other, Points) or (isinstance(other, Pushforward) and len(other.free) < other.dimension)
         if isinstance(density, Density) and not is_thin and is_listable(other):
-            return _rest(density_overlap(density, other, cells, tolerance))
+            return 1 - density_overlap(density, other, cells, tolerance)
     return UNKNOWN

@@ -13,7 +13,6 @@ from exactgen.papers.instances import Check, Values
 from exactgen.papers.instances.relu.generators import built
 from exactgen.papers.instances.relu.targets import counting
 from exactgen.search.claims import measured
-from exactgen.statements.reals import Real
 
 _EMPTY_SHARE = Q(1, 1 << 20)
 
@@ -22,7 +21,7 @@ def _lipschitz(n: int = 4, s: int = 10, target: Density | None = None, lipschitz
     """Unless it is given, Λ is the kernel's bound on the slope, rounded up."""
     target = target or read_density("x + y")
     cube = box_json(dict.fromkeys(target.formula.variables, (ZERO, ONE)))
-    slope = Real.of(measured("lipschitz", target.formula, box=cube, ground="l2").enclosure) / target.total
+    slope = measured("lipschitz", target.formula, box=cube, ground="l2").enclosure / target.total
     return {"target": target, "lipschitz": round_up(slope.upper, 10)}
 
 

@@ -17,7 +17,7 @@ from exactgen.statements import catalogue
 __all__ = ["Difference", "Outcome", "catalogue", "check", "find_difference"]
 
 
-def check(identifier: str, /, **settings: Any) -> Outcome:
+def check(identifier: str, /, *, gap: Any = None, activation: str | None = None, **settings: Any) -> Outcome:
     """Check one statement of `catalogue()`, on its default instances or on the one that the keywords describe.
 
     An instance that breaks a hypothesis raises `BadInput`, with the name of that hypothesis.
@@ -25,7 +25,7 @@ def check(identifier: str, /, **settings: Any) -> Outcome:
     >>> check("relu/thm-4.4", n=3, s=7)
     <relu/thm-4.4: certified>
     """
-    outcome = check_statement(identifier, settings)
+    outcome = check_statement(identifier, settings, gap=gap, activation=activation)
     return outcome._replace(certificate=outcome.certificate and Certificate(outcome.certificate))
 
 

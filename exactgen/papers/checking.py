@@ -6,16 +6,18 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from exactgen.formats.certificates import certificate_of
+from exactgen.formats.values import positive
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput, ExactgenError, Rejected, Undecided
 from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.records import Json, shown
+from exactgen.papers.gaps import asking_for, gap_or
 from exactgen.papers.instances import Check, Values, checks_of
 from exactgen.papers.settings import read_setting
 from exactgen.search.claims import claimed
 from exactgen.search.tv import tv_fact
-from exactgen.search.w1 import w1_evidence
+from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 from exactgen.statements import PAPERS, catalogue, find
 from exactgen.statements.cases import Case, Identities, Need
 from exactgen.statements.definition import Statement, Verdict
@@ -42,8 +44,8 @@ def _usual_fact(need: Need) -> Fact:
         return derive(need.quantity, need.about, dict(need.options))
     first, second = (expect_law(law, need.quantity) for law in need.about)
     if need.quantity == "tv":
-        return tv_fact(first, second, _TV_GAP)
-    return w1_evidence(first, second, need.options["ground"]).fact
+        return tv_fact(first, second, gap_or(_TV_GAP))
+    return w1_evidence(first, second, need.options["ground"], gap_or(DEFAULT_GAP)).fact
 
 
 class _Notebook:
@@ -154,25 +156,29 @@ class CheckTask(NamedTuple):
     id: str
     settings: Values
     keeps_certificate: bool = True
+    gap: Q | None = None
 
 
-def task_for(identifier: str, settings: Values, *, keeps_certificate: bool = True) -> CheckTask:
+def task_for(
+    identifier: str, settings: Values, *, keeps_certificate: bool = True, gap: Any = None, activation: str | None = None
+) -> CheckTask:
     statement = statement_named(identifier)
     kinds = {**statement.parameters, **statement.exhibits}
     for name in settings:
         if name not in kinds:
             raise BadInput(f"{identifier} has no parameter {shown(name)}: it takes {', '.join(kinds) or 'none'}")
-    read = {name: read_setting(kinds[name], value, name) for name, value in settings.items()}
-    return CheckTask(identifier, read, keeps_certificate)
+    read = {name: read_setting(kinds[name], value, name, activation) for name, value in settings.items()}
+    return CheckTask(identifier, read, keeps_certificate, None if gap is None else positive(gap, "gap"))
 
 
 def run_task(task: CheckTask) -> Outcome:
     statement = statement_named(task.id)
     if statement.wording is None:
         return Outcome(task.id, "not-checkable", statement.verdict, 0, reason=statement.reason)
-    outcome = run_check(task.id, statement, checks_of(task.id.partition("/")[0])[task.id], task.settings)
+    with asking_for(task.gap):
+        outcome = run_check(task.id, statement, checks_of(task.id.partition("/")[0])[task.id], task.settings)
     return outcome if task.keeps_certificate else outcome._replace(certificate=None)
 
 
-def check_statement(identifier: str, settings: Values | None = None) -> Outcome:
-    return run_task(task_for(identifier, settings or {}))
+def check_statement(identifier: str, settings: Values | None = None, **options: Any) -> Outcome:
+    return run_task(task_for(identifier, settings or {}, **options))

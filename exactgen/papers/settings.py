@@ -23,15 +23,16 @@ def kind_in_words(kind: Kind) -> str:
     return "a rational" if isinstance(kind, Rational) else f"a {kind.__name__.lower().replace('points', 'point set')}"
 
 
-def _object(kind: type[Object], value: Any) -> Object:
+def _object(kind: type[Object], value: Any, activation: str | None) -> Object:
     if kind.__name__ == "Formula" and isinstance(value, str):
         from exactgen.formats.formulas import read_formula
 
         return read_formula(value)
-    return as_law(sources.load(value)) if issubclass(kind, Law) else sources.load(value)
+    found = sources.load(value, activation=activation)
+    return as_law(found) if issubclass(kind, Law) else found
 
 
-def read_setting(kind: Kind, value: Any, name: str) -> Any:
+def read_setting(kind: Kind, value: Any, name: str, activation: str | None = None) -> Any:
     """Numbers may be text, objects may be SOURCEs, and a list may be text with commas."""
     found = shown(value)
     if isinstance(kind, Whole | Rational):
@@ -49,10 +50,10 @@ def read_setting(kind: Kind, value: Any, name: str) -> Any:
             value.split(",") if isinstance(value, str) else list(value) if isinstance(value, Iterable) else [value]
         )
         if 1 <= len(entries) <= kind.most:
-            return tuple(read_setting(kind.kind, entry, name) for entry in entries)
+            return tuple(read_setting(kind.kind, entry, name, activation) for entry in entries)
         found = f"{len(entries)} entries"
     else:
-        if isinstance(loaded := _object(kind, value), kind):
+        if isinstance(loaded := _object(kind, value, activation), kind):
             return loaded
         found = loaded.describe()
     raise BadInput(f"{name} must be {kind_in_words(kind)}, not {found}")

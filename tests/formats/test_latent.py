@@ -8,6 +8,7 @@ import pytest
 import safetensors.numpy
 
 import exactgen as eg
+from exactgen.papers.instances.relu import generators
 
 from oracles.onnx_models import model
 
@@ -75,3 +76,14 @@ def test_one_entry_serves_all_inputs_but_a_pair_of_numbers_is_two_entries():
     assert eg.pushforward(SUM, (0, 1)).latent == ((0, 0), (1, 1))
     with pytest.raises(eg.BadInput, match='one for all, such as "normal" or the range "0:1"'):
         eg.pushforward(eg.Network([([[1, 1, 1]], [0])]), (0, 1))
+
+
+def test_check_takes_a_file_of_weights_and_a_gap(cli, monkeypatch):
+    search, gaps = generators.w1_evidence, []
+    monkeypatch.setattr(generators, "w1_evidence", lambda *given: gaps.append(given[-1]) or search(*given))
+    np.savez("w.npz", **{"0.weight": [[1.0], [1.0]], "0.bias": [0, -0.5], "2.weight": [[1.0, 0], [2, -4]]})
+    command = ("check", "relu/thm-4.4", "--set", "network=w.npz", "--set", "s=1", "--set", "target=uniform:2")
+    assert "--activation" in cli(*command).err
+    assert "conclusion holds: W" in cli(*command, "--activation", "relu", "--gap", "0.75").out
+    assert gaps == [0.75]
+    assert cli(*command, "--activation", "relu", "--gap", "0").status == 2

@@ -238,6 +238,7 @@ def test_batch_norm_is_rounded_down_slightly_and_says_so(tmp_path):
         (model(["a = Tanh x", "y = MatMul a w"], w=W), "tanh is supported only as the last"),
         (model(["a = Tanh x", "y = Add a x"]), "tanh is supported only as the last"),
         (model(["a = Tanh x", "b = Sigmoid x", node("y = Concat a b", axis=1)]), "sigmoid and tanh"),
+        (model(["y = Resize x _ s"], s=[1, 1.1]), "runtimes differ"),
         (model(["y = Sqrt x"]), "Sqrt node 'y': it is read only on constants"),
         (model(["q = QuantizeLinear x s", "y = DequantizeLinear q s"], s=0.1), "only on constants"),
         (model(["m = ReduceMean x zero", "y = Sub x m"], zero=[0]), "mixes the rows.*fixed shape"),

@@ -48,7 +48,7 @@ def pad(draw):
 
 def resize(draw):
     shape, mode = (1, 1, draw.randint(2, 5), draw.randint(2, 10)), draw.choice(["nearest"] * 2 + ["linear", "cubic"])
-    scales = [1, 1, draw.choice([1.0, 1.5, 2, 3]), draw.choice([0.6, 0.7, 1.2, 1.7, 2.5])]
+    scales = [1, 1, draw.choice([1.0, 1.5, 2, 3]), draw.choice([0.6, 0.7, 1.6, 1.7, 2.5])]
     if (opset := draw.choice([7, 9, 10, 19, 19, 19, 19])) < 11:
         mode, scales[3] = mode.replace("cubic", "linear"), scales[3] + (opset < 10)
         line = {7: "y = Upsample x", 9: "y = Upsample x s", 10: "y = Resize x s"}[opset]
@@ -58,7 +58,8 @@ def resize(draw):
         "mode": mode,
         "nearest_mode": draw.choice(["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"]),
         "coordinate_transformation_mode": draw.choice(
-            ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"]
+            ["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"]
+            + ["half_pixel_symmetric"] * (mode != "nearest")
         ),
     }
     attributes |= {"exclude_outside": draw.randint(0, 1), "cubic_coeff_a": -0.5} if mode == "cubic" else {}

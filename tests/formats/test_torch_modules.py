@@ -125,7 +125,7 @@ AS_TORCH = {
     "spectral norm": lambda: nn.Sequential(parametrizations.spectral_norm(A()), nn.ReLU(), nn.Linear(2, 3)),
     "old spectral norm": lambda: run_once(nn.utils.spectral_norm(A())),
     "activations": lambda: nn.Sequential(
-        A(), nn.PReLU(2), nn.Dropout(), nn.ReLU6(True), A(), nn.Softshrink(), nn.Sigmoid()
+        A(), nn.PReLU(2), nn.Dropout(), nn.RReLU(), nn.ReLU6(True), A(), nn.Softshrink(), nn.Sigmoid()
     ),
     "convolutions": lambda: image(
         nn.Conv2d(4, 2, 2, padding=1, padding_mode="reflect", groups=2),
@@ -240,6 +240,13 @@ def test_normalised_weights(library, name, tmp_path):
     safetensors.torch.save_file(module.state_dict(), tmp_path / "net.safetensors")
     found = eg.load(tmp_path / "net.safetensors", activation="relu")([1, -2])
     assert float(found[0]) == pytest.approx(module(torch.tensor([1.0, -2])).item(), rel=1e-5)
+
+
+def test_a_module_after_the_last_layer_must_be_named(tmp_path):
+    torch.save({"model": chain().append(nn.Hardtanh()).state_dict()}, tmp_path / "net.pth")
+    with pytest.raises(eg.BadInput, match="'3' after its last layer.*relu,linear"):
+        eg.load(tmp_path / "net.pth", activation="relu")
+    assert eg.load(tmp_path / "net.pth", activation="relu,hardtanh")([1, -2]) == [1]
 
 
 class MakesAFolder:

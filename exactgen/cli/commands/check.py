@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from exactgen.cli.output import add_json, add_workers, emit, note, say
+from exactgen.cli.reading import add_activation
 from exactgen.kernel.errors import BadInput
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="check your own instance: --set s=7 --set target=hist:FILE",
     )
     parser.add_argument("-o", "--output", metavar="DIR", help="write one certificate per statement into this folder")
+    parser.add_argument("--gap", metavar="G", help="the (upper − lower)/upper to aim for where a distance is searched")
+    add_activation(parser)
     add_workers(parser)
     add_json(parser)
 
@@ -116,7 +119,10 @@ def run(args: Namespace) -> int:
         raise BadInput("--set needs the ID of a statement, as in `exactgen check relu/thm-4.4 --set s=7`")
     if args.output:
         check_folder(args.output, map(_file_name, statements))
-    tasks = [task_for(identifier, settings, keeps_certificate=bool(args.output)) for identifier in statements]
+    options = {"gap": args.gap, "activation": args.activation}
+    tasks = [
+        task_for(identifier, settings, keeps_certificate=bool(args.output), **options) for identifier in statements
+    ]
     outcomes = in_order(run_task, tasks, "Checking", args.jobs, args.scheduler)
     for identifier, outcome in zip(statements, outcomes, strict=True):
         if not args.json:

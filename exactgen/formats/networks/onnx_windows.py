@@ -159,7 +159,12 @@ def _resize(node: Node) -> Tensor:
     x, mode = node.exact(0), node.word("mode", "nearest", "linear", "bilinear", "cubic")
     origin = _ORIGINS["asymmetric" if node.opset < 11 else node.word("coordinate_transformation_mode", *_ORIGINS)]
     axes = node.attributes.get("axes", range(x.ndim))
-    for axis, (scale, new) in zip(axes, _targets(node, [x.shape[axis] for axis in axes]), strict=True):
+    targets = _targets(node, sizes := [x.shape[axis] for axis in axes])
+    if [new for _, new in targets] == sizes and any(scale != 1 for scale, _ in targets):
+        raise BadInput("runtimes differ on a scale that changes no length")
+    if mode == "nearest" and origin is _ORIGINS["half_pixel_symmetric"]:
+        raise BadInput("runtimes differ on the nearest places under half_pixel_symmetric")
+    for axis, (scale, new) in zip(axes, targets, strict=True):
         if scale == 1:
             continue
         old = x.shape[node.axis(axis)]

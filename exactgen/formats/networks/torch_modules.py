@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from exactgen.estimates.forward import float_layer, squashed, through
 from exactgen.formats import values
 from exactgen.formats.networks.circuit import MAX_INPUTS
 from exactgen.formats.networks.origins import foreign
@@ -80,11 +81,11 @@ def _agrees(module: Any, points: Any, expected: Any, tolerance: float) -> bool:
 def _compare(network: Network, module: Any, shape: Sequence[int], dtype: Any) -> None:
     """Where the module's own floats are too coarse to agree, float64 has the last word."""
     rng, tolerance = np.random.default_rng(0), torch.finfo(dtype).eps ** 0.5
+    layers = list(map(float_layer, network.layers))
     for scale in SCALES:
         draws = scale * rng.normal(size=(2, *shape))
         points = torch.tensor(np.stack([draws[0], -draws[0], abs(draws[1]), -abs(draws[1])])).to(dtype)
-        exact = [network.enclose(values.vector(point.double().numpy().ravel(), "a point")) for point in points]
-        expected = torch.tensor([[float(y.lower) for y in row] for row in exact], dtype=torch.float64)
+        expected = torch.tensor(squashed(network, through(layers, points.double().flatten(1).numpy())))
         if not (
             _agrees(module, points, expected, tolerance)
             or _agrees(_copied(module).double(), points.double(), expected, tolerance)

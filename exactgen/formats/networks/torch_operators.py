@@ -238,6 +238,7 @@ OPERATORS: dict[str, Callable[[Call], Tensor]] = {
     "neg": lambda call: call.each(operator.neg),
     "_prelu_kernel": lambda call: elementwise(call.circuit.leaky, call["self"], call.constant("weight")),
     "relu": lambda call: call.each(call.circuit.relu),
+    "rrelu_with_noise": lambda call: call.each(lambda x, a, b: call.circuit.leaky(x, (a + b) / 2), "lower", "upper"),
     "rsub": partial(_sum, -ONE, "other", "self"),
     "sigmoid": lambda call: call.each(partial(call.circuit.squash, function="sigmoid")),
     "softshrink": lambda call: call.each(lambda x, t: call.circuit.relu(x - t) - call.circuit.relu(-x - t), "lambd"),

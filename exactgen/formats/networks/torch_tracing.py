@@ -44,6 +44,12 @@ def _constants(tensor: Any) -> Tensor:
     return entries
 
 
+def _is_random(function: Any, args: Any) -> bool:
+    if function.overloadpacket.__name__.startswith("rrelu"):
+        return any(args[4:5])  # in training
+    return torch.Tag.nondeterministic_seeded in function.tags
+
+
 class _Trace(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self, example: Any) -> None:
         super().__init__()
@@ -85,7 +91,7 @@ class _Trace(TorchDispatchMode):  # type: ignore[misc]
         )
 
     def _exact(self, name: str, function: Any, args: Any, kwargs: Any) -> Tensor | Unreadable:
-        if torch.Tag.nondeterministic_seeded in function.tags:
+        if _is_random(function, args):
             return Unreadable(f"it draws random numbers ({name}), even in evaluation mode; make that noise an input")
         if name not in OPERATORS:
             return Unreadable(
@@ -111,8 +117,7 @@ class _Trace(TorchDispatchMode):  # type: ignore[misc]
         given = list(tensors_in([args, kwargs]))
         is_view = function.is_view or torch.Tag.inplace_view in function.tags or name == "_unsafe_view"
         needs_only_shapes = name.endswith("_like") or name.startswith(("new_", "sym_", "is_same_size"))
-        is_random = torch.Tag.nondeterministic_seeded in function.tags
-        if not is_random and (is_view or needs_only_shapes or not any(map(self.is_traced, given))):
+        if not _is_random(function, args) and (is_view or needs_only_shapes or not any(map(self.is_traced, given))):
             return function(*args, **kwargs)
         found = self._exact(name, function, args, kwargs)  # before the floats change
         result = function(*args, **kwargs)

@@ -20,6 +20,7 @@ from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law, expect_law
 from exactgen.kernel.rules.classes import VARIABLES
 from exactgen.kernel.terms.formula import Formula
+from exactgen.papers.gaps import gap_or
 from exactgen.papers.instances import Check, Need, Values
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements.gan import lem_6
@@ -117,7 +118,7 @@ def _close_enough(need: Need, values: Values) -> Fact | None:
         return None
     first, second = (expect_law(law, "w1") for law in need.about)
     for gap in W1_GAPS[first.dimension]:
-        evidence = w1_evidence(first, second, need.options["ground"], gap)
+        evidence = w1_evidence(first, second, need.options["ground"], gap_or(gap))
         if not evidence.enclosure.lower <= values["eps"] < evidence.enclosure.upper:
             break
     return evidence.fact

@@ -7,6 +7,7 @@ from exactgen.generators.plans import Generator, generator_for
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.papers.gaps import gap_or
 from exactgen.papers.instances import Check, Need, Values
 from exactgen.papers.instances.relu.polylines import polyline
 from exactgen.papers.instances.relu.targets import cube, one_column, square
@@ -28,7 +29,7 @@ def built(construction: str, instance: Any, instances: Sequence[Values], *, is_f
         if need.quantity != "w1" or not isinstance(law := need.about[0], Pushforward):
             return None
         if law.network.to_json(str) != network(**values).to_json(str):  # the user's own
-            return w1_evidence(law, values["target"], "l2", Q(1, 100)).fact
+            return w1_evidence(law, values["target"], "l2", gap_or(Q(1, 100))).fact
         return generator_evidence(law, generator(values), values["target"]).fact
 
     return Check(instance, instances, {"network": network}, witnesses)

@@ -11,6 +11,7 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import expect
+from exactgen.papers.gaps import gap_or
 from exactgen.papers.instances import Check, Need, Values
 from exactgen.search.evidence import Evidence, far_end, joined
 from exactgen.search.generators import generator_evidence
@@ -41,7 +42,7 @@ def _rough_bounds(need: Need, values: Values) -> Fact | None:
         rest.add(_SADDLE)
         if (found := joined(law, target, drawn, rest.fact)).enclosure.lower > Q(3, 2 * n * 2**s):
             return found
-    return w1_evidence(law, target, "l2", Q(1, 2)).fact
+    return w1_evidence(law, target, "l2", gap_or(Q(1, 2))).fact
 
 
 CHECKS = {"relu/snake": Check(_heavy_top, [{"reading": reading} for reading in READINGS], witnesses=_rough_bounds)}

@@ -12,7 +12,7 @@ from exactgen.api.objects import Network, Source, public
 from exactgen.formats import sources, values
 from exactgen.formats.certificates import certificate_of
 from exactgen.formats.files import Location, check_writable, keeping_inputs, write_files
-from exactgen.formats.latent import as_law
+from exactgen.formats.latent import as_law, noises
 from exactgen.formats.networks.rounding import Rounded
 from exactgen.formats.networks.saving import Collapse, Saved, float_type, prepare
 from exactgen.formats.options import Options
@@ -43,6 +43,11 @@ class Certified:
     saved: Saved | None
     saved_w1: Enclosure  # of the network as the saved file holds it
     reading: Reading  # of the target
+    gap: Q | None  # asked for; a network that we build has the bounds that its construction gives
+
+    @property
+    def meets_gap(self) -> bool:
+        return self.gap is None or all(w.upper - w.lower <= self.gap * w.upper for w in (self.w1, self.saved_w1))
 
     def certificate(self) -> Certificate:
         return Certificate(certificate_of(self.facts, self.names))
@@ -83,10 +88,15 @@ def _largest_order(generator: Generator, construction: str | None, dtype: str) -
 
 
 def _prepared(
-    network: kernel_network.Network, generator: Generator | None, name: str | None, path: Location, dtype: str | None
+    network: kernel_network.Network,
+    latent: Any,
+    generator: Generator | None,
+    name: str | None,
+    path: Location,
+    dtype: str | None,
 ) -> Saved:
     try:
-        return prepare(network, path, dtype)
+        return prepare(network, path, dtype, noises(network, latent))
     except Collapse as error:
         if generator and network.outputs > 1 and (s := _largest_order(generator, name, error.dtype)):
             raise Collapse(f"{error}; in {error.dtype}, --s {s} would work", error.dtype) from None
@@ -125,7 +135,7 @@ def run_certify(
         if (s, n, construction) != (None, None, None):
             raise BadInput("s, n and construction choose a network to build, so they cannot go with your own")
         generator, exact = None, sources.load_network(own[0])
-    saved = None if save_network is None else _prepared(exact, generator, construction, save_network, dtype)
+    saved = None if save_network is None else _prepared(exact, latent, generator, construction, save_network, dtype)
     networks = {"": exact} | ({f"saved-{saved.dtype}-": saved.network} if saved and saved.network is not exact else {})
     laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
     objects: dict[str, Object] = {f"{prefix}network": law.network for prefix, law in laws.items()}
@@ -138,7 +148,16 @@ def run_certify(
             bounds.append(facts[-1].enclosure)
             facts += [stated(size, law.network) for size in ("depth", "connectivity", "width")]
     return Certified(
-        goal, laws[""], generator, bounds[0], facts, objects | {"target": goal}, saved, bounds[-1], reading
+        goal,
+        laws[""],
+        generator,
+        bounds[0],
+        facts,
+        objects | {"target": goal},
+        saved,
+        bounds[-1],
+        reading,
+        None if generator else wanted,
     )
 
 

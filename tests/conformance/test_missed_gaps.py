@@ -38,3 +38,12 @@ def test_conform_is_undecided(cli, monkeypatch):
         grade(case._replace(answer=[Enclosure(Q(0), Q(1))]), b'{"answer": 0.5}', Q(1, 10**9))
     monkeypatch.setattr(cases, "tv", lambda *_, **__: SimpleNamespace(lower=0, upper=1, meets_gap=False))
     assert cli("conform", "tv", "--write", "cases.jsonl").status == 3
+
+
+@pytest.mark.parametrize(("gap", "status"), [("1e-40", 3), ("1/2", 0)])
+def test_certify_says_by_its_status_whether_the_gap_was_met(cli, gap, status):
+    eg.Network([([[1]], [0])], final="tanh").save("net.json")
+    run = cli("certify", "uniform:1", "--network", "net.json", "--gap", gap, "-o", "c.json", "--json")
+    lower, upper = (Fraction(run.json["w1"][end]) for end in ("lower", "upper"))
+    assert run.status == status == 3 * (upper - lower > Fraction(gap) * upper)
+    assert cli("verify", "c.json").status == 0

@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--gap",
         metavar="G",
         default="1/100",
-        help="with --network, the (upper − lower)/upper to aim for (default 1/100)",
+        help="with --network, the (upper − lower)/upper to reach (default 1/100)",
     )
     parser.add_argument(
         "--save-network", metavar="FILE", help="also write the network: .json (exact), .onnx, .safetensors or .npz"
@@ -92,4 +92,6 @@ def run(args: Namespace) -> int:
     if eps is not None and found.saved_w1.upper > eps:
         note(f"exactgen: the bounds are true, but rounding takes the saved network's above --eps {args.eps}")
         return 3
-    return 0
+    if not found.meets_gap:
+        note(f"exactgen: the bounds are true, but --gap {args.gap} was not reached")
+    return 0 if found.meets_gap else 3

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice, product
 
 import numpy as np
 
 from exactgen.estimates.forward import NUMBERS_AT_ONCE, Floats, draw_noise, float_layer, through
-from exactgen.estimates.roundoff import MANY_TERMS, Long, LongLayer, long_layer, roundoff
+from exactgen.estimates.roundoff import MANY_TERMS, Bounds, Long, LongLayer, long_layer, roundoff
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.pushforward import Pushforward
@@ -29,12 +30,20 @@ def _allowance(network: Network, spread: Floats, size: Floats, share: float, rel
     return share * spread + relative * size
 
 
-def _exact_spread(network: Network, box: Box) -> Floats | None:
-    """For outputs that are flat at every point tried; a constant is measured against its size, or 1."""
+def _exact_spread(network: Network, box: Box, bounds: Bounds, dtype: str) -> Floats:
+    """For outputs whose spread floats do not show; a constant is measured against its size, or 1.
+
+    Without an exact law, an output counts as constant if its range is a few roundings wide and corners agree.
+    """
     with suppress(BadInput), work_budget():
         ends = Pushforward(network.core, box).bounding_box()
         return np.array([high - low or max(abs(low), 1) for low, high in ends], dtype=np.float64)
-    return None
+    is_narrow = bounds.high - bounds.low <= 1000 * np.finfo(dtype).eps * np.maximum(abs(bounds.low), 1)
+    corners = islice(zip(product(*box), product(*(side[::-1] for side in box)), strict=True), EXACT_POINTS)
+    columns = zip(*(network.core.evaluate(corner) for pair in corners for corner in pair), strict=True)
+    return np.array([max(abs(c[0]), 1) * (len(set(c)) == 1) for c in columns], dtype=np.float64) * is_narrow.astype(
+        bool
+    )
 
 
 def _holds_along_curve(layers: Sequence[LongLayer], box: Box, dtype: str, allowed: Floats) -> bool:
@@ -117,6 +126,7 @@ def runs_in_floats(
             return True
         if sum(low < high for low, high in box) == 1 and _holds_along_curve(long, box, dtype, allowed):
             return True
-        if not spread[~is_safe].any() and (exact := _exact_spread(network, box)) is not None:
+        if (spread <= ROUNDING * np.maximum(size, 1))[~is_safe].all():
+            exact = _exact_spread(network, box, bounds, dtype)
             return bool((is_safe | (bounds.error <= _allowance(network, exact, size, share, relative))).all())
     return False

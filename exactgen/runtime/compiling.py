@@ -1,17 +1,20 @@
 """Numba functions that can be interrupted, and that do not depend on Numba's cache."""
 
+import signal
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 from typing import Any
 
 from numba import njit, typeof
 
-from exactgen.kernel.progress import tracked
+from exactgen.kernel.progress import observer
+
+SHORT_CALL = 1 << 16  # numbers in the arguments, below which a thread would cost more than the wait for the result
 
 
-def _aside(task: Callable[..., Any], *arguments: Any) -> Any:
+def _aside(task: Callable[..., Any], *arguments: Any, label: str = "") -> Any:
     """Run in another thread, while this one waits and can take a KeyboardInterrupt.
 
     Compiled code never looks for one, and Numba loses it, or turns it into a SystemError, when it calls into Python.
@@ -26,10 +29,27 @@ def _aside(task: Callable[..., Any], *arguments: Any) -> Any:
             outcome.set_exception(error)
 
     Thread(target=run, daemon=True).start()
+    report = observer.get() if label else None
     while not outcome.done():
         with suppress(TimeoutError):  # a signal that reaches another thread wakes nobody
             outcome.exception(0.1)
+        if report:
+            report(label, 1 + outcome.done(), 2)
     return outcome.result()
+
+
+def _undisturbed(task: Callable[..., Any], *arguments: Any) -> Any:
+    """Run here, and put off an interrupt until the end."""
+    handler, held = signal.getsignal(signal.SIGINT), []
+    if not callable(handler) or current_thread() is not main_thread():
+        return task(*arguments)
+    signal.signal(signal.SIGINT, lambda *details: held.append(details))
+    try:
+        return task(*arguments)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(*held[0])
 
 
 class Compiled:
@@ -58,6 +78,6 @@ class Compiled:
 
     def __call__(self, *arguments: Any) -> Any:
         if (signature := tuple(map(typeof, arguments))) not in self._ready:
-            for _ in tracked([signature], "Compiling, on first use only"):
-                self._ready[signature] = _aside(self._compiled, signature)
-        return _aside(self._ready[signature], *arguments)
+            self._ready[signature] = _aside(self._compiled, signature, label="Compiling, on first use only")
+        is_short = sum(getattr(argument, "size", 0) for argument in arguments) < SHORT_CALL
+        return (_undisturbed if is_short else _aside)(self._ready[signature], *arguments)

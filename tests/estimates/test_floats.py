@@ -127,9 +127,10 @@ def test_the_tail_of_a_sigmoid_keeps_its_digits():
         lambda: eg.Network(dense([3, 16, 4]), final="sigmoid"),
         lambda: eg.Network([([[1, 1, 1], [0, 0, 0], [1, 1, 1]], [0, "1/3", "-2.999"]), (np.eye(3), [0, 0, 0])]),
         lambda: eg.Network([([[1, 1], [1, 1]], [0, 0]), ([[1, -1]], [0])]),
+        lambda: eg.Network([([[-1, -3, -1]], [0]), ([[1]], [0])]),
         lambda: eg.build(eg.Histogram(1 + np.arange(64).reshape(8, 8) * 37 % 50), s=8),
     ],
-    ids=["deep", "sigmoid", "constant and rare", "cancelling", "generator"],
+    ids=["deep", "sigmoid", "constant and rare", "cancelling", "barely dead", "generator"],
 )
 def test_ordinary_networks_are_sampled_and_saved(network, tmp_path):
     network = network()

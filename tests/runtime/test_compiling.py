@@ -1,10 +1,12 @@
 """Compiled code gives its result whatever the state of Numba's cache, and can be interrupted."""
 
+import ctypes
 import errno
 import os
 import signal
 import subprocess
 import sys
+import warnings
 from threading import Timer
 
 import numba
@@ -12,7 +14,7 @@ import numpy as np
 import pytest
 from numba.core import caching
 
-from exactgen.runtime.compiling import Compiled
+from exactgen.runtime.compiling import SHORT_CALL, Compiled
 
 
 def double(x):
@@ -53,13 +55,24 @@ def test_an_interrupt_does_not_wait_for_compiled_code(cache):
             state[1] += 1
             state[int(state[2])] += 0  # may be state[0], which therefore has to be read again
 
-    compiled, state = Compiled(count), np.array([0.0, 0, 3, 0])
+    compiled, state = Compiled(count), np.r_[0.0, 0, 3, np.zeros(SHORT_CALL)]
     compiled(np.ones(4))
     Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         compiled(state)
     state[0] = 1
     assert state[1] < 1e10
+
+
+def test_an_interrupt_in_a_short_call_comes_at_its_end(cache):
+    def interrupted(number):
+        send(number)
+        return np.zeros(2), np.ones(2)
+
+    send = ctypes.CDLL(None)["raise"]
+    send.argtypes = [ctypes.c_int]
+    with pytest.raises(KeyboardInterrupt), warnings.catch_warnings(action="ignore"):
+        Compiled(interrupted)(int(signal.SIGINT))
 
 
 def test_a_fresh_process_uses_the_cache_that_another_left():

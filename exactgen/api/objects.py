@@ -14,8 +14,8 @@ from exactgen.formats import boxes, counts, samples, sources, values
 from exactgen.formats.files import json_bytes, write_files
 from exactgen.formats.formulas import read_formula
 from exactgen.formats.latent import as_law, noises
-from exactgen.formats.networks.origins import Foreign
 from exactgen.formats.options import Options
+from exactgen.formats.origins import Foreign
 from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, to_fraction
 from exactgen.kernel.errors import BadInput

@@ -7,7 +7,7 @@ from exactgen.formats import values
 from exactgen.formats.counts import by_volume
 from exactgen.formats.files import Location, json_bytes, read_text
 from exactgen.formats.frames import edges_of
-from exactgen.formats.networks.origins import NOISE, UNKNOWN, foreign, marks
+from exactgen.formats.origins import NOISE, UNKNOWN, foreign, marks
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points

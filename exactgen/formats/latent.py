@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from exactgen.formats import values
-from exactgen.formats.networks.origins import Foreign
+from exactgen.formats.origins import Foreign
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.pushforward import Pushforward

@@ -12,8 +12,8 @@ import safetensors
 from exactgen.formats.arrays import parse_npy
 from exactgen.formats.files import Location, read_bytes
 from exactgen.formats.networks.circuit import Tensor, check_size
-from exactgen.formats.networks.origins import NOISE, foreign
 from exactgen.formats.networks.state_dicts import from_arrays
+from exactgen.formats.origins import NOISE, foreign
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_FILE_BYTES, within
 from exactgen.kernel.networks.network import Network

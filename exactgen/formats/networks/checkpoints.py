@@ -7,8 +7,8 @@ from typing import Any
 
 from exactgen.formats.files import Location, read_bytes
 from exactgen.formats.networks.circuit import Tensor, check_size
-from exactgen.formats.networks.origins import foreign
 from exactgen.formats.networks.state_dicts import from_arrays
+from exactgen.formats.origins import foreign
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import shown

@@ -9,7 +9,7 @@ import numpy as np
 from exactgen.formats import values
 from exactgen.formats.files import Location, read_text
 from exactgen.formats.networks.circuit import Circuit, Tensor, elementwise, matmul
-from exactgen.formats.networks.origins import foreign
+from exactgen.formats.origins import foreign
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import work_budget

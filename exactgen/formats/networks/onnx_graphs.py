@@ -15,7 +15,7 @@ from exactgen.formats.files import Location, read_bytes
 from exactgen.formats.networks import onnx_arithmetic, onnx_reference, onnx_shapes, onnx_windows
 from exactgen.formats.networks.circuit import Circuit, Tensor, check_length, check_size, is_constant
 from exactgen.formats.networks.onnx_nodes import Node, Type, as_type, exactly, is_whole
-from exactgen.formats.networks.origins import NOISE, foreign
+from exactgen.formats.origins import NOISE, foreign
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import spend, work_budget
 from exactgen.kernel.networks.network import Network

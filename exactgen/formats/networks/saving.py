@@ -15,9 +15,9 @@ from exactgen.formats.arrays import npy_bytes
 from exactgen.formats.files import Location, write_files
 from exactgen.formats.json_objects import network_bytes
 from exactgen.formats.networks.archives import ACTIVATION
-from exactgen.formats.networks.origins import Foreign, foreign, marks
 from exactgen.formats.networks.rounding import Floats, Rounded
 from exactgen.formats.networks.state_dicts import AFTER_LAST
+from exactgen.formats.origins import Foreign, foreign, marks
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Noise

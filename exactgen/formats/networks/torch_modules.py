@@ -14,8 +14,8 @@ import torch
 from exactgen.estimates.forward import float_layer, squashed, through
 from exactgen.formats import values
 from exactgen.formats.networks.circuit import MAX_INPUTS
-from exactgen.formats.networks.origins import foreign
 from exactgen.formats.networks.torch_tracing import tensors_in, traced
+from exactgen.formats.origins import foreign
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within, work_budget
 from exactgen.kernel.networks.network import Network

@@ -41,9 +41,8 @@ def _exact_spread(network: Network, box: Box, bounds: Bounds, dtype: str) -> Flo
     is_narrow = bounds.high - bounds.low <= 1000 * np.finfo(dtype).eps * np.maximum(abs(bounds.low), 1)
     corners = islice(zip(product(*box), product(*(side[::-1] for side in box)), strict=True), EXACT_POINTS)
     columns = zip(*(network.core.evaluate(corner) for pair in corners for corner in pair), strict=True)
-    return np.array([max(abs(c[0]), 1) * (len(set(c)) == 1) for c in columns], dtype=np.float64) * is_narrow.astype(
-        bool
-    )
+    sizes = [max(abs(column[0]), 1) if len(set(column)) == 1 else 0 for column in columns]
+    return np.where(is_narrow, np.array(sizes, dtype=np.float64), 0)
 
 
 def _holds_along_curve(layers: Sequence[LongLayer], box: Box, dtype: str, allowed: Floats) -> bool:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from exactgen.formats import containers, values, words
 from exactgen.formats.bulk import Scaled
 from exactgen.formats.columns import Table
+from exactgen.kernel.arithmetic.arrays import times
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.arithmetic.sums import times
 from exactgen.kernel.errors import BadInput
 
 _TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.timedelta)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from exactgen.formats import frames, values, words
 from exactgen.formats.columns import Table, check_sums, check_totals, data_columns, find, find_all
 from exactgen.formats.readings import Axis, Reading, listed
-from exactgen.kernel.arithmetic.sums import floats_as_integers
+from exactgen.kernel.arithmetic.arrays import floats_as_integers
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.points import Points
 

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 
 from exactgen.formats.bulk import Scaled, check_bits, from_decimals
 from exactgen.formats.containers import as_array, unit_of
+from exactgen.kernel.arithmetic.arrays import floats_as_integers, over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
-from exactgen.kernel.arithmetic.sums import floats_as_integers
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.laws.points import over_one_denominator
 from exactgen.kernel.limits import MAX_DIGITS, within
 from exactgen.kernel.networks.network import Layer
 from exactgen.kernel.records import shown

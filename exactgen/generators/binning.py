@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import iroot
 
+from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
-from exactgen.kernel.laws.points import over_one_denominator
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers, lengths
+from exactgen.kernel.arithmetic.arrays import Integers, lengths
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.grid import Grid

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers, lengths
+from exactgen.kernel.arithmetic.arrays import Integers, lengths
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Witness

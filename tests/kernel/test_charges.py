@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from flint import arb
 
-from exactgen.kernel.arithmetic.lengths import safe_bits
+from exactgen.kernel.arithmetic.arrays import safe_bits
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.geometry import patches as polygons
 from exactgen.kernel.geometry.profiles import Profile, absolute_mass, area

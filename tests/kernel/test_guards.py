@@ -22,8 +22,8 @@ from mutation.seeds import (
 )
 
 import exactgen as eg
+from exactgen.kernel.arithmetic import arrays
 from exactgen.kernel.arithmetic import balls as reals
-from exactgen.kernel.arithmetic import fixed, lengths
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.laws.density import Density
@@ -272,11 +272,14 @@ def test_an_error_in_an_integrand_is_not_lost():
         gaussian._integral(lambda _: 1 // 0)
 
 
-@pytest.mark.parametrize(
-    ("roots", "guess"),
-    [(fixed.roots_above, 1), (fixed.roots_above, -5), *((lengths._floor_roots, x) for x in (2, 4))],
-)
-def test_one_wrong_guess_of_a_root_is_caught(roots, guess, monkeypatch):
+@pytest.mark.parametrize("guess", [2, 4])
+def test_a_guessed_root_that_is_off_by_one_is_mended(guess, monkeypatch):
+    monkeypatch.setattr(np, "sqrt", lambda _: np.array([2, guess]))
+    assert arrays.square_roots(np.array([4, 9]), round_up=False).tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("guess", [1, 5, -3, -5])
+def test_one_wrong_guess_of_a_root_is_caught(guess, monkeypatch):
     monkeypatch.setattr(np, "sqrt", lambda _: np.array([2, guess]))
     with pytest.raises(eg.ExactgenError, match="could not be confirmed"):
-        roots(np.array([4, 9]))
+        arrays.square_roots(np.array([4, 9]), round_up=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from flint import arb, fmpq_poly
 
-from exactgen.kernel.arithmetic.lengths import square_roots
+from exactgen.kernel.arithmetic.arrays import square_roots
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import Rejected, Undecided
 from exactgen.kernel.geometry.strands import Strand

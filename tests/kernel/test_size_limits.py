@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import exactgen as eg
-from exactgen.kernel.arithmetic import products, sums
+from exactgen.kernel.arithmetic import arrays
+from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.geometry import edges
 from exactgen.kernel.geometry.strands import Strand
@@ -13,7 +14,7 @@ from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.masses import read_masses
-from exactgen.kernel.laws.points import Points, over_one_denominator
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks import folding, splitting
 from exactgen.kernel.networks.families import Family
@@ -54,7 +55,7 @@ def expanded(text):
 
 
 def product(table):
-    return lambda: products.masked_product(table, table > 0, table)
+    return lambda: arrays.masked_product(table, table > 0, table)
 
 
 BYTES, TABLES = "limits.MAX_ARRAY_BYTES", "trained.splitting.MAX_TABLE_BYTES"
@@ -63,9 +64,9 @@ CASES = [
     (BYTES, 0, "histogram_columns", lambda: columns.histogram_columns(BARS)),
     (BYTES, 0, "signed_masses", lambda: samples.signed_masses(HEAVY, HEAVY)),
     (BYTES, 0, "atom_profile", lambda: samples.atom_profile(HEAVY)),
-    (BYTES, 0, "times", lambda: sums.times(WEIGHTS, 3)),
-    (BYTES, 0, "floats_as_integers", lambda: sums.floats_as_integers(np.array([1e-300, 1.0]))),
-    (BYTES, 0, "_run_sums", lambda: sums.dot(WEIGHTS, WEIGHTS)),
+    (BYTES, 0, "times", lambda: arrays.times(WEIGHTS, 3)),
+    (BYTES, 0, "floats_as_integers", lambda: arrays.floats_as_integers(np.array([1e-300, 1.0]))),
+    (BYTES, 0, "_run_sums", lambda: arrays.dot(WEIGHTS, WEIGHTS)),
     (BYTES, 0, "_volumes", lambda: cellwise._volumes([(ZERO, Q(LONG))])),
     (BYTES, 0, "_heights", lambda: cellwise._heights(BARS, BARS.edges)),
     (BYTES, 0, "masked_product", product(TABLE[:2, :2])),

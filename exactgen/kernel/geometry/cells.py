@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from math import gcd
 from typing import NamedTuple
 
+from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.laws.points import over_one_denominator
 from exactgen.kernel.objects import Box
 
 Whole = tuple[int, ...]

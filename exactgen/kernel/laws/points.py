@@ -1,48 +1,23 @@
 """Finitely many atoms."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
-from math import lcm
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers, length, over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
-from exactgen.kernel.arithmetic.sums import dot, floats_as_integers, length
 from exactgen.kernel.errors import BadInput, Malformed
 from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
-from exactgen.kernel.limits import MAX_BITS, MAX_CELLS, room_for, spend, within
+from exactgen.kernel.limits import MAX_CELLS, spend, within
 from exactgen.kernel.objects import Box, Known, Law, Object
 from exactgen.kernel.records import Json, Record, rationals, sequence
 
 MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
 _PACKED = {"float64": "<f8", "int64": "<i8"}
-
-
-def _integers(numbers: Sequence[Q], part: str) -> NDArray[Any]:
-    try:
-        return np.fromiter(map(attrgetter(part), numbers), np.int64, len(numbers))
-    except OverflowError:
-        return np.fromiter(map(int, map(attrgetter(part), numbers)), object, len(numbers))
-
-
-def over_one_denominator(numbers: Sequence[Q]) -> tuple[NDArray[Any], int]:
-    """Numerators (int64 if all are below 2^62, else Python integers) and their least common denominator."""
-    if not len(numbers):
-        return np.zeros(0, dtype=np.int64), 1
-    tops, bottoms, denominator = _integers(numbers, "numerator"), _integers(numbers, "denominator"), 1
-    ordered = np.sort(bottoms)
-    for factor in ordered[np.append(True, ordered[1:] != ordered[:-1])].tolist():
-        denominator = lcm(denominator, factor)
-        within(denominator.bit_length(), MAX_BITS, "bits in a common denominator")
-    room_for(len(numbers), denominator.bit_length())
-    spend(2 * len(numbers), denominator.bit_length())
-    factors = denominator // bottoms.astype(np.int64 if denominator.bit_length() <= 62 else object)
-    numerators = tops.astype(np.int64 if length(tops) + length(factors) <= 62 else object) * factors
-    return numerators.astype(np.int64 if length(numerators) <= 62 else object, copy=False), denominator
 
 
 class Points(Law):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits
 from exactgen.kernel.errors import BadInput, Malformed, Rejected
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
@@ -62,8 +63,6 @@ class Layer:
 
     def integers(self, columns: NDArray[np.bool_]) -> tuple[NDArray[Any], int]:
         """The chosen columns of A, then b as a last column: whole numerators, and their denominator."""
-        from exactgen.kernel.laws.points import over_one_denominator
-
         matrix = values = np.fromiter(map(itemgetter(2), self.entries), object, len(self.entries))
         if len(values) < self.inputs * self.outputs:
             matrix = np.full(self.outputs * self.inputs, ZERO, dtype=object)

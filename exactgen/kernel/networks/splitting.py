@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.arrays import masked_product
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
-from exactgen.kernel.arithmetic.products import masked_product
 from exactgen.kernel.geometry.cells import Cell, Whole, cut, homogeneous, whole_box
 from exactgen.kernel.geometry.regions import Point, Region
 from exactgen.kernel.limits import MAX_BITS, spend, within

@@ -5,8 +5,8 @@ from functools import cached_property, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.fixed import along
 from exactgen.kernel.geometry.edges import Edges, shape_of, widths
+from exactgen.kernel.rules.grids.fixed import along
 from exactgen.search.grids.poisson import Floats
 
 

@@ -9,7 +9,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.fixed import part
+from exactgen.kernel.rules.grids.fixed import part
 from exactgen.kernel.rules.grids.potential import at_corner
 from exactgen.search.grids.mesh import Mesh
 from exactgen.search.grids.poisson import Floats, Poisson

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.lengths import Integers
+from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.runtime.compiling import Compiled
 from exactgen.search.transport import simplex
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers
+from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.progress import tracked
 from exactgen.search.transport.compiled import ORDERS, Floats, hang, lengths, lowest_cones, pivot
 from exactgen.search.transport.simplex import perturbed

@@ -5,7 +5,7 @@ Both functions run as they are on arrays of Python integers, and compiled on int
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers
+from exactgen.kernel.arithmetic.arrays import Integers
 
 
 def perturbed(masses: Integers) -> Integers:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from exactgen.kernel.arithmetic.lengths import Integers
+from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.search.transport.trees import Proposal, corner_arcs, optimal
 

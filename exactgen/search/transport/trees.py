@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers, lengths
+from exactgen.kernel.arithmetic.arrays import Integers, lengths
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.rules.transport.cones import Cones
 from exactgen.kernel.rules.transport.shipments import Shipments

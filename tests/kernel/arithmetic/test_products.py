@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactgen as eg
+from exactgen.kernel.arithmetic.arrays import MAX_LIMBS, MAX_TERMS, masked_product, over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.arithmetic.products import MAX_LIMBS, MAX_TERMS, masked_product
-from exactgen.kernel.laws.points import over_one_denominator
 from exactgen.kernel.networks.network import Layer
 
 powers = st.sampled_from([0, 1, 15, 16, 17, 31, 32, 47, 48, 53, 61, 62, 63, 64, 127, 16 * MAX_LIMBS - 1, 600])

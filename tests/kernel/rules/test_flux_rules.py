@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactgen as eg
-from exactgen.kernel.arithmetic.fixed import exact_dot, exact_sum, roots_above, scaled, times
+from exactgen.kernel.arithmetic.arrays import dot, square_roots
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.rules.grids.difference import Difference, Term, difference
+from exactgen.kernel.rules.grids.fixed import scaled, shared_out
 from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
 from exactgen.kernel.rules.grids.raster import rasterised
 
@@ -148,13 +149,17 @@ def test_a_curve_is_not_mistaken_for_its_raster():
 def test_fixed_point_arithmetic_near_the_limit(values, share):
     values = [*values, 2**62 - 1, 1 - 2**62, 2**62 - 1, 2**62 - 1]
     array, factor = np.array(values), int(share * 2**60)
-    assert exact_sum(array) == sum(values)
-    assert exact_dot(np.full(len(values), -(2**30)), array) == -(2**30) * sum(values)
+    assert dot(np.ones(len(values), dtype=np.int64), array) == sum(values)
+    assert dot(np.full(len(values), -(2**30)), array) == -(2**30) * sum(values)
     for value, product, short in zip(
-        values, scaled(array, -factor).tolist(), times(array, [Q(share)]).tolist(), strict=True
+        values, scaled(array, -factor).tolist(), shared_out(array, [Q(share)]).tolist(), strict=True
     ):
         assert abs(product + F(value * factor, 2**60)) < 2 and abs(short - value * share) < 6
-    assert all(int(root) ** 2 >= abs(value) for root, value in zip(roots_above(abs(array)), values, strict=True))
+    squares = [*map(abs, values), (2**31 - 1) ** 2, (2**31 - 1) ** 2 - 1]
+    roots = square_roots(np.array(squares), round_up=True).tolist()
+    assert all(
+        root**2 >= square > root**2 - 2 * root or not square for root, square in zip(roots, squares, strict=True)
+    )
 
 
 def axes(cells):

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from laws import affine, flat_line_laws, line_curves, line_laws, sawtooth, sheets
 
 import exactgen as eg
+from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.arithmetic.sums import dot, floats_as_integers
 from exactgen.search.evidence import Evidence
 
 from oracles import line

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from operator import add
 from typing import NamedTuple
 
+from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import Malformed
-from exactgen.kernel.laws.points import Points, over_one_denominator
+from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.objects import Object, expect
 from exactgen.kernel.records import Record

@@ -11,12 +11,12 @@ import numpy as np
 from gmpy2 import lcm
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.fixed import Ints, along, times
 from exactgen.kernel.arithmetic.numbers import Q, distinct
 from exactgen.kernel.geometry.edges import Edges, pay_for_cells, pay_for_cuts, shape_of
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import room_for, spend
 from exactgen.kernel.objects import Box
+from exactgen.kernel.rules.grids.fixed import Ints, along, shared_out
 
 _SIZE = 59  # the absolute masses of all terms add up to at most 2^60, plus their rounding
 _EXACT_CELLS = 1 << 22  # different grids are overlaid exactly up to this many cells in int64,
@@ -48,7 +48,7 @@ def _fixed_point(numerators: NDArray[Any], denominator: int, exponent: int) -> I
     """numerators·2^exponent/denominator, known to be at most 2^60 in size, and off by less than 6."""
     if numerators.dtype != object:
         whole, rest = divmod(1 << exponent, denominator)
-        return np.asarray(numerators * whole + times(numerators, [Q(rest, denominator)]))
+        return np.asarray(numerators * whole + shared_out(numerators, [Q(rest, denominator)]))
     spend(3 * numerators.size, exponent + denominator.bit_length())
     return np.array((numerators.astype(object) << exponent) // denominator, dtype=np.int64)
 

@@ -12,7 +12,7 @@ from math import floor, prod
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.fixed import LIMB, Ints, along, exact_sum, part, roots_above, weighted_size
+from exactgen.kernel.arithmetic.arrays import square_roots
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, round_up
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.edges import Edges, read_edges, shape_of, widths
@@ -21,6 +21,7 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import between, bounds_w1, either_order
 from exactgen.kernel.rules.grids.difference import difference
+from exactgen.kernel.rules.grids.fixed import LIMB, Ints, along, part, weighted_size
 from exactgen.kernel.rules.grids.projection import cell_masses
 
 MAX_FLUX = 1 << 29
@@ -38,15 +39,19 @@ def _read_faces(witness: Record, shape: tuple[int, ...]) -> list[Ints]:
 
 
 def _mean_norms(ends: Sequence[tuple[Ints, Ints]], ground: str) -> Q:
-    """The sum over cells of a bound on the mean norm of a vector whose entry i runs linearly between ends[i]."""
+    """The sum over cells of a bound on the mean norm of a vector whose entry i runs linearly between ends[i].
+
+    Ends are at most 2^29 in size, in at most 2^25 cells, so every sum fits int64.
+    """
     if ground == "l2":  # the root of the mean square
-        return Q(exact_sum(roots_above(sum(a * (a + b) + b * b for a, b in ends) // 3 + 1)))  # type: ignore[arg-type]
+        squares = reduce(np.add, (a * (a + b) + b * b for a, b in ends)) // 3 + 1
+        return Q(int(square_roots(squares, round_up=True).sum()))
     sizes = [(np.abs(a), np.abs(b)) for a, b in ends]
     if ground == "l1":  # the trapezoid, less what a change of sign saves
         saved = (np.maximum(-a * b, 0) // np.maximum(np.abs(a - b), 1) for a, b in ends)
-        return Q(sum(exact_sum(a + b - 2 * less) for (a, b), less in zip(sizes, saved, strict=True)), 2)
+        return Q(sum(int((a + b - 2 * less).sum()) for (a, b), less in zip(sizes, saved, strict=True)), 2)
     # A norm is convex, so its mean is at most its mean over the corners.
-    return Q(sum(exact_sum(reduce(np.maximum, corner)) for corner in product(*sizes)), 2 ** len(ends))
+    return Q(sum(int(reduce(np.maximum, corner).sum()) for corner in product(*sizes)), 2 ** len(ends))
 
 
 def _cost(faces: Sequence[Ints], edges: Edges, ground: str) -> Q:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.fixed import LIMB, Ints, scaled
 from exactgen.kernel.geometry.edges import pay_for_cells
 from exactgen.kernel.limits import within
+from exactgen.kernel.rules.grids.fixed import LIMB, Ints, scaled
 
 FINE = 18
 MAX_SIDE = 1 << LIMB - FINE
@@ -25,7 +25,7 @@ class Pieces(NamedTuple):
 
 
 def _numbered(counts: Ints, rows: int) -> tuple[Ints, Ints]:
-    """Index i repeated counts[i] times, beside 0, 1, ..., counts[i] − 1."""
+    """Index i repeated counts[i] shared_out, beside 0, 1, ..., counts[i] − 1."""
     whole = int(counts.sum())
     within(whole, 3 * MAX_PIECES // max(rows, 3), "pieces of a law within cells")
     pay_for_cells(whole, 200)

@@ -10,7 +10,7 @@ from math import ceil, prod
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.fixed import LIMB, Ints, along, exact_dot
+from exactgen.kernel.arithmetic.arrays import dot
 from exactgen.kernel.arithmetic.norms import DUAL
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, round_down, sqrt
 from exactgen.kernel.geometry.edges import Edges, read_edges, widths
@@ -19,6 +19,7 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import at_least, between, bounds_w1, either_order
 from exactgen.kernel.rules.grids.difference import difference
+from exactgen.kernel.rules.grids.fixed import LIMB, Ints, along
 from exactgen.kernel.rules.grids.projection import node_masses
 
 MAX_POTENTIAL = 1 << 30
@@ -54,7 +55,7 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     if not signed.terms:
         return between(ZERO, ZERO)
     masses, error = node_masses(signed, edges)
-    integral = max(0, abs(exact_dot(values, masses)) - error * int(np.abs(values).max()))
+    integral = max(ZERO, abs(dot(values.ravel(), masses.ravel())) - error * int(np.abs(values).max()))
     return at_least(
         first, second, ground, round_down(integral / (_lipschitz(values, edges, DUAL[ground]) * 2**signed.exponent), 48)
     )

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.fixed import Ints, running_sums, times, weighted_size
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, distinct
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.edges import Edges, pay_for_cells, pay_for_cuts
 from exactgen.kernel.limits import spend
 from exactgen.kernel.rules.grids.difference import Difference
+from exactgen.kernel.rules.grids.fixed import Ints, running_sums, shared_out, weighted_size
 
 _ROUNDING = 64  # absolute mass that one axis can misplace, for each edge of either grid on each line
 
@@ -35,7 +35,7 @@ def _interpolated(cuts: Sequence[Q], levels: Ints, places: Sequence[Q]) -> tuple
     shares = [min(max((x - cuts[i]) / (cuts[i + 1] - cuts[i]), ZERO), ONE) for x, i in zip(places, cells, strict=True)]
     index = np.array(cells, dtype=np.intp)
     below = levels[index]
-    return below + times(levels[index + 1] - below, shares), cells
+    return below + shared_out(levels[index + 1] - below, shares), cells
 
 
 def _is_between(place: Q, cuts: Sequence[Q]) -> bool:
@@ -93,7 +93,7 @@ def node_masses(difference: Difference, edges: Edges) -> tuple[Ints, int]:
             levels, excess, cells, lengths, rounding = _chord(own, masses, cuts)
             means = (levels[:-1] + levels[1:]) >> 1
             shares = [length / (cuts[i + 1] - cuts[i]) for length, i in zip(lengths, cells, strict=True)]
-            weighted, starts = times(excess, shares), np.unique(cells, return_index=True)[1].tolist()
+            weighted, starts = shared_out(excess, shares), np.unique(cells, return_index=True)[1].tolist()
             for start, stop in pairwise([*starts, len(cells)]):
                 means[cells[start]] += weighted[start:stop].sum(axis=0)
             masses = np.moveaxis(np.diff(means, axis=0, prepend=0, append=levels[-1:]), 0, -1)

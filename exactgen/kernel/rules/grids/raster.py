@@ -5,7 +5,7 @@ from math import floor, prod
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.fixed import LIMB, Ints, exact_dot, running_sums, scaled
+from exactgen.kernel.arithmetic.arrays import dot
 from exactgen.kernel.arithmetic.norms import norm
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits, round_up, sqrt
 from exactgen.kernel.errors import Rejected
@@ -14,6 +14,7 @@ from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.objects import Box
+from exactgen.kernel.rules.grids.fixed import LIMB, Ints, running_sums, scaled
 from exactgen.kernel.rules.grids.lattice import FINE, cut, rays
 
 _MASS = 1 << 56  # stands for 1
@@ -63,7 +64,7 @@ class _Canvas:
             centre = (2 * cells + 1) << FINE - 1
             a, b = pieces.start[axis] - centre, pieces.end[axis] - centre
             spread = (a * (a + b) + b * b) // (3 << 2 * FINE - LIMB) + tilt // 24 + 2
-            squares.append(Q(1, 12) + Q(exact_dot(spread, parts + 2), whole << LIMB))
+            squares.append(Q(1, 12) + dot(spread, parts + 2) / (whole << LIMB))
         self.cost += whole * self._distance(squares)
 
     def draw_triangles(self, corners: Ints, masses: Ints) -> None:
@@ -93,7 +94,7 @@ class _Canvas:
         np.add.at(changes, (column, row), scaled(signed, drop << 2 * LIMB - FINE) - beyond)
         np.add.at(changes, (column + 1, row), beyond)
         self.table += running_sums(changes)[1:-1]
-        border = exact_dot(touched, density + 1)
+        border = int(dot(touched, density + 1))
         self.cost += border * self._distance([Q(1, 6)] * 2) / 2
         self.error += (5 * border >> FINE) + 2 * len(drop) * (len(changes) + 2) + int((areas >> 2 * FINE).sum())
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.arrays import block_sums, length, times
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.arithmetic.sums import block_sums, length, times
 from exactgen.kernel.geometry.profiles import Profile
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import room_for, spend

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers
-from exactgen.kernel.arithmetic.sums import length
+from exactgen.kernel.arithmetic.arrays import Integers, length
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import room_for, spend
 

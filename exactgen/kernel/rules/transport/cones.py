@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers, lengths, safe_bits
+from exactgen.kernel.arithmetic.arrays import Integers, lengths, safe_bits
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import spend
 from exactgen.kernel.progress import tracked

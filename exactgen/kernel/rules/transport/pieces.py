@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers, lengths, safe_bits, square_roots
+from exactgen.kernel.arithmetic.arrays import Integers, lengths, safe_bits, square_roots
 from exactgen.kernel.arithmetic.numbers import Q, bits
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.simplices import Simplex

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import dot, lengths
+from exactgen.kernel.arithmetic.arrays import dot, lengths
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import room_for, spend

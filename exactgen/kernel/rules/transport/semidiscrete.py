@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import dot
+from exactgen.kernel.arithmetic.arrays import dot
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import within
@@ -33,8 +33,8 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
 
     sinks = np.flatnonzero(atoms.weights)
     cones, ceilings = read_potential(witness, points, lattice.span, sinks, ground)
-    lower = Q(dot(pieces.masses, pieces.mean_potentials(cones)), WHOLE)  # φ ≥ 0, so lost mass would only add
-    lower -= Q(dot(atoms.weights[sinks], ceilings), atoms.total)
+    lower = dot(pieces.masses, pieces.mean_potentials(cones)) / WHOLE  # φ ≥ 0, so lost mass would only add
+    lower -= dot(atoms.weights[sinks], ceilings) / atoms.total
 
     rounding = 3 * law.dimension  # on each axis, a piece has moved by under 2 units and a point by under 1
     return between((lower - rounding) * lattice.unit, (upper + rounding) * lattice.unit)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.lengths import Integers
+from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import spend
 from exactgen.kernel.records import Record

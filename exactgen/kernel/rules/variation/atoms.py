@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from exactgen.kernel.arithmetic.arrays import length
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, total
-from exactgen.kernel.arithmetic.sums import length
 from exactgen.kernel.geometry.regions import Point
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward

@@ -1,4 +1,4 @@
-"""Arithmetic on int64 arrays that cannot overflow within the stated sizes."""
+"""Tables in fixed point: int64 arithmetic that rounds by a stated amount, and cannot overflow within stated sizes."""
 
 from collections.abc import Sequence
 from math import prod
@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.numbers import Q, total
-from exactgen.kernel.errors import Rejected
 
 Ints = NDArray[np.int64]
 LIMB = 30
@@ -33,7 +32,7 @@ def scaled(values: Ints, factors: Ints) -> Ints:
     return result
 
 
-def times(values: Ints, shares: Sequence[Q]) -> Ints:
+def shared_out(values: Ints, shares: Sequence[Q]) -> Ints:
     """Row k times shares[k], off by less than 6. Needs |values| < 2^62 and shares in [0, 1]."""
     factors = np.array([int(share * (1 << 2 * LIMB)) for share in shares], dtype=np.int64)
     result, rows = np.empty(values.shape, dtype=np.int64), 1 + _BLOCK // prod(values.shape[1:])
@@ -54,26 +53,8 @@ def running_sums(values: Ints) -> Ints:
     return sums
 
 
-def exact_sum(values: Ints) -> int:
-    """For fewer than 2^30 entries."""
-    return (int((values >> LIMB + 1).sum()) << LIMB + 1) + int((values & (2 * _LOW + 1)).sum())
-
-
-def exact_dot(small: Ints, large: Ints) -> int:
-    """Σ small·large, for |small| ≤ 2^30 and |large| < 2^62."""
-    return (exact_sum(small * (large >> LIMB)) << LIMB) + exact_sum(small * (large & _LOW))
-
-
 def weighted_size(values: Ints, lengths: Sequence[Q]) -> Q:
     """An upper bound on the sum over k of lengths[k]·Σ|row k|. Needs |values| < 2^63, in rows shorter than 2^30."""
     sizes, others = np.abs(values), tuple(range(1, values.ndim))
     high, low = (sizes >> LIMB + 1).sum(axis=others).tolist(), (sizes & (2 * _LOW + 1)).sum(axis=others).tolist()
     return total(length * ((a << LIMB + 1) + b) for length, a, b in zip(lengths, high, low, strict=True)).upper
-
-
-def roots_above(values: Ints) -> Ints:
-    """Integers whose squares are at least the values, which are in [0, 2^62]. Floats only propose them."""
-    roots: Ints = np.minimum(np.sqrt(values).astype(np.int64), 1 << 31) + 1
-    if not ((roots > 0) & (roots * roots >= values)).all():
-        raise Rejected("a square root could not be confirmed")
-    return roots

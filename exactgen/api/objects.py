@@ -19,13 +19,13 @@ from exactgen.formats.origins import Foreign
 from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, to_fraction
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.laws import averages, density, grid, histogram, points
+from exactgen.kernel.laws import density, grid, histogram, points
 from exactgen.kernel.laws import pushforward as kernel_pushforward
-from exactgen.kernel.laws.boxes import box_mass
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.objects import Law, Object
+from exactgen.kernel.views import BoxMasses, Covariances
 from exactgen.show import anatomy as pieces
 
 Source = sources.Source
@@ -55,7 +55,7 @@ class Sampled(Shown, Law):
     def mass(self, box: Any) -> Enclosure:
         """The mass of a closed box: for each dimension (low, high), with None for no limit, or a single number."""
         with work_budget():
-            return box_mass(self, boxes.read_box(box, self.dimension))
+            return self.view(BoxMasses).of(boxes.read_box(box, self.dimension))
 
     def cdf(self, point: Any) -> Enclosure:
         """The chance that every coordinate is at most the point's."""
@@ -147,7 +147,7 @@ class Pushforward(kernel_pushforward.Pushforward, Sampled):
 
     def covariance(self) -> list[list[Enclosure]]:
         with work_budget():
-            half = [[averages.covariance(self, a, b) for b in range(a + 1)] for a in range(self.dimension)]
+            half = [[self.view(Covariances).of(a, b) for b in range(a + 1)] for a in range(self.dimension)]
         return [row + [later[a] for later in half[a + 1 :]] for a, row in enumerate(half)]
 
     def atoms(self) -> list[pieces.Atom]:

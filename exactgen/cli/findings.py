@@ -12,10 +12,10 @@ from exactgen.formats.certificates import certificate_of
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.laws.boxes import Limits
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json
 from exactgen.kernel.rules.statistics import box_in_words, box_to_json
+from exactgen.kernel.views import Limits
 from exactgen.show.anatomy import SHAPES, Atom, DensityPiece, census
 
 MOST_LINES = 12  # of any one list, in words

@@ -13,9 +13,9 @@ from exactgen.estimates.polygons import clipped, linear_regions, values_on
 from exactgen.estimates.safety import runs_in_floats
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.laws.boxes import Limits
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.noise import Normal
+from exactgen.kernel.views import Limits
 
 REACH = 7  # deviations of normal noise that are followed
 GRID = 14  # cells per side that make the quadrature accurate when the integrand is smooth but not a polynomial

@@ -14,10 +14,11 @@ from exactgen.estimates.safety import runs_in_floats
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.pushforward import MAX_FREE_INPUTS, Pushforward
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import within
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Noise, extent
+from exactgen.kernel.networks.outputs import MAX_FREE_INPUTS
 from exactgen.kernel.objects import Law, expect
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import shown

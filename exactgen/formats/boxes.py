@@ -7,7 +7,7 @@ from typing import Any
 from exactgen.formats import values
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.laws.boxes import Limits
+from exactgen.kernel.views import Limits
 
 _NO_LIMIT = ((None, "", "-inf", -inf), (None, "", "inf", "+inf", inf))
 

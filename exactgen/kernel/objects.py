@@ -1,9 +1,9 @@
 """What claims are about. The module of each `kind` has `read(record, known) -> Object`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
@@ -30,14 +30,33 @@ class Object(ABC):
         """A noun phrase that tells a reader which object this is."""
 
 
+class Bounds(NamedTuple):
+    """The view as a box that holds all the mass."""
+
+    box: Box
+
+
+class Means(NamedTuple):
+    """The view as the mean of each coordinate."""
+
+    values: Sequence[Enclosure]
+
+
+Views = dict[type, Callable[[], Any]]
+
+
 class Law(Object):
     """A probability law on ℝ^d. It offers views of itself, and a rule asks for those that it needs.
 
-    A view is a class. Every law offers its own; `Points` is the view as atoms, and `Histogram` as masses on a grid.
+    A view is a class, most of them in views.py. Every law offers its own class.
     """
 
-    def views(self) -> Mapping[type, Callable[[], Any]]:
-        """How to make each further view that holds for this very law. Listing them must cost next to nothing."""
+    @property
+    @abstractmethod
+    def dimension(self) -> int: ...
+
+    def views(self) -> Views:
+        """How to make each further view that holds for this very law. The law itself keeps what is costly to make."""
         return {}
 
     def offers(self, kind: type) -> bool:
@@ -47,23 +66,16 @@ class Law(Object):
         """There is never a default: without the view, the rule does not apply."""
         if isinstance(self, kind):
             return self
-        made: dict[type, View] = vars(self).setdefault("_made", {})
-        if kind not in made:
-            if not self.offers(kind):
-                raise Rejected(f"this rule does not apply to {self.describe()}")
-            made[kind] = self.views()[kind]()
-        return made[kind]
+        if not self.offers(kind):
+            raise Rejected(f"this rule does not apply to {self.describe()}")
+        made: View = self.views()[kind]()
+        return made
 
-    @property
-    @abstractmethod
-    def dimension(self) -> int: ...
-
-    @abstractmethod
     def bounding_box(self) -> Box:
-        """A box that holds all the mass."""
+        return self.view(Bounds).box
 
-    @abstractmethod
-    def mean(self) -> list[Enclosure]: ...
+    def mean(self) -> list[Enclosure]:
+        return list(self.view(Means).values)
 
 
 Known = Mapping[str, Object]

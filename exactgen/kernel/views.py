@@ -1,16 +1,40 @@
 """The views that a law may offer. Each says something about the law exactly, and a rule may rely on all that it says.
 
-Two kinds of law serve as views too: `Points` is the view as atoms, and `Histogram` as masses on a grid.
+`Bounds` and `Means` stand beside `Law`. Three other classes serve as views too: `Points` is the view as atoms,
+`Histogram` as masses on a grid, and `Profile` as a piecewise-quadratic distribution function on a line.
 """
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
+from exactgen.kernel.geometry.polygons import Patch
+from exactgen.kernel.geometry.simplices import Simplex
+from exactgen.kernel.geometry.strands import Strand
+from exactgen.kernel.networks.squashing import Squash
+from exactgen.kernel.objects import Law
 
-if TYPE_CHECKING:
-    from exactgen.kernel.geometry.simplices import Simplex
-    from exactgen.kernel.geometry.strands import Strand
+Limits = Sequence[tuple[Q | None, Q | None]]  # per axis; None is no limit
+Cell = tuple[Q, Q, Q, Q]  # bounds on the mass, then bounds on the density
+
+
+class BoxMasses(NamedTuple):
+    """The mass of any closed box, which may be unbounded or a single point. This gives the distribution function."""
+
+    of: Callable[[Limits], Enclosure]
+
+
+class Covariances(NamedTuple):
+    """The covariance of any two coordinates."""
+
+    of: Callable[[int, int], Enclosure]
+
+
+class Recipe(NamedTuple):
+    """Laws with equal recipes are one law. `kind` keeps the recipes of different kinds apart."""
+
+    kind: str
+    parts: object
 
 
 class Curve(NamedTuple):
@@ -23,3 +47,46 @@ class Simplices(NamedTuple):
     """The law is the mixture of these points, segments and triangles."""
 
     simplices: Sequence[Simplex]
+
+
+class Squashed(NamedTuple):
+    """The law is the image of `core` under a tanh or sigmoid on each axis."""
+
+    core: Law
+    squash: Squash
+
+
+class Singular:
+    """All the mass lies on a set of no volume."""
+
+
+class Continuous:
+    """The law has a density: no set of no volume has any mass."""
+
+
+class Polygons(NamedTuple):
+    """In the plane, the part of the law that has a density is the sum of these patches. The rest is singular."""
+
+    patches: Iterable[Patch]
+
+
+class CellBounds(NamedTuple):
+    """The law has a density. Given a grid's edges and a width to aim at, this bounds each cell, last index fastest."""
+
+    on: Callable[[Sequence[Sequence[Q]], Q], Iterable[Cell]]
+
+
+class Polynomial(NamedTuple):
+    """The law lies on [0, 1], where its density has these coefficients, the constant first."""
+
+    coefficients: Sequence[Q]
+
+
+NOUNS: dict[type, str] = {
+    Recipe: "law with a recipe",
+    Simplices: "piecewise-affine law",
+    Singular: "law of no volume",
+    Continuous: "law with a density",
+    Polygons: "law of polygons",
+    Polynomial: "polynomial density on a line",
+}

@@ -10,4 +10,6 @@ def stand_in_fact(law: Pushforward, noise: int, squash: int, ground: str) -> Fac
     """W1 from the law to its stand-in with so many pieces."""
     with work_budget():
         near = stand_in(law, noise, squash).law
-    return derive("stand-in", [law, near], {"ground": ground, "noise": noise, "squash": squash})
+    return derive(
+        "stand-in", [law, Pushforward(near.network, near.latent)], {"ground": ground, "noise": noise, "squash": squash}
+    )

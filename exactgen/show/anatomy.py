@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, total
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.geometry.regions import Point, volume
+from exactgen.kernel.geometry.polygons import Point, volume
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.boxes import noise_mass
 from exactgen.kernel.laws.pushforward import Pushforward

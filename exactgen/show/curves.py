@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from exactgen.estimates.forward import Floats, squashed
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
-from exactgen.kernel.geometry.regions import Point, clipped
+from exactgen.kernel.geometry.polygons import Point, clipped
 from exactgen.kernel.geometry.strands import Step, Strand, variation
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import within

@@ -9,8 +9,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from exactgen.estimates.forward import Floats, squashed
-from exactgen.kernel.laws.pushforward import Pushforward, is_dense
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.noise import Normal
+from exactgen.kernel.networks.outputs import is_dense
 from exactgen.kernel.networks.wiring import affine, side_by_side
 from exactgen.show.curves import segment_count
 from exactgen.show.pictures import BLUE, GREY, INK, ORANGE, Panel

@@ -12,8 +12,8 @@ from flint import arb
 from exactgen.kernel.arithmetic.arrays import safe_bits
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.geometry import patches as polygons
+from exactgen.kernel.geometry.polygons import volume
 from exactgen.kernel.geometry.profiles import Profile, absolute_mass, area
-from exactgen.kernel.geometry.regions import volume
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws import standins

@@ -28,7 +28,7 @@ from mutation.seeds import (
     shipped,
 )
 
-from exactgen.kernel.laws import averages, pushforward, smooth_averages
+from exactgen.kernel.laws import averages, smooth_averages
 from exactgen.kernel.networks import splitting
 from exactgen.kernel.networks.polylines import near_tanh
 
@@ -250,12 +250,12 @@ def test_the_mean_of_a_folded_tanh_pays_for_its_stand_in(monkeypatch):
     monkeypatch.setattr(smooth_averages, "PIECES_ON_A_LINE", 2)
     folded = law(SAWTOOTH | {"squash": tanh("-1", "0")}, UNIT)
     lower, upper = bounds("mean", [folded], axis=0)
-    monkeypatch.setattr(pushforward.Pushforward, "is_folded", False)
+    monkeypatch.setattr("exactgen.kernel.networks.outputs.Output.is_folded", False)
     sharp = bounds("mean", [folded], axis=0)
     assert lower < sharp[0] <= sharp[1] < upper < lower + F(1, 5)
 
 
 def test_a_curve_that_is_split_in_small_batches_off_the_origin(monkeypatch):
-    monkeypatch.setattr(pushforward, "is_dense", lambda _: True)
+    monkeypatch.setattr("exactgen.kernel.networks.outputs.is_dense", lambda _: True)
     monkeypatch.setattr(splitting, "BATCH", 1)
     assert w1(BUMP | {"latent": [["-1", "1"]]}, at(0), LINE) == (F(1, 32), F(1, 32))

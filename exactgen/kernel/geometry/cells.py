@@ -1,65 +1,41 @@
 """Convex cells of a line or a plane, cut by the zero sets of neurons, in integers alone.
 
 A point is held in homogeneous coordinates (x, w) or (x, y, w), in lowest terms with w > 0, and an affine function as
-its coefficients (a, c) or (a, b, c). A new corner is the cross product of two lines, so its size does not depend on
-how many cuts came before.
+its coefficients (a, c) or (a, b, c). A corner lies on two lines, so in lowest terms its size does not depend on how
+many cuts came before.
 """
 
 from collections.abc import Sequence
 from math import gcd
-from typing import NamedTuple
+from operator import mul
 
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.objects import Box
+from exactgen.kernel.geometry.polygons import halves
 
 Whole = tuple[int, ...]
+Cell = list[Whole]  # the corners: left to right, or counterclockwise
 
 
-class Cell(NamedTuple):
-    corners: list[Whole]  # left to right, or counterclockwise
-    sides: list[Whole]  # in the plane, the line from each corner to the next
-
-
-def homogeneous(numbers: Sequence[Q]) -> Whole:
-    numerators, denominator = over_one_denominator(numbers)
+def _homogeneous(*point: Q) -> Whole:
+    numerators, denominator = over_one_denominator(point)
     return (*numerators.tolist(), denominator)
 
 
-def _lowest(*point: int) -> Whole:
-    divisor = gcd(*point) if point[-1] > 0 else -gcd(*point)
-    return tuple([x // divisor for x in point])
-
-
-def _cross(p: Whole, q: Whole) -> Whole:
-    return p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]
-
-
-def whole_box(box: Box) -> Cell:
+def whole_box(box: Sequence[tuple[Q, Q]]) -> Cell:
     if len(box) == 1:
-        return Cell([homogeneous([end]) for end in box[0]], [])
+        return list(map(_homogeneous, box[0]))
     (left, right), (bottom, top) = box
-    corners = list(map(homogeneous, [(left, bottom), (right, bottom), (right, top), (left, top)]))
-    return Cell(corners, [_cross(corners[i - 4], corners[i - 3]) for i in range(4)])
+    return list(map(_homogeneous, (left, right, right, left), (bottom, bottom, top, top)))
 
 
 def cut(cell: Cell, line: Whole, signs: Sequence[int]) -> tuple[Cell, Cell]:
     """The parts on the two sides of `line`. `signs` are its signs at the corners, and both occur."""
-    corners, sides = cell
-    if not sides:
-        root = _lowest(-line[1], line[0])
-        return Cell([root, corners[1]], []), Cell([corners[0], root], [])
-    parts = {-1: Cell([], []), 1: Cell([], [])}
-    for index, (corner, side, here) in enumerate(zip(corners, sides, signs, strict=True)):
-        there = signs[index + 1 - len(signs)]
-        if here:
-            entries = [(here, corner, side)]
-            if there == -here:
-                crossing = _lowest(*_cross(side, line))
-                entries += [(here, crossing, line), (there, crossing, side)]
-        else:  # the line passes through this corner, and the next one is off it
-            entries = [(-there, corner, line), (there, corner, side)]
-        for sign, point, onward in entries:
-            parts[sign].corners.append(point)
-            parts[sign].sides.append(onward)
-    return parts[-1], parts[1]
+
+    def crossing(i: int, j: int) -> Whole:
+        here, there = abs(sum(map(mul, line, cell[i]))), abs(sum(map(mul, line, cell[j])))
+        point = [there * a + here * b for a, b in zip(cell[i], cell[j], strict=True)]
+        divisor = gcd(*point)
+        return tuple([x // divisor for x in point])
+
+    return halves(cell, signs, crossing)

@@ -23,6 +23,11 @@ class Face(NamedTuple):
     end: Q
 
 
+def faces_of(box: Sequence[tuple[Q | None, Q | None]]) -> list[Face]:
+    ends = ((axis, sign, end) for axis, pair in enumerate(box) for sign, end in zip((1, -1), pair, strict=True))
+    return [Face(axis, sign, end) for axis, sign, end in ends if end is not None]
+
+
 class _Inequality(NamedTuple):
     constant: Q
     slope: Q  # in t

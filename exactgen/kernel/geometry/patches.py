@@ -1,43 +1,16 @@
 """Sums of constant densities on convex polygons, which may overlap."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, round_down, total
-from exactgen.kernel.geometry.regions import Point, clipped, volume
+from exactgen.kernel.geometry.polygons import Patch, volume
 from exactgen.kernel.limits import spend
 
 FEW = 12  # more polygons than this are first dealt into two half-planes
-
-
-class Patch(NamedTuple):
-    density: Q
-    corners: Sequence[Point]  # counterclockwise
-
-    @staticmethod
-    def of(density: Q, corners: Sequence[Point]) -> "Patch":
-        """From corners in either direction."""
-        return Patch(density, corners if volume(corners) > 0 else corners[::-1])
-
-    def span(self, axis: int) -> tuple[Q, Q]:
-        values = [corner[axis] for corner in self.corners]
-        return min(values), max(values)
-
-    def side(self, axis: int, cut: Q, sign: int) -> "Patch":
-        """The part above the cut if `sign` is 1, and below it if −1."""
-        spend(20 * len(self.corners), bits(self.corners[0][1 - axis]) + bits(cut))
-        return Patch(self.density, clipped(self.corners, [sign * (corner[axis] - cut) for corner in self.corners]))
-
-    def within(self, axis: int, low: Q, high: Q) -> "Patch":
-        return self.side(axis, low, 1).side(axis, high, -1)
-
-    def slabs(self, axis: int, cuts: Sequence[Q]) -> range:
-        """The intervals between cuts in which it has some area."""
-        low, high = self.span(axis)
-        return range(max(bisect_right(cuts, low) - 1, 0), min(bisect_left(cuts, high), len(cuts) - 1))
 
 
 class Edge(NamedTuple):

@@ -1,4 +1,4 @@
-"""Means and covariances of a network's law: exact when it is piecewise affine, and enclosed otherwise."""
+"""First and second moments of a piecewise-affine network's output."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, round_up, total
 from exactgen.kernel.geometry.strands import Strand
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
+from exactgen.kernel.networks.outputs import Output
 
 MAX_EXACT_BITS = 1 << 21  # in the triangles' different denominators together; past it, moments are rounded outward
 FIXED_BITS = 160
@@ -31,7 +31,7 @@ class _Triangles:
     Over n triangles, that moves the mean of a product of one or two outputs by at most (n + 2)·ε times their R's.
     """
 
-    def __init__(self, law: Pushforward) -> None:
+    def __init__(self, law: Output) -> None:
         masses: NDArray[Any] = np.array([mass for mass, _ in law.simplices], dtype=object)
         corners: NDArray[Any] = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=np.object_).T
         self._bits = max(*map(bits, masses), *(region.longest for region in law.regions))
@@ -70,36 +70,20 @@ def _strand_products(strand: Strand, a: int, b: int) -> Iterator[Q]:
         yield strand.mass * step[a] * step[b] * (count * count - 1) / 12
 
 
-def means(law: Pushforward) -> list[Enclosure]:
+def means(law: Output) -> list[Enclosure]:
     axes = range(law.dimension)
-    if not law.is_piecewise_affine:
-        from exactgen.kernel.laws.smooth_averages import smooth_means
-
-        return smooth_means(law)
     if law.is_curve:
         return [total(strand.mass * strand.mean(axis) for strand in law.strands) for axis in axes]
     return list(map(_triangles(law).moment, axes))
 
 
-def _product(law: Pushforward, a: int, b: int) -> Enclosure:
-    if law.has_normal_noise:
-        from exactgen.kernel.laws.smooth_averages import normal_moment
-
-        return normal_moment(law, (a, b))
+def product(law: Output, a: int, b: int) -> Enclosure:
+    """E[X·Y], for outputs a and b."""
     if law.is_curve:
         return total(term for strand in law.strands for term in _strand_products(strand, a, b))
     return _triangles(law).moment(a, b)
 
 
-def _covariance(law: Pushforward, a: int, b: int) -> Enclosure:
-    if law.network.squash:
-        from exactgen.kernel.laws.smooth_averages import squashed_covariance
-
-        return squashed_covariance(law, law.network.squash, a, b)
-    return (_product(law, a, b) - law.mean()[a] * law.mean()[b]).shortened()
-
-
-def covariance(law: Pushforward, a: int, b: int) -> Enclosure:
-    """Of outputs a and b."""
-    found = _covariance(law, a, b)
-    return Enclosure(max(found.lower, ZERO), found.upper) if a == b else found
+def centred(both: Enclosure, first: Enclosure, second: Enclosure) -> Enclosure:
+    """The covariance, from the mean of the product and the two means."""
+    return (both - first * second).shortened()

@@ -1,7 +1,7 @@
 """The law on the unit cube whose density is max(f, 0) for a formula f, scaled to total 1."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import prod
@@ -9,7 +9,7 @@ from math import prod
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.limits import within
-from exactgen.kernel.objects import Box, Known, Law, Object
+from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record
 from exactgen.kernel.terms.cells import Cells, summarised
 from exactgen.kernel.terms.extrema import lowest
@@ -17,6 +17,7 @@ from exactgen.kernel.terms.formula import Formula, call, read_formula
 from exactgen.kernel.terms.integrals import Edges, cell_patches, integral, polynomial_integrals
 from exactgen.kernel.terms.polynomials import Table, coefficients
 from exactgen.kernel.terms.regions import Effort, box_in_words
+from exactgen.kernel.views import BoxMasses, Cell, CellBounds, Continuous, Limits, Polynomial, Recipe
 
 MAX_DENSITY_DIMENSION = 8
 MAX_DENSITY_CELLS = 1 << 19
@@ -110,10 +111,36 @@ class Density(Law):
         within(prod(len(cuts) - 1 for cuts in edges), MAX_DENSITY_CELLS, "cells for a density")
         return _cells(self, tuple(map(tuple, edges)), tolerance)
 
-    def bounding_box(self) -> Box:
-        return tuple(self.cube.values())
+    def views(self) -> Views:
+        views: Views = {
+            Recipe: lambda: Recipe("density", (self.names, self.formula)),
+            Bounds: lambda: Bounds(tuple(self.cube.values())),
+            Means: lambda: Means(self._means()),
+            BoxMasses: lambda: BoxMasses(self._mass),
+            Continuous: Continuous,
+            CellBounds: lambda: CellBounds(self._cell_bounds),
+        }
+        if self.dimension == 1 and (table := self.coefficients) is not None:
+            views[Polynomial] = lambda: Polynomial(list(table))
+        return views
 
-    def mean(self) -> list[Enclosure]:
+    def _cell_bounds(self, edges: Edges, tolerance: Q) -> Iterable[Cell]:
+        cells = self.cells(edges, tolerance)
+        return zip(cells.lower.flat, cells.upper.flat, cells.least.flat, cells.most.flat, strict=True)
+
+    def _mass(self, box: Limits) -> Enclosure:
+        sides = [
+            (ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)) for low, high in box
+        ]
+        if any(low >= high for low, high in sides):
+            return Enclosure.exactly(0)
+        cube, whole = dict(zip(self.names, sides, strict=True)), self.total
+        part = integral(self.function, cube, _MOMENTS, clip=self.coefficients is None)
+        return Enclosure(
+            max(part.lower, ZERO) / whole.upper, part.upper / whole.lower if part.upper < whole.lower else ONE
+        )
+
+    def _means(self) -> list[Enclosure]:
         small, large = self.total.lower, self.total.upper
         moments = (self._moment(Formula(name)) for name in self.names)
         return [Enclosure(m.lower / large, m.upper / small if m.upper < small else ONE) for m in moments]

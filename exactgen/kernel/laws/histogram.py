@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.numbers import Enclosure, Q, total
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, total
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
-from exactgen.kernel.objects import Box, Known, Law, Object
+from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
+from exactgen.kernel.views import BoxMasses, Continuous, Limits
 
 
 def equal_edges(cells: int, low: Q = Q(0), high: Q = Q(1)) -> tuple[Q, ...]:  # noqa: B008
@@ -49,17 +50,31 @@ class Histogram(Law):
         """Do equal cells fill the unit cube?"""
         return self.edges == tuple(map(equal_edges, self.shape))
 
-    def bounding_box(self) -> Box:
-        return tuple((cuts[0], cuts[-1]) for cuts in self.edges)
+    def views(self) -> Views:
+        return {
+            Bounds: lambda: Bounds(tuple((cuts[0], cuts[-1]) for cuts in self.edges)),
+            Means: self._means,
+            BoxMasses: lambda: BoxMasses(self._mass),
+            Continuous: Continuous,
+        }
 
-    def mean(self) -> list[Enclosure]:
+    def _mass(self, box: Limits) -> Enclosure:
+        table = self.weights.astype(object)
+        for cuts, (low, high) in zip(self.edges, box, strict=True):
+            low, high = cuts[0] if low is None else low, cuts[-1] if high is None else high
+            spend(2 * table.size + 6 * len(cuts), bits(low) + bits(high) + self.total.bit_length())
+            shares = [max(min(right, high) - max(left, low), ZERO) / (right - left) for left, right in pairwise(cuts)]
+            table = np.tensordot(np.array(shares, dtype=object), table, 1)
+        return Enclosure.exactly(table.item() / self.total)
+
+    def _means(self) -> Means:
         spend(self.weights.size * self.dimension + 20 * sum(self.shape), self.total.bit_length())
         means = []
         for axis, cuts in enumerate(self.edges):
             marginal = np.moveaxis(self.weights, axis, 0).reshape(self.shape[axis], -1).sum(axis=1).tolist()
             cells = zip(marginal, pairwise(cuts), strict=True)
             means.append(total(mass * (left + right) / (2 * self.total) for mass, (left, right) in cells))
-        return means
+        return Means(means)
 
     def describe(self) -> str:
         cells = "×".join(map(str, self.shape))

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers, length, over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, Malformed
+from exactgen.kernel.geometry.lattices import faces_of
 from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.limits import MAX_CELLS, spend, within
-from exactgen.kernel.objects import Box, Known, Law, Object
+from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
+from exactgen.kernel.views import BoxMasses, Limits, Singular
 
 MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
 _PACKED = {"float64": "<f8", "int64": "<i8"}
@@ -57,14 +59,25 @@ class Points(Law):
         numerators, denominator = floats_as_integers(self.coordinates)
         return numerators, denominator * self.denominator
 
-    def bounding_box(self) -> Box:
+    def views(self) -> Views:
+        return {Bounds: self._bounds, Means: self._means, BoxMasses: lambda: BoxMasses(self._mass), Singular: Singular}
+
+    def _mass(self, box: Limits) -> Enclosure:
+        numerators, denominator = self.integers
+        inside = np.ones(len(numerators), dtype=bool)
+        for axis, sign, end in faces_of(box):
+            spend(len(numerators), denominator.bit_length())
+            inside &= sign * numerators[:, axis].astype(object) >= int(-(-sign * end * denominator // 1))
+        return Enclosure.exactly(Q(sum(self.weights[inside].tolist()), self.total))
+
+    def _bounds(self) -> Bounds:
         spend(self.coordinates.size + 20 * self.dimension)
         ends = zip(self.coordinates.min(axis=0).tolist(), self.coordinates.max(axis=0).tolist(), strict=True)
-        return tuple((Q(low) / self.denominator, Q(high) / self.denominator) for low, high in ends)
+        return Bounds(tuple((Q(low) / self.denominator, Q(high) / self.denominator) for low, high in ends))
 
-    def mean(self) -> list[Enclosure]:
+    def _means(self) -> Means:
         scale = self.denominator * self.total
-        return [Enclosure.exactly(dot(self.weights, column) / scale) for column in self.coordinates.T]
+        return Means([Enclosure.exactly(dot(self.weights, column) / scale) for column in self.coordinates.T])
 
     @property
     def is_weighted(self) -> bool:

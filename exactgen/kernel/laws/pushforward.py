@@ -1,167 +1,66 @@
 """The law of a network's output when its inputs are independent noise."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from itertools import pairwise
-from math import prod
-from statistics import median_low
-from typing import Any
+from functools import cached_property, partial
 
-from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q
-from exactgen.kernel.errors import BadInput, Rejected
-from exactgen.kernel.geometry.regions import Region
-from exactgen.kernel.geometry.simplices import Simplex
-from exactgen.kernel.geometry.strands import Strand
-from exactgen.kernel.limits import spend, within
-from exactgen.kernel.networks.folding import trace
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
+from exactgen.kernel.laws import averages
+from exactgen.kernel.laws.boxes import output_mass
+from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.network import Network
-from exactgen.kernel.networks.noise import Noise, Normal, described, extent, noise_to_json, read_noise
-from exactgen.kernel.objects import Box, Known, Law, Object, expect, named
+from exactgen.kernel.networks.noise import described, noise_to_json, read_noise
+from exactgen.kernel.networks.outputs import Output
+from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views, expect, named
 from exactgen.kernel.records import Json, Record
-from exactgen.kernel.views import Curve, Simplices
-
-MAX_FREE_INPUTS = 2
-MAX_SEGMENTS = 1 << 21  # of a curve whose pieces are listed
-DENSE_CONNECTIONS = 12  # per neuron; a sawtooth has two or three
+from exactgen.kernel.views import BoxMasses, Covariances, Curve, Polygons, Recipe, Simplices, Singular, Squashed
 
 
-def is_dense(network: Network) -> bool:
-    """Is it wide, with full layers, as training leaves them? Such a network is split; any other may fold."""
-    layers, inner = network.layers, network.layers[1:-1]
-    if not inner or any(8 * len(layer.entries) < layer.inputs * layer.outputs for layer in layers):
-        return False
-    return median_low(len(layer.entries) // max(layer.inputs, layer.outputs) for layer in inner) >= DENSE_CONNECTIONS
-
-
-class Pushforward(Law):
-    """Input i is fed latent[i]. At most two inputs are free, that is, not held fixed."""
-
-    def __init__(self, network: Network, latent: Sequence[Noise]) -> None:
-        self.network, self.latent = network, tuple(latent)
-        if len(self.latent) != network.inputs:
-            raise BadInput(f"the network takes {network.inputs} input(s), but the noise has {len(latent)}")
-        self.box: Box = tuple(map(extent, self.latent))  # all of uniform noise, and nearly all of normal noise
-        self.free = tuple(index for index, (low, high) in enumerate(self.box) if low < high)
-        if len(self.free) > MAX_FREE_INPUTS:
-            example = ",".join(["0:1"] * 2 + ["0"] * min(network.inputs - 2, 8)) + ",..." * (network.inputs > 10)
-            raise BadInput(
-                f"{len(self.free)} inputs are free, and an exact law allows two: "
-                f"hold the others fixed, as in --latent={example}"
-            )
-
-    def views(self) -> dict[type, Callable[[], Any]]:
-        views: dict[type, Callable[[], Any]] = {}
+class Pushforward(Output, Law):
+    def views(self) -> Views:
+        views: Views = {
+            Recipe: self._recipe,
+            Means: lambda: Means(self._means),
+            Covariances: lambda: Covariances(self._covariance),
+            BoxMasses: lambda: BoxMasses(partial(output_mass, self)),
+        }
+        if squash := self.network.squash:
+            views[Squashed] = lambda: Squashed(self.core, squash)
+        if squash or not self.has_normal_noise:
+            views[Bounds] = lambda: Bounds(self.bounding_box())
+        if len(self.free) < self.dimension:  # a Lipschitz image of fewer dimensions has no volume
+            views[Singular] = Singular
         if self.is_piecewise_affine:
             views[Simplices] = lambda: Simplices(self.simplices)
+        if self.is_piecewise_affine and len(self.free) == self.dimension == 2:
+            views[Polygons] = lambda: Polygons(part.patch(self.volume) for part in self.regions if part.rank == 2)
         if self.is_curve:
             views[Curve] = lambda: Curve(self.strands)
         return views
 
-    @property
-    def dimension(self) -> int:
-        return self.network.outputs
-
-    @property
-    def has_normal_noise(self) -> bool:
-        return any(isinstance(noise, Normal) for noise in self.latent)
-
-    @property
-    def is_piecewise_affine(self) -> bool:
-        """Is the law a finite mixture of simplices?"""
-        return self.network.squash is None and not self.has_normal_noise
-
-    @property
-    def is_curve(self) -> bool:
-        """Is it, moreover, the image of a single interval?"""
-        return self.is_piecewise_affine and len(self.free) <= 1
-
-    @cached_property
-    def core(self) -> "Pushforward":
-        """The law before the final tanh or sigmoid."""
-        return Pushforward(self.network.core, self.latent) if self.network.squash else self
-
-    @property
-    def volume(self) -> Q:
-        """Of the free inputs' box."""
-        return prod((high - low for low, high in self.box if low < high), start=ONE)
-
-    @cached_property
-    def regions(self) -> Sequence[Region]:
-        """The linear regions, which tile the free inputs' box; in order, if that is an interval."""
-        if self.network.squash:
-            raise Rejected(f"a network that ends in {self.network.squash.function} has no linear regions")
-        if not self.free:
-            return [Region(((),), ((),) * self.dimension, tuple(self.network.evaluate([low for low, _ in self.box])))]
-        from exactgen.kernel.networks.splitting import split
-
-        regions = split(self.network, self.box)
-        return sorted(regions, key=lambda region: region.corners[0]) if len(self.free) == 1 else regions
-
-    @cached_property
-    def strands(self) -> Sequence[Strand]:
-        """The law as a mixture. Together the strands form one connected curve."""
-        if not self.is_curve:
-            raise Rejected("this needs a curve: at most one free input, uniform noise, and no tanh or sigmoid")
-        if not (self.free and is_dense(self.network)):
-            starts, ends = zip(*self.box, strict=True)
-            return trace(self.network, starts, ends)
-        start, length = self.box[self.free[0]][0], self.volume
-        stops = [(self.regions[0], (start,)), *((region, region.corners[1]) for region in self.regions)]
-        for region, _ in stops:
-            region.pay(2 * self.dimension)
-        path = [[region.output(axis, stop) for region, stop in stops] for axis in range(self.dimension)]
-        return [Strand(ONE, [(x - start) / length for _, (x,) in stops], path, [])]
-
-    @property
-    def is_folded(self) -> bool:
-        """Is it a curve that is held as translates, which may be too many to list?"""
-        return self.is_curve and any(strand.steps for strand in self.strands)
-
-    @cached_property
-    def simplices(self) -> Sequence[Simplex]:
-        """The law as a mixture of its pieces, listed one by one."""
-        if not self.is_piecewise_affine:
-            raise Rejected("this needs a piecewise-affine law: uniform noise, and no tanh or sigmoid")
-        if not self.is_curve:
-            whole = self.volume
-            return [simplex for region in self.regions for simplex in region.simplices(whole)]
-        pieces = sum(strand.copies * (len(strand.times) - 1) for strand in self.strands)
-        within(pieces, MAX_SEGMENTS, "pieces to list one by one")
-        return [
-            Simplex(part.mass * (end - start), ends)
-            for strand in self.strands
-            for part in strand.unfolded()
-            for (start, end), ends in zip(
-                pairwise(part.times), pairwise(zip(*part.coordinates, strict=True)), strict=True
-            )
-        ]
-
-    def bounding_box(self) -> Box:
-        axes = range(self.dimension)
-        if squash := self.network.squash:
-            if self.has_normal_noise:
-                return tuple(
-                    (centre - abs(radius), centre + abs(radius)) for centre, radius, _ in map(squash.as_tanh, axes)
-                )
-            images = ([squash.image(axis, end) for end in ends] for axis, ends in enumerate(self.core.bounding_box()))
-            return tuple((min(a.lower, b.lower), max(a.upper, b.upper)) for a, b in images)
-        if self.has_normal_noise:
-            raise Rejected("this needs a bounded law, and normal noise has no bounds")
-        if self.is_curve:
-            spans = ([strand.span(axis) for strand in self.strands] for axis in axes)
-            return tuple((min(low for low, _ in span), max(high for _, high in span)) for span in spans)
-        spend(8 * len(self.regions) * self.dimension)
-        values = zip(*(image for region in self.regions for image in region.images), strict=True)
-        return tuple((min(column), max(column)) for column in values)
+    def _recipe(self) -> Recipe:
+        layers = self.network.layers
+        spend(sum(len(layer.entries) + layer.outputs for layer in layers))
+        return Recipe("pushforward", (self.latent, self.network.squash, [(one.entries, one.bias) for one in layers]))
 
     @cached_property
     def _means(self) -> Sequence[Enclosure]:
-        from exactgen.kernel.laws.averages import means
+        if self.is_piecewise_affine:
+            return averages.means(self)
+        from exactgen.kernel.laws.smooth_averages import smooth_means
 
-        return means(self)
+        return smooth_means(self)
 
-    def mean(self) -> list[Enclosure]:
-        return list(self._means)
+    def _covariance(self, a: int, b: int) -> Enclosure:
+        if self.is_piecewise_affine:
+            found = averages.centred(averages.product(self, a, b), self._means[a], self._means[b])
+        else:
+            from exactgen.kernel.laws.smooth_averages import normal_moment, squashed_covariance
+
+            if squash := self.network.squash:
+                found = squashed_covariance(self, squash, a, b)
+            else:
+                found = averages.centred(normal_moment(self, (a, b)), self._means[a], self._means[b])
+        return Enclosure(max(found.lower, ZERO), found.upper) if a == b else found
 
     def describe(self) -> str:
         return f"the law of the output at input {', '.join(map(described, self.latent))} of {self.network.describe()}"

@@ -9,13 +9,13 @@ from flint import acb, arb
 
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q, bits
-from exactgen.kernel.laws.averages import covariance
-from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.laws import averages
 from exactgen.kernel.laws.standins import global_slopes, stand_in, with_uniform_noise, without_squash
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.gaussian import INTEGRAL_BITS, Weighing
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.noise import BEYOND_ROOT
+from exactgen.kernel.networks.outputs import Output
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.progress import tracked
 
@@ -23,7 +23,7 @@ PIECES_ON_A_LINE, PIECES_IN_A_PLANE = 256, 48  # of a stand-in; in a plane, the 
 SHORT = 160  # bits in the ends of an enclosure that is not exact anyway
 
 
-def _pieces(law: Pushforward) -> int:
+def _pieces(law: Output) -> int:
     return PIECES_ON_A_LINE if len(law.free) < 2 else PIECES_IN_A_PLANE // (1 + law.has_normal_noise)
 
 
@@ -32,12 +32,12 @@ def _widened(found: Enclosure, error: Q) -> Enclosure:
 
 
 @lru_cache(maxsize=1)
-def _weighing(law: Pushforward) -> Weighing:
+def _weighing(law: Output) -> Weighing:
     """Kept between calls, since every output's moments need the same integrals."""
     return Weighing([law.latent[index] for index in law.free])
 
 
-def normal_moment(law: Pushforward, axes: Sequence[int]) -> Enclosure:
+def normal_moment(law: Output, axes: Sequence[int]) -> Enclosure:
     """The mean of one output, or of a product of two, with normal noise and no squash.
 
     Everywhere |output| ≤ K·(1 + Σ|u_i|), in standardised inputs u. The L⁴ norm of that bracket is below 4, so by
@@ -63,7 +63,7 @@ def normal_moment(law: Pushforward, axes: Sequence[int]) -> Enclosure:
     return _widened(found, prod((4 * max(growth[axis] for growth in growths) for axis in axes), start=BEYOND_ROOT))
 
 
-def _mean_tanh(law: Pushforward, axis: int, rate: Q) -> Enclosure:
+def _mean_tanh(law: Output, axis: int, rate: Q) -> Enclosure:
     """E tanh(rate·Y). Over a k-simplex it is k! times a divided difference of tanh's k-th primitive."""
 
     @cache
@@ -93,14 +93,14 @@ def _mean_tanh(law: Pushforward, axis: int, rate: Q) -> Enclosure:
         return enclosed(result, 64)
 
 
-def smooth_means(law: Pushforward) -> list[Enclosure]:
+def smooth_means(law: Output) -> list[Enclosure]:
     axes, pieces = range(law.dimension), _pieces(law)
     if (squash := law.network.squash) is None:
         return [normal_moment(law, (axis,)) for axis in axes]
     uniform = with_uniform_noise(law, pieces)
     if uniform.law.core.is_folded:
         affine = without_squash(uniform.law, pieces)
-        return [_widened(mean, uniform.error(i) + affine.error(i)) for i, mean in enumerate(affine.law.mean())]
+        return [_widened(mean, uniform.error(i) + affine.error(i)) for i, mean in enumerate(averages.means(affine.law))]
     found = []
     for axis, (centre, radius, rate) in enumerate(map(squash.as_tanh, axes)):
         unit = _mean_tanh(uniform.law.core, axis, rate)
@@ -118,10 +118,11 @@ def _outputs(network: Network, squash: Squash, axes: Sequence[int]) -> Network:
     return Network([*earlier, Layer(last.inputs, entries, [last.bias[i] for i in axes])], kept)
 
 
-def squashed_covariance(law: Pushforward, squash: Squash, a: int, b: int) -> Enclosure:
+def squashed_covariance(law: Output, squash: Squash, a: int, b: int) -> Enclosure:
     """Cov(X, Y) − Cov(X', Y') = Cov(X − X', Y) + Cov(X', Y − Y'), and |Cov(D, Y)| ≤ E|D|·(max Y − min Y)."""
     axes, pieces = list(dict.fromkeys([a, b])), _pieces(law)
-    near = stand_in(Pushforward(_outputs(law.network, squash, axes), law.latent), pieces, pieces)
+    near = stand_in(Output(_outputs(law.network, squash, axes), law.latent), pieces, pieces)
     (low, high), (bottom, top), last = near.law.bounding_box()[0], law.bounding_box()[b], len(axes) - 1
     error = near.error(0) * (top - bottom) + near.error(last) * (high - low)
-    return _widened(covariance(near.law, 0, last), error)
+    means = averages.means(near.law)
+    return _widened(averages.centred(averages.product(near.law, 0, last), means[0], means[last]), error)

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.norms import norm
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits, round_up
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.networks.network import Entry, Layer, Network, room_for_weights
 from exactgen.kernel.networks.noise import BEYOND_ROOT, Noise, Normal
+from exactgen.kernel.networks.outputs import Output
 from exactgen.kernel.networks.polylines import Polyline, near_quantile, near_tanh
 
 
 class StandIn(NamedTuple):
-    law: Pushforward
+    law: Output
     errors: Sequence[Sequence[Q]]
 
     def distance(self, ground: str) -> Q:
@@ -51,7 +51,7 @@ def _pay(entries: int, longest: int, pieces: int) -> None:
     spend(5000 * pieces)
 
 
-def _noise_errors(law: Pushforward, index: int, deviation: Q, quantile: Polyline) -> list[list[Q]]:
+def _noise_errors(law: Output, index: int, deviation: Q, quantile: Polyline) -> list[list[Q]]:
     """Changing one input by δ moves an output by at most δ times its slope: within the box, that of some region.
 
     The changed input stays in the box. With the rest outside it, E[δ/deviation] ≤ (‖Z‖₂ + max|polyline|)·√chance.
@@ -67,7 +67,7 @@ def _noise_errors(law: Pushforward, index: int, deviation: Q, quantile: Polyline
     ]
 
 
-def with_uniform_noise(law: Pushforward, pieces: int) -> StandIn:
+def with_uniform_noise(law: Output, pieces: int) -> StandIn:
     """Feed each normal input from U[−1, 1] through a polyline, in a new first layer that has the free inputs only."""
     if not law.has_normal_noise:
         return StandIn(law, [])
@@ -93,10 +93,10 @@ def with_uniform_noise(law: Pushforward, pieces: int) -> StandIn:
             neurons.append((place, knot))
     shaping = Layer(len(latent), [(row, i, ONE) for row, (i, _) in enumerate(neurons)], [-knot for _, knot in neurons])
     network = Network([shaping, Layer(len(neurons), entries, first(least)), *later], law.network.squash)
-    return StandIn(Pushforward(network, latent), errors)
+    return StandIn(Output(network, latent), errors)
 
 
-def without_squash(law: Pushforward, pieces: int) -> StandIn:
+def without_squash(law: Output, pieces: int) -> StandIn:
     """Put a polyline in the place of each final tanh, in a new last layer."""
     if (squash := law.network.squash) is None:
         return StandIn(law, [])
@@ -114,10 +114,10 @@ def without_squash(law: Pushforward, pieces: int) -> StandIn:
     ]
     final = Layer(hidden.outputs, sums, [centre + radius * tanh.first for centre, radius, _ in forms])
     errors = [[abs(radius) * tanh.error for _, radius, _ in forms]]
-    return StandIn(Pushforward(Network([*earlier, hidden, final]), law.latent), errors)
+    return StandIn(Output(Network([*earlier, hidden, final]), law.latent), errors)
 
 
-def stand_in(law: Pushforward, noise_pieces: int, squash_pieces: int) -> StandIn:
+def stand_in(law: Output, noise_pieces: int, squash_pieces: int) -> StandIn:
     """A piecewise-affine law near the given one."""
     uniform = with_uniform_noise(law, noise_pieces)
     affine = without_squash(uniform.law, squash_pieces)

@@ -14,7 +14,7 @@ from flint import acb, arb
 from exactgen.kernel.arithmetic.balls import real
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import Undecided
-from exactgen.kernel.geometry.regions import Point
+from exactgen.kernel.geometry.polygons import Point
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.noise import Noise, Normal
 

@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.arrays import masked_product
+from exactgen.kernel.arithmetic.arrays import masked_product, over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
-from exactgen.kernel.geometry.cells import Cell, Whole, cut, homogeneous, whole_box
-from exactgen.kernel.geometry.regions import Point, Region
+from exactgen.kernel.geometry.cells import Cell, Whole, cut, whole_box
+from exactgen.kernel.geometry.polygons import Point
+from exactgen.kernel.geometry.regions import Region
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.objects import Box
@@ -76,7 +77,7 @@ class _Cutter:
         return self._signs[corner]
 
     def parts(self, cell: Cell, table: Integers) -> Iterator[_Part]:
-        signs = [self._signs_at(corner, table) for corner in cell.corners]
+        signs = [self._signs_at(corner, table) for corner in cell]
         positive, negative = _anywhere(signs)
         lines = {neuron: tuple(table[:, neuron]) for neuron in _members(positive & negative)}
         pending = [(cell, signs, positive | negative, 0)]  # with the neurons still in doubt, and those found active
@@ -93,12 +94,12 @@ class _Cutter:
                 continue
             crossing = _members(doubtful)
             spend(100 + 5 * len(signs) + len(crossing) * (10 + table.size // 1024), 2 * self._bits)
-            neuron, known = crossing[len(crossing) // 2], dict(zip(cell.corners, signs, strict=True))
+            neuron, known = crossing[len(crossing) // 2], dict(zip(cell, signs, strict=True))
             for part in cut(cell, lines[neuron], [(up >> neuron & 1) - (down >> neuron & 1) for up, down in signs]):
-                for corner in part.corners:
+                for corner in part:
                     if corner not in known:
                         known[corner] = _signs_among(crossing, lines, corner)
-                pending.append((part, [known[corner] for corner in part.corners], doubtful, active))
+                pending.append((part, [known[corner] for corner in part], doubtful, active))
 
 
 class _WholeLayer:
@@ -170,8 +171,8 @@ def _first_table(layer: Layer, box: Box) -> tuple[Integers, int]:
     free = [index for index, (low, high) in enumerate(box) if low < high]
     slopes = [layer.linear({index: ONE}) for index in free]
     numbers = [column.get(row, ZERO) for column in slopes for row in range(layer.outputs)]
-    *entries, scale = homogeneous(numbers + layer([ZERO if low < high else low for low, high in box]))
-    return np.array(entries, dtype=object).reshape(len(free) + 1, -1), scale
+    entries, scale = over_one_denominator(numbers + layer([ZERO if low < high else low for low, high in box]))
+    return entries.astype(object).reshape(len(free) + 1, -1), scale
 
 
 def split(network: Network, box: Box) -> list[Region]:
@@ -180,7 +181,7 @@ def split(network: Network, box: Box) -> list[Region]:
     table, scale = _first_table(first, box)
     bits = max(map(abs, table.flat)).bit_length()
     pieces = [(whole_box(tuple((low, high) for low, high in box if low < high)), table)]
-    bits = max(bits, *(abs(x).bit_length() for corner in pieces[0][0].corners for x in corner))
+    bits = max(bits, *(abs(x).bit_length() for corner in pieces[0][0] for x in corner))
     for number, layer in enumerate(later, 1):
         task, cutter = (
             f"Layer {number} of {len(later)}",
@@ -202,5 +203,5 @@ def split(network: Network, box: Box) -> list[Region]:
     regions = []
     for cell, table in pieces:
         *slopes, offsets = (tuple([Q(x, scale) for x in row]) for row in table.tolist())
-        regions.append(Region(tuple(map(rational, cell.corners)), tuple(zip(*slopes, strict=True)), offsets))
+        regions.append(Region(tuple(map(rational, cell)), tuple(zip(*slopes, strict=True)), offsets))
     return regions

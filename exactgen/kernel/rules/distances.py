@@ -10,6 +10,7 @@ from exactgen.kernel.facts import Fact, Measured
 from exactgen.kernel.objects import Law, Object, expect_law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import exactly_these, require
+from exactgen.kernel.views import NOUNS
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -27,7 +28,8 @@ def either_order(first: Law, second: Law, one: type[A], other: type[B], witness:
     for a, b in ((first, second), (second, first)):
         if a.offers(one) and b.offers(other):
             return a.view(one), b.view(other)
-    raise Rejected(f"{witness.place}: this rule is about a {one.__name__.lower()} and a {other.__name__.lower()}")
+    nouns = (NOUNS.get(view, view.__name__.lower()) for view in (one, other))
+    raise Rejected(f"{witness.place}: this rule is about a {' and a '.join(nouns)}")
 
 
 def bounds_w1(bound: Callable[..., Enclosure]) -> Callable[..., Measured]:

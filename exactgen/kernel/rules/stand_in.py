@@ -15,6 +15,6 @@ from exactgen.kernel.rules.variation.pairs import written_alike
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     smooth, given = either_order(first, second, Pushforward, Pushforward, witness)
     near = stand_in(smooth, witness.integer("noise", 2, MAX_PIECES), witness.integer("squash", 2, MAX_PIECES))
-    if not written_alike(near.law, given):
+    if not written_alike(Pushforward(near.law.network, near.law.latent), given):
         raise Rejected(f"{witness.place}: the second law is not the stand-in of the first")
     return Enclosure(ZERO, near.distance(ground))

@@ -7,14 +7,16 @@ from math import prod
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, longest_bits, total
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.facts import Measured
-from exactgen.kernel.laws.averages import covariance
-from exactgen.kernel.laws.boxes import Limits, box_mass
 from exactgen.kernel.laws.histogram import Histogram
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.objects import Object, expect_law
+from exactgen.kernel.objects import Law, Object, expect_law
 from exactgen.kernel.records import Json, Record, integer, rational, sequence
-from exactgen.kernel.rules import exactly_these, only
+from exactgen.kernel.rules import exactly_these
+from exactgen.kernel.views import BoxMasses, Covariances, Curve, Limits
+
+
+def _law(about: Sequence[Object], claim: Record) -> Law:
+    return expect_law(exactly_these(about, 1, claim)[0], claim.at("of"))
 
 
 def _side(entry: Json, place: str) -> tuple[Q | None, Q | None]:
@@ -36,29 +38,29 @@ def box_in_words(box: Limits) -> str:
 
 def mass(about: Sequence[Object], claim: Record) -> Measured:
     """The mass that a law gives to a closed box. An end may be null, for no limit; equal ends ask for an atom."""
-    law = expect_law(exactly_these(about, 1, claim)[0], claim.at("of"))
+    law = _law(about, claim)
     box = [_side(entry, claim.at("box")) for entry in claim.sequence("box", law.dimension)]
-    return Measured(box_mass(law, box), f"the mass of {box_in_words(box)} under {{0}}")
+    return Measured(law.view(BoxMasses).of(box), f"the mass of {box_in_words(box)} under {{0}}")
 
 
 def mean(about: Sequence[Object], claim: Record) -> Measured:
     """The mean of one coordinate of a law."""
-    law = expect_law(exactly_these(about, 1, claim)[0], claim.at("of"))
+    law = _law(about, claim)
     axis = claim.integer("axis", 0, law.dimension - 1)
     return Measured(law.mean()[axis], f"the mean of coordinate {axis + 1} of {{0}}")
 
 
 def covariance_of(about: Sequence[Object], claim: Record) -> Measured:
-    """The covariance of two outputs of a network."""
-    law = only(about, Pushforward, claim)
+    """The covariance of two coordinates of a law."""
+    law = _law(about, claim)
     a, b = (integer(axis, claim.at("axes"), 0, law.dimension - 1) for axis in claim.sequence("axes", 2))
-    return Measured(covariance(law, a, b), f"the covariance of coordinates {a + 1} and {b + 1} of {{0}}")
+    return Measured(law.view(Covariances).of(a, b), f"the covariance of coordinates {a + 1} and {b + 1} of {{0}}")
 
 
 def atoms(about: Sequence[Object], claim: Record) -> Measured:
     """The total mass of the atoms of a curve's law: the share of the noise on which the network is constant."""
     masses = []
-    for strand in only(about, Pushforward, claim).strands:
+    for strand in _law(about, claim).view(Curve).strands:
         strand.pay(3)
         pieces = zip(pairwise(strand.times), pairwise(zip(*strand.coordinates, strict=True)), strict=True)
         masses += [strand.mass * (end - start) for (start, end), (here, there) in pieces if here == there]
@@ -67,7 +69,7 @@ def atoms(about: Sequence[Object], claim: Record) -> Measured:
 
 def least_density(about: Sequence[Object], claim: Record) -> Measured:
     """The least value of a histogram's density on its cells."""
-    histogram = only(about, Histogram, claim)
+    histogram = _law(about, claim).view(Histogram)
     longest = sum(longest_bits(cuts) for cuts in histogram.edges) + histogram.total.bit_length()
     spend(histogram.weights.size * (histogram.dimension + 3), longest)
     sides = product(*([right - left for left, right in pairwise(cuts)] for cuts in histogram.edges))

@@ -12,8 +12,8 @@ import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.geometry.lattices import Face, masses_within
 from exactgen.kernel.geometry.strands import Strand
-from exactgen.kernel.laws.pushforward import is_dense
 from exactgen.kernel.networks.folding import trace
+from exactgen.kernel.networks.outputs import is_dense
 
 from oracles import polygons, tracer
 from strategies import networks, pieces_of, small_numbers

@@ -11,8 +11,8 @@ from laws import affine, line_laws, plane_histograms, sawtooth, sheets
 
 import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.geometry.patches import Patch, absolute_integral
-from exactgen.kernel.geometry.regions import volume
+from exactgen.kernel.geometry.patches import absolute_integral
+from exactgen.kernel.geometry.polygons import Patch, volume
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.rules.variation.cellwise import grid_overlap

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.errors import Malformed, Rejected
-from exactgen.kernel.laws.pushforward import MAX_FREE_INPUTS, Pushforward
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.network import Layer, Network
+from exactgen.kernel.networks.outputs import MAX_FREE_INPUTS
 from exactgen.kernel.objects import Box, Object, expect
 from exactgen.kernel.records import Record, rationals
 

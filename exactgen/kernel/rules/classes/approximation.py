@@ -15,7 +15,8 @@ from flint import arb_poly, fmpq, fmpq_poly
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, greatest
 from exactgen.kernel.errors import Rejected
-from exactgen.kernel.geometry.regions import Point, Region
+from exactgen.kernel.geometry.polygons import Point
+from exactgen.kernel.geometry.regions import Region
 from exactgen.kernel.limits import spend
 from exactgen.kernel.rules.classes import VARIABLES
 from exactgen.kernel.terms.formula import Formula

@@ -7,9 +7,10 @@ from exactgen.kernel.errors import Undecided
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.pushforward import MAX_FREE_INPUTS, Pushforward
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.outputs import MAX_FREE_INPUTS
 from exactgen.kernel.networks.wiring import chained
 from exactgen.kernel.objects import Law
 from exactgen.kernel.terms.formula import Formula

@@ -6,7 +6,7 @@ import numpy as np
 
 from exactgen.kernel.arithmetic.arrays import length
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, total
-from exactgen.kernel.geometry.regions import Point
+from exactgen.kernel.geometry.polygons import Point
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend

@@ -23,9 +23,9 @@ from exactgen.kernel.arithmetic.numbers import (
     total,
 )
 from exactgen.kernel.geometry.edges import Edges, shape_of, widths
-from exactgen.kernel.geometry.patches import Patch, absolute_integral
+from exactgen.kernel.geometry.patches import absolute_integral
+from exactgen.kernel.geometry.polygons import Patch, volume
 from exactgen.kernel.geometry.profiles import Profile, combined
-from exactgen.kernel.geometry.regions import volume
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.pushforward import Pushforward

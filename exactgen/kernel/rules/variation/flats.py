@@ -6,9 +6,9 @@ from math import prod
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, summed, total
-from exactgen.kernel.geometry.patches import Patch, absolute_integral
+from exactgen.kernel.geometry.patches import absolute_integral
+from exactgen.kernel.geometry.polygons import Patch, Point, volume
 from exactgen.kernel.geometry.profiles import absolute_mass, combined, tent
-from exactgen.kernel.geometry.regions import Point, volume
 from exactgen.kernel.geometry.strands import Step
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend

@@ -4,12 +4,12 @@ from itertools import pairwise
 
 from exactgen.formats.values import masses
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO
-from exactgen.kernel.laws.boxes import box_mass
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import within
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.wiring import affine, side_by_side
+from exactgen.kernel.views import BoxMasses
 from exactgen.statements.builder import interpolant
 
 MAX_PIECES = 1 << 18
@@ -30,4 +30,4 @@ def histogram_of(network: Network) -> Histogram:
     """The law of a network with one output and no flat piece: its density changes only at the values of its knots."""
     law = Pushforward(network, [(ZERO, ONE)])
     edges = sorted({y for strand in law.strands for part in strand.unfolded() for y in part.coordinates[0]})
-    return Histogram(masses([box_mass(law, [cell]).lower for cell in pairwise(edges)]), [edges])
+    return Histogram(masses([law.view(BoxMasses).of([cell]).lower for cell in pairwise(edges)]), [edges])

@@ -121,7 +121,7 @@ FAULTS = [
     ),
     fault("squash", "within-range", "the tanh does reach the box", f"{F}.squash.scale", ["-2"], 1, UPPER),
     fault("squash", "atom-outside", "the atom is 10^-100 outside", f"{F}.squash.shift.0", nudged(-TINY), 1, LOWER),
-    fault("squash", "atoms", "a quantity for curves", "claims.0", claim("atoms", "law", "1/2"), 1, "needs a curve"),
+    fault("squash", "atoms", "a quantity for curves", "claims.0", claim("atoms", "law", "1/2"), 1, "does not apply"),
     fault("normal", "no-tail", "no mass past 17 deviations", "claims.0.upper", "0", 1, UPPER),
     fault("normal", "no-deviation", "a deviation of zero", "objects.law.latent.0.deviation", "0", 2, "positive"),
     Fault(

@@ -135,7 +135,7 @@ UNIT = {"on": ["0", "1"]}
         ("output", [RELU], {"at": ["1"], "output": 1}, "from 0 to 0"),
         ("output", [RELU], {"at": ["1", "2"], "output": 0}, "expected 1 entries"),
         ("output", [SQUASHED], {"at": ["1"], "output": 0}, "ends in tanh"),
-        ("atoms", [eg.pushforward(affine([[1, 1]]))], {}, "needs a curve"),
+        ("atoms", [eg.pushforward(affine([[1, 1]]))], {}, "does not apply"),
         ("least-density", [RELU], {}, "expected a histogram"),
     ],
 )

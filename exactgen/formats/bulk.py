@@ -25,7 +25,9 @@ class Decimals(NamedTuple):
     exponents: NDArray[np.int16]
 
     def columns(self, chosen: list[int]) -> "Decimals":
-        return self if chosen == list(range(self.exponents.shape[1])) else Decimals(*(a[:, chosen] for a in self))
+        if chosen == list(range(self.exponents.shape[1])):
+            return self
+        return Decimals(self.is_negative[:, chosen], self.magnitudes[:, chosen], self.exponents[:, chosen])
 
     def scaled(self) -> Scaled:
         is_negative, magnitudes, exponents = (part.ravel() for part in self)
@@ -67,7 +69,7 @@ def check_bits(count: int, bits: int) -> None:
 
 def _eight_digits(words: NDArray[np.uint64], ends: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.uint64]:
     """The last digits before each end, at most eight. Neighbours are joined in pairs, then fours, within one word."""
-    x = words[ends]
+    x: NDArray[np.uint64] = words[ends]
     x &= _LOW_NIBBLES.take(lengths, mode="clip")
     for bits, scale, mask in ((8, 10, 0x00FF00FF00FF00FF), (16, 100, 0x0000FFFF0000FFFF), (32, 10_000, 0)):
         x *= np.uint64(scale << bits | 1)

@@ -112,9 +112,12 @@ def _is_index(table: Table, column: int, is_first: bool) -> bool:
     numerators, denominator = table.numbers([column])
     if denominator != 1 or (numerators % 1).any():
         return False
-    steps = set(np.diff(numerators.ravel()).tolist())
-    counts = steps <= {1} and (table.rows > 2 or numerators[0, 0] in (0, 1))
-    if words.is_id(name) or (words.is_index(name) and counts):
+    ordered = np.sort(numerators.ravel())
+    steps = np.diff(ordered)
+    counts = (steps == 1).all() and (table.rows > 2 or ordered[0] in (0, 1))
+    is_excerpt = steps.all() and ordered[0] >= 0 and ordered[-1] < max(1000, 10 * table.rows)
+    is_plain = name.lower() in ("index", "nr") or ordered[0] in (0, 1)
+    if words.is_id(name) or (words.is_index(name) and (counts or (is_excerpt and is_plain))):
         return True
     raise BadInput(
         f"{table.source}: the column {shown(name)} may number the rows, or be data; "
@@ -154,11 +157,13 @@ def check_totals(table: Table) -> None:
 
 
 def check_sums(table: Table, numbers: NDArray[Any]) -> None:
-    """Under any name, a last row that adds up four or more numbers above it is hardly chance."""
-    if not table.row_names() or np.count_nonzero(numbers[:-1]) < 4 or len(numbers) < 3 or numbers[-1].sum() < 12:
+    """Under any name, a last row that adds up four or more numbers is hardly chance. Under none, two are enough."""
+    if len(names := table.row_names()) < 3:
+        return
+    if names[-1] and (np.count_nonzero(numbers[:-1]) < 4 or numbers[-1].sum() < 12):
         return
     if all(sum(column[:-1].tolist()) == column[-1] for column in numbers.T):
         raise BadInput(
-            f"{table.place(table.rows - 1)}: the row {shown(table.row_names()[-1])} is the sum of those above it; "
+            f"{table.place(table.rows - 1)}: the row {shown(names[-1])} is the sum of those above it; "
             f"remove it, or, if it is data, name the columns to use with {table.option('columns')}"
         )

@@ -20,7 +20,7 @@ def columns_of(data: Any) -> tuple[list[Any], list[Any]] | None:
     if hasattr(data, "column_names") and hasattr(data, "columns"):
         return data.column_names, data.columns
     names = getattr(data, "colnames", None) or getattr(getattr(data, "dtype", None), "names", None)
-    return (list(names), [data[name] for name in names]) if names and np.iterable(data) else None
+    return (list(names), [data[name] for name in names]) if names and getattr(data, "shape", None) != () else None
 
 
 def unit_of(data: Any) -> str | None:

@@ -1,12 +1,12 @@
 """Histograms and grids from a table, an array or labelled counts."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ _INFINITE = {"-inf": -np.inf, "inf": np.inf}
 
 @dataclass(frozen=True)
 class Counts:
-    """Masses, before they are given a place. The other fields are those of a `Reading`."""
+    """Masses, before they are given a place. Most other fields are those of a `Reading`."""
 
     masses: NDArray[Any]
     axes: tuple[Axis, ...] = ()
@@ -34,9 +34,27 @@ class Counts:
     columns: tuple[str, ...] = ()
     weights: str | None = None
     left_out: tuple[str, ...] = ()
+    total: Callable[[], Q | None] = lambda: None  # of the numbers as written, unless they are plainly counts
 
     def reading(self, law: Histogram | Grid, axes: tuple[Axis, ...]) -> Reading:
         return Reading(law, axes, self.rows, self.columns, self.weights, self.left_out)
+
+
+def _total(table: NDArray[Any]) -> Q | None:
+    """Whole numbers are counts, unless they are written as floats."""
+    numerators, denominator = values.scaled(table, "the masses")
+    if denominator == 1 and not any(isinstance(x, float | np.floating) or "." in str(x) for x in table.flat[:100]):
+        return None
+    return Q(sum(numerators.ravel().tolist()), denominator)
+
+
+def _total_of_columns(table: Table, chosen: list[int]) -> Q | None:
+    numerators, denominator = table.numbers(chosen)
+    return _total(numerators) if denominator == 1 else Q(sum(numerators.ravel().tolist()), denominator)
+
+
+def counts_of_array(table: NDArray[Any]) -> Counts:
+    return Counts(values.masses(table), total=partial(_total, table))
 
 
 def _bins(labels: tuple[Hashable, ...] | None) -> list[tuple[Any, Any]] | None:
@@ -107,7 +125,8 @@ def _beside_labels(table: Table, column: int, columns: Any) -> Counts:
     if columns is None:
         check_sums(table, masses)
     axis = Axis(labels=labels, are_headings=bool(others) and others[0] in table.texts)
-    return Counts(masses.ravel(), (axis,), table.rows, (), table.title(column), table.left_out([column, *others]))
+    left_out, total = table.left_out([column, *others]), partial(_total_of_columns, table, [column])
+    return Counts(masses.ravel(), (axis,), table.rows, (), table.title(column), left_out, total)
 
 
 def counts_of_table(table: Table, columns: Any = None, weights: Any = None) -> Counts:
@@ -134,20 +153,24 @@ def counts_of_table(table: Table, columns: Any = None, weights: Any = None) -> C
         axes, masses = [axes[0 if len(chosen) == 1 else 1]], masses.ravel()
     left_out = table.left_out([*chosen, heading])
     titles = tuple(map(table.title, chosen)) if left_out or columns else ()
-    return _in_order(Counts(masses, tuple(axes), table.rows, titles, None, left_out))
+    return _in_order(
+        Counts(masses, tuple(axes), table.rows, titles, None, left_out, partial(_total_of_columns, table, chosen))
+    )
 
 
 def _labelled(labels: tuple[Hashable, ...] | None, amounts: Any) -> Counts:
-    masses = values.masses(frames.amounts(amounts, "the masses"))
+    table = frames.amounts(amounts, "the masses")
+    counts = counts_of_array(table)
+    masses = counts.masses
     if labels is None:
-        return Counts(masses)
+        return counts
     if masses.ndim != 1:
         raise BadInput("labelled masses must be one number for each label")
     for label, mass in zip(labels, masses.tolist(), strict=True):
         is_named = isinstance(label, str) and (words.is_total(label) or words.is_margin(label))
         if is_named and abs(2 * mass - (total := sum(masses.tolist()))) * 10**9 <= total:
             raise BadInput(f"the mass labelled {shown(label)} is the total of the others: remove it")
-    return _in_order(Counts(masses, (Axis(labels=labels),)))
+    return _in_order(replace(counts, axes=(Axis(labels=labels),)))
 
 
 def counts_of(data: Any) -> Counts:
@@ -171,33 +194,27 @@ def _volumes(law: Histogram) -> tuple[NDArray[Any], int]:
     return volumes, reduce(int.__mul__, [denominator for _, denominator in widths])
 
 
-def _check_not_heights(law: Histogram, data: Any) -> None:
-    """Heights of a density integrate to 1. Whole numbers are counts, unless they come as floats."""
-    if all(len({b - a for a, b in pairwise(cuts)}) == 1 for cuts in law.edges):
-        return
-    table = frames.amounts(data, "the masses")
-    if table.dtype.kind in "iub" or table.shape != law.shape:
-        return
-    numerators, denominator = values.scaled(table, "the masses")
-    are_floats = table.dtype.kind == "f" or any(isinstance(x, float) or "." in str(x)[:20] for x in table.flat[:100])
-    if denominator == 1 and not are_floats:
+def _check_not_heights(law: Histogram, counts: Counts) -> None:
+    """The heights of a density integrate to 1. On equal bins, rounding apart, they are as good as masses."""
+    widths = [[b - a for a, b in pairwise(cuts)] for cuts in law.edges]
+    if all(max(side) * 10**6 <= min(side) * (10**6 + 1) for side in widths) or (total := counts.total()) is None:
         return
     volumes, scale = _volumes(law)
-    if volumes.max() * 10**9 <= volumes.min() * (10**9 + 1):  # equal bins, but for the rounding of their edges
-        return
-    area, total = (
-        Q(int((volumes * numerators).sum()), scale * denominator),
-        Q(sum(numerators.ravel().tolist()), denominator),
-    )
+    area = total * Q(int((volumes * law.weights).sum()), scale * law.total)
     if abs(area - 1) < Q(1, 1000) and abs(total - 1) > abs(area - 1) + Q(1, 10**6):
         raise BadInput(
             "these look like densities, not masses: heights × widths sum to 1, and the heights do not. "
-            'Say which they are with density=True or density=False (in JSON, "density": true or false)'
+            'Say which they are with density=True or False (in JSON, "density": true or false), or give masses'
         )
 
 
-def histogram(counts: Counts, edges: Any = None) -> Reading:
-    """Bins that label the counts are their edges, unless others are given."""
+def histogram(counts: Counts, edges: Any = None, density: Any = None) -> Reading:
+    """Bins that label the counts are their edges, unless others are given.
+
+    With `density` the numbers are heights, and a cell's mass is its height times its volume.
+    """
+    if density not in (None, True, False):
+        raise BadInput(f"density must be true or false, not {shown(density)}")
     bins = [_bins(axis.labels) for axis in counts.axes]
     are_edges = [
         found is not None
@@ -212,27 +229,19 @@ def histogram(counts: Counts, edges: Any = None) -> Reading:
     elif bins and all(are_edges):
         cuts = [[found[0][0], *(high for _, high in found)] for found in bins if found]
     law = Histogram(counts.masses, cuts)
+    if cuts and density:
+        law = Histogram(law.weights * _volumes(law)[0], cuts)
+    elif cuts and density is None:
+        _check_not_heights(law, counts)
     if cuts and any(are_edges):
         axes = tuple(replace(axis, labels=None) if own else axis for axis, own in zip(axes, are_edges, strict=True))
     axes = tuple(replace(axis, unit=unit) for axis, unit in zip(axes, units, strict=True))
     return counts.reading(law, axes if set(axes) != {Axis()} else ())
 
 
-def by_volume(law: Histogram, data: Any, density: Any) -> Histogram:
-    """With `density` the data are heights, and a cell's mass is its height times its volume."""
-    if density not in (None, True, False):
-        raise BadInput(f"density must be true or false, not {shown(density)}")
-    if density is None and not isinstance(data, Mapping):
-        _check_not_heights(law, data)
-    return Histogram(law.weights * _volumes(law)[0], law.edges) if density else law
-
-
 def histogram_of(data: Any, edges: Any = None, density: Any = None) -> Reading:
     """From a Python value."""
-    reading = histogram(counts_of(data), edges)
-    if edges is None and density is None:
-        return reading
-    return replace(reading, found=by_volume(cast(Histogram, reading.found), data, density))
+    return histogram(counts_of(data), edges, density)
 
 
 def grid_of(data: Any) -> Reading:

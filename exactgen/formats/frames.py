@@ -99,6 +99,8 @@ def edges_of(data: Any) -> tuple[list[list[Q]], list[Any]]:
         raise BadInput("the edges must be a list of numbers for each axis")
     data = data if hasattr(data, "__len__") else list(data)
     is_flat = not any(np.iterable(axis) and not isinstance(axis, str) for axis in data)
+    if any(isinstance(edge, bool) for axis in ([data] if is_flat else data) if isinstance(axis, list) for edge in axis):
+        raise BadInput("the edges must be numbers, not truth values")
     found = [numbers_of(axis, "the edges") for axis in ([data] if is_flat else data)]
     return [values.vector(axis, "the edges") for axis, _ in found], [unit for _, unit in found]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from exactgen.formats import words
+from exactgen.formats.readings import listed
 from exactgen.formats.words import is_number, is_word
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.records import shown
@@ -51,7 +52,8 @@ def _is_footnote(page: Page, k: int) -> bool:
     if has_number or (page.separator != " " and sum(map(bool, cells)) > 1):
         return False
     may_be_a_label = len(page.rows[k]) > 1 and page.separator != " " and is_word(page.cells(k - 1)[0])
-    return ": " in text or not page.touches_next(k - 1) or (len(text.split()) > 2 and not may_be_a_label)
+    is_apart = not page.touches_next(k - 1) and (" " in text or len(page.cells(k - 1)) > 1)
+    return ": " in text or is_apart or (len(text.split()) > 2 and not may_be_a_label)
 
 
 class Layout:
@@ -155,15 +157,29 @@ class Layout:
                 raise self.page.refusal(
                     k, "this may be a header of years, or data: put a letter in each name, or a header above the data"
                 )
-        body = (self.page.cells(row) for row in range(k + 1, self.end))
-        is_counted = numbers[0] == "0" and words.counts(numbers) and not self.has_labels
-        if is_counted and all(not cell.lstrip("+-").isdecimal() for row in body for cell in row):
+        if self._stands_out(k, list(map(int, numbers))):
             raise self.page.refusal(
                 k,
-                f"{', '.join(numbers[:3])} above decimals may be a header or data; "
-                "remove it if it is a header, and write 0.0 if it is data",
+                f"{listed(numbers)} may be a header or data; if it is a header, remove it or put a letter in each "
+                f"name, and if it is data, write {numbers[0]}.0",
             )
         return False
+
+    def _stands_out(self, k: int, numbers: list[int]) -> bool:
+        """Are these whole numbers evenly spaced, like numbered columns, and unlike the rows below?"""
+        steps = {b - a for a, b in pairwise(numbers)}
+        is_from_zero = numbers == list(range(len(numbers))) and len(numbers) > self.has_labels
+        if not (is_from_zero or (len(steps) == 1 and min(steps) > 0 and len(numbers) > 2 - self.has_labels)):
+            return False
+        rows = [self.page.cells(row) for row in range(k + 1, min(self.end, k + 40))]
+        rows = [[row[column] for column in self.numeric if column < len(row)] for row in rows]
+        if not any(cell.lstrip("+-").isdecimal() for row in rows for cell in row):
+            return True
+        if not all(cell.isdecimal() and len(cell) < 10 for cell in rows[0]):
+            return False
+        is_even_too = len({int(b) - int(a) for a, b in pairwise(rows[0])}) == 1
+        is_long = len(numbers) > 3 if is_from_zero else self.has_labels and len(numbers) > 2 and steps != {1}
+        return is_long and not is_even_too
 
     def _check_title(self, k: int) -> None:
         """A line of too few or too many names is no title."""

@@ -4,12 +4,10 @@ import json
 from collections.abc import Callable
 
 from exactgen.formats import values
-from exactgen.formats.counts import by_volume
+from exactgen.formats.counts import counts_of_array, histogram
 from exactgen.formats.files import Location, json_bytes, read_text
-from exactgen.formats.frames import edges_of
 from exactgen.formats.origins import NOISE, UNKNOWN, foreign, marks
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_DIMENSION
@@ -48,11 +46,9 @@ def _network(record: Record) -> Network:
     return foreign(network, NOISE in record and record.choice(NOISE, [UNKNOWN]) == UNKNOWN)
 
 
-def _histogram(record: Record) -> Histogram:
-    edges = edges_of(record.raw("edges"))[0] if "edges" in record else None
-    law = Histogram(values.masses(numbers := record.raw("weights")), edges)
-    density = record.raw("density") if "density" in record else None
-    return law if edges is None and density is None else by_volume(law, numbers, density)
+def _histogram(record: Record) -> Object:
+    edges, density = (record.raw(key) if key in record else None for key in ("edges", "density"))
+    return histogram(counts_of_array(values.array(record.raw("weights"), "the masses")), edges, density).found
 
 
 def _points(record: Record) -> Points:

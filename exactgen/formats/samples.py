@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from exactgen.formats import frames, values, words
 from exactgen.formats.columns import Table, check_sums, check_totals, data_columns, find, find_all
 from exactgen.formats.readings import Axis, Reading, listed
-from exactgen.kernel.arithmetic.arrays import floats_as_integers
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.points import Points
 
@@ -21,13 +21,25 @@ def _coded(labels: list[Hashable]) -> tuple[NDArray[np.int64], tuple[Hashable, .
     return np.fromiter(map(code.__getitem__, labels), np.int64, len(labels)), categories
 
 
+def _is_tally(table: Table, column: int) -> bool:
+    """Whole numbers under `n`, or shares of 1 or 100."""
+    if column in table.texts:
+        return False
+    numerators, denominator = table.numbers([column])
+    if table.name(column).lower() in ("n", "len"):
+        return denominator == 1 and not (numerators % 1).any()
+    total = Q(sum(numerators.ravel().tolist())) / denominator
+    return bool(min(abs(total - 1), abs(total / 100 - 1)) * 1000 < 1)
+
+
 def _check_no_masses(table: Table, chosen: list[int]) -> None:
     """Beside a height or an age, a weight is one more measurement."""
     names = [table.name(k) for k in chosen]
     are_measures = any(map(words.is_body_measure, names)) or {"z", "v"} & set(map(str.lower, names))
     for name in names if len(names) > 1 else ():
         is_measure = are_measures and name.lower() in ("weight", "mass", "w", "wt", "gewicht")
-        if (words.is_count(name) or words.may_be_mass(name)) and not is_measure:
+        is_tally = len(names) == 2 and name == names[1] and words.may_be_count(name) and _is_tally(table, chosen[1])
+        if (words.is_count(name) or words.may_be_mass(name) or is_tally) and not is_measure:
             raise BadInput(
                 f"{table.source}: the column {listed([name])} may hold masses or a coordinate; name it with "
                 f"{table.option('weights')}, or name the coordinates with {table.option('columns')}"
@@ -67,7 +79,7 @@ def points_of_table(table: Table, columns: Any, weights: Any, masses: NDArray[An
         check_sums(table, numerators)
     categories = {}
     if numeric != chosen and numerators.dtype == np.float64:
-        numerators, denominator = floats_as_integers(numerators)
+        numerators, denominator = values.scaled(numerators, table.source)
     for position, k in enumerate(chosen):
         if k in table.texts:
             codes, categories[k] = _coded(table.labels(k))

@@ -40,6 +40,8 @@ class Sheet(Table):
         names = layout.names + [""] * (len(self.cells) - len(layout.names)) if layout.names else []
         super().__init__(page.path, len(self.lines), len(self.cells), names, is_file=True)
         self.blank = {k for k, cells in enumerate(self.cells) if not any(cells) and not (names and names[k])}
+        if not names and (filled := set(range(self.width)) - self.blank):
+            self.blank -= set(range(min(filled), max(filled)))  # a gap between unnamed columns is missing data
         self.texts = {
             k for k, cells in enumerate(self.cells) if not any(map(is_number, cells)) and any(map(is_word, cells))
         }
@@ -173,7 +175,12 @@ def _sheet(text: str, path: str) -> Sheet:
         rows = list(map(tuple, reader))
     except csv.Error as error:
         raise BadInput(f"{path}, line {reader.line_num}: {error}") from None
-    return Sheet(page_of(path, separator, rows), comments)
+    sheet = Sheet(page_of(path, separator, rows), comments)
+    if sheet.width == 1 and (quoted := re.search(r'^""$', text, re.MULTILINE)):  # how a lone missing value is written
+        line = text.count("\n", 0, quoted.start()) + 1
+        if line > 1:
+            raise BadInput(f"{path}, line {line}, column 1: the cell is empty; fill it or remove the line")
+    return sheet
 
 
 def _in_bulk(head: Sheet, body: bytes) -> Decimals | None:
@@ -207,7 +214,7 @@ def read_sheet(data: bytes, path: str) -> Sheet:
     body = data[sum(map(len, top[:start])) + start :].rstrip() + b"\n"
     if len(body) > MAX_CELLS:
         is_end = np.frombuffer(body, np.uint8) == 10
-        within(np.count_nonzero(is_end[1:] > is_end[:-1]) - body.count(b"\n#"), MAX_CELLS, f"rows in {path}")
+        within(int(np.count_nonzero(is_end[1:] > is_end[:-1])) - body.count(b"\n#"), MAX_CELLS, f"rows in {path}")
     if head and not head.texts:
         with suppress(BadInput):
             head.numbers(list(range(head.width)))

@@ -18,11 +18,12 @@ def fractions(path):
 
 
 def table(path, shape, form):
-    np.savetxt(path, np.random.default_rng(7).normal(size=shape), fmt=form, delimiter=",")
+    numbers = np.random.default_rng(7).normal(size=shape).ravel().tolist()
+    path.write_text((",".join([form] * shape[1]) + "\n") * shape[0] % tuple(numbers))
     case = f"{shape[0]:,}×{shape[1]} CSV, {form}"
     ours, _ = best_time(lambda: eg.load(f"samples:{path}"), 2)
     compare(case, ours, "csv and Fraction", best_time(lambda: fractions(path), 1)[0], 2)
-    print(f"{case}: numpy.loadtxt, in floats: {best_time(lambda: np.loadtxt(path, delimiter=','), 1)[0]:.4g} s")
+    compare(case, ours, "numpy.loadtxt, in floats", best_time(lambda: np.loadtxt(path, delimiter=","), 2)[0], 0.5)
 
 
 def network(path, width):
@@ -36,7 +37,12 @@ def network(path, width):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for shape, form in [((100_000, 1), "%.6f"), ((1_000_000, 1), "%.6f"), ((500_000, 2), "%.18e")]:
+        for shape, form in [
+            ((100_000, 1), "%.6f"),
+            ((1_000_000, 1), "%.6f"),
+            ((500_000, 2), "%r"),
+            ((500_000, 2), "%.18e"),
+        ]:
             table(Path(folder, "table.csv"), shape, form)
         for width in (64, 256):
             network(Path(folder, "network.onnx"), width)

@@ -94,6 +94,8 @@ def test_counted_bins():
     a, b = (pd.cut(pd.Series(x), [0, 1, 2]).value_counts() for x in ([1, 1, 1, 2], [1, 2, 2, 2]))
     assert w1(H(a, edges=[0, 1, 2]), H(b, edges=[0, 1, 2])) == w1(H(a), H(b)) == HALF
     assert w1(H({"(1, 3]": 1, "(0, 1]": 1}), H([1, 1], [0, 1, 3])) == 0
+    with refused("densities"):
+        H({"(1, 3]": 0.25, "(0, 1]": 0.5})
     with refused("look like counts"):
         P(a)
 

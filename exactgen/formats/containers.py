@@ -1,5 +1,6 @@
 """The arrays of other libraries as NumPy arrays, with no number rounded and no mask or unit lost."""
 
+from collections.abc import Mapping
 from itertools import chain
 from math import prod
 from typing import Any
@@ -10,10 +11,20 @@ from numpy.typing import NDArray
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_CELLS, MAX_NESTING, within
 
+_ROWS = (list, tuple, np.ndarray)
+
+
+def is_pandas(data: Any) -> bool:
+    return hasattr(type(data), "iloc") and hasattr(type(data), "to_numpy")
+
+
+def is_mapping(data: Any) -> bool:
+    return isinstance(data, Mapping) and not hasattr(data, "todense")  # one kind of sparse array is a dict
+
 
 def columns_of(data: Any) -> tuple[list[Any], list[Any]] | None:
     """The names and columns of a frame from pandas, polars, Arrow or astropy, or of a structured array."""
-    if hasattr(data, "iloc"):
+    if is_pandas(data):
         return (list(data.columns), [column for _, column in data.items()]) if data.ndim == 2 else None
     if hasattr(data, "get_columns"):
         return data.columns, data.get_columns()
@@ -25,8 +36,8 @@ def columns_of(data: Any) -> tuple[list[Any], list[Any]] | None:
 
 def unit_of(data: Any) -> str | None:
     """Of a quantity from astropy, pint, unyt or xarray. The unit of a time is part of its type instead."""
-    holder = data.dtype if hasattr(data, "iloc") and data.ndim == 1 else data
-    if hasattr(holder, "iloc") or getattr(getattr(data, "dtype", None), "kind", "") in ("m", "M"):
+    holder = data.dtype if is_pandas(data) and data.ndim == 1 else data
+    if is_pandas(holder) or getattr(getattr(data, "dtype", None), "kind", "") in ("m", "M"):
         return None
     unit = getattr(holder, "unit", None) or getattr(holder, "units", None)
     return None if unit is None or str(unit) in ("", "dimensionless") else str(unit)
@@ -40,7 +51,7 @@ def _dense(data: Any, what: str) -> NDArray[Any]:
         data = data.float() if data.is_floating_point() and data.element_size() < 4 else data
     elif hasattr(data, "todense"):
         data = data.todense()
-    if not callable(mask := getattr(data, "mask", False)) and not hasattr(data, "iloc") and np.any(mask):
+    if not callable(mask := getattr(data, "mask", False)) and not is_pandas(data) and np.any(mask):
         raise BadInput(f"{what} has masked entries: fill them or drop them")
     result = np.asarray(data.magnitude if hasattr(type(data), "magnitude") else data)
     return result.astype(np.float32) if result.dtype.name.startswith(("bfloat", "float8")) else result
@@ -80,7 +91,10 @@ def as_array(data: Any, what: str) -> NDArray[Any]:
         if (frame := columns_of(data)) is not None:
             return np.array([_nested(column, what) for column in frame[1]], dtype=object).T
         if _is_array(type(data)) or isinstance(data, np.generic):
-            return _dense(data, what)
+            table = _dense(data, what)
+            if table.dtype != object or table.ndim != 1 or not any(isinstance(row, _ROWS) for row in table[:1]):
+                return table
+            data = list(table)  # a column that holds a vector in each row
         return np.array(_nested(data, what) if _holds_arrays(data) else data, dtype=object)
     except (ValueError, TypeError, RuntimeError) as error:
         raise BadInput(f"{what} is not a table of numbers: {error}") from None

@@ -1,8 +1,9 @@
 """Histograms and grids from a table, an array or labelled counts."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import partial, reduce
 from itertools import pairwise
 from numbers import Real
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.formats import frames, values, words
+from exactgen.formats import containers, frames, values, words
 from exactgen.formats.columns import Table, check_sums, check_totals, data_columns, find, find_all
 from exactgen.formats.readings import Axis, Reading, listed
 from exactgen.kernel.arithmetic.numbers import Q
@@ -70,11 +71,17 @@ def _bins(labels: tuple[Hashable, ...] | None) -> list[tuple[Any, Any]] | None:
     return bins or None
 
 
+def _have_an_order(labels: tuple[Hashable, ...]) -> bool:
+    kinds = {(type(label), getattr(label, "tzinfo", None) is None) for label in labels}
+    are_times = len(kinds) == 1 and isinstance(labels[0], date | timedelta | np.datetime64)
+    return are_times or all(isinstance(label, Real) for label in labels)
+
+
 def _in_order(counts: Counts) -> Counts:
     """Counts come in any order, so bins are sorted, and so are the numbers that label a single axis."""
     for index, axis in enumerate(counts.axes):
         labels: Any = axis.labels or ()
-        are_values = len(counts.axes) == 1 and all(isinstance(label, Real) for label in labels)
+        are_values = len(counts.axes) == 1 and _have_an_order(labels)
         if keys := _bins(labels) or (are_values and labels):
             order = sorted(range(len(keys)), key=keys.__getitem__)
             axis = replace(axis, labels=tuple(labels[k] for k in order), are_headings=False)
@@ -89,7 +96,7 @@ def _column_of_counts(table: Table) -> int | None:
     named = [k for k in filled if words.is_count(table.name(k))]
     if frames.axis_names(table)[1]:  # the columns of a cross table are labels, whatever they say
         return None
-    if len(named) == 1 and len(filled) > 1:
+    if len(named) == 1 and (len(filled) > 1 or frames.index_labels(table)):
         return named[0]
     numeric = [k for k in filled if k not in table.texts and not words.is_unnamed(table.name(k))]
     doubtful = [
@@ -146,10 +153,9 @@ def counts_of_table(table: Table, columns: Any = None, weights: Any = None) -> C
     across = frames.column_labels(table, chosen)
     names = frames.axis_names(table)
     axes = [
-        Axis(name, labels=labels, are_headings=table.is_file)
-        for name, labels in zip(names, (down, across), strict=True)
+        Axis(name, labels=labels, are_headings=name is None) for name, labels in zip(names, (down, across), strict=True)
     ]
-    if table.is_file and 1 in masses.shape:
+    if (table.is_file and 1 in masses.shape) or (heading is not None and len(chosen) == 1):
         axes, masses = [axes[0 if len(chosen) == 1 else 1]], masses.ravel()
     left_out = table.left_out([*chosen, heading])
     titles = tuple(map(table.title, chosen)) if left_out or columns else ()
@@ -175,7 +181,8 @@ def _labelled(labels: tuple[Hashable, ...] | None, amounts: Any) -> Counts:
 
 def counts_of(data: Any) -> Counts:
     """From a Python value."""
-    if isinstance(data, Mapping) and not any(isinstance(x, list | tuple) or np.ndim(x) for x in data.values()):
+    frames.check_not_unique_counts(data)
+    if containers.is_mapping(data) and not any(isinstance(x, list | tuple) or np.ndim(x) for x in data.values()):
         return _labelled(frames.as_labels(data), list(data.values()))
     if (index := frames.pandas_index(data)) is not None and data.ndim == 1:
         if str(index.dtype) == "category":
@@ -213,7 +220,7 @@ def histogram(counts: Counts, edges: Any = None, density: Any = None) -> Reading
 
     With `density` the numbers are heights, and a cell's mass is its height times its volume.
     """
-    if density not in (None, True, False):
+    if not isinstance(density, bool | np.bool_ | None):
         raise BadInput(f"density must be true or false, not {shown(density)}")
     bins = [_bins(axis.labels) for axis in counts.axes]
     are_edges = [

@@ -1,6 +1,7 @@
 """Arrays and data frames as people hold them. Each column keeps its own type, and no library is imported for it."""
 
 import datetime
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from math import lcm
 from typing import Any
@@ -16,11 +17,13 @@ from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 
 _TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.timedelta)
+_TEXT_TYPES = ("categor", "enum", "dictionary", "str", "large_string")
+_is_code = re.compile(r"0[0-9]+").fullmatch
 Labels = tuple[Hashable, ...]
 
 
 def pandas_index(data: Any) -> Any:
-    return data.index if hasattr(data, "iloc") and hasattr(data, "index") else None
+    return data.index if containers.is_pandas(data) else None
 
 
 def is_default(index: Any) -> bool:
@@ -32,6 +35,18 @@ def are_value_counts(data: Any) -> bool:
     if index is None or data.ndim != 1 or data.name not in ("count", "proportion"):
         return False
     return bool(type(index).__name__ != "RangeIndex" and data.is_monotonic_decreasing)
+
+
+def check_not_unique_counts(data: Any) -> None:
+    """The pair that `numpy.unique` returns would pass for a table of two rows."""
+    if isinstance(data, tuple) and [getattr(part, "ndim", 0) for part in data] == [1, 1]:
+        found, tally = data
+        is_tally = isinstance(found, np.ndarray) and tally.dtype == np.intp and len(found) == len(tally) > 0
+        if is_tally and tally.min() > 0 and (found[1:] > found[:-1]).all():
+            raise BadInput(
+                "this pair looks like values and their counts: use Points(values, weights=counts), "
+                "or numpy.array(pair) for a table of two rows"
+            )
 
 
 def as_labels(keys: Iterable[Any]) -> Labels:
@@ -127,7 +142,7 @@ class Frame(Table):
         return f"{self.source}, column {self.title(column)}" if self.width > 1 or self.is_file else self.source
 
     def _is_text(self, column: int) -> bool:
-        """Text that spells numbers is numbers, unless its type says that it is categories."""
+        """Text that spells numbers is numbers, unless its type, or a leading zero, says that it is categories."""
         kind = str(_type_of(self.columns[column])).lower()
         if kind.startswith(("int", "uint", "float", "double", "bool")) and not kind.startswith("interval"):
             return False
@@ -139,6 +154,8 @@ class Frame(Table):
         texts = {cell for cell in cells if isinstance(cell, str)}
         if kind.startswith(("categor", "enum", "dictionary", "interval")):
             return bool(texts) or hasattr(cells[0], "left")
+        if any(map(_is_code, texts)):
+            return True
         has_number = any(values.from_text(text) is not None for text in texts)
         has_number = has_number or any(isinstance(cell, int | float) and cell == cell for cell in cells)
         return not has_number and any(map(words.is_word, texts))
@@ -187,7 +204,7 @@ def _records(data: Any) -> tuple[list[Any], list[Any]] | None:
     if not (isinstance(data, list | tuple) and data):
         return None
     first = data[0]
-    if not (isinstance(first, Mapping) or hasattr(first, "_asdict") or hasattr(first, "iloc")):
+    if not (isinstance(first, Mapping) or hasattr(first, "_asdict") or containers.is_pandas(first)):
         return None
     rows = [row._asdict() if hasattr(row, "_asdict") else row for row in data]
     names = list(rows[0].keys())
@@ -197,15 +214,15 @@ def _records(data: Any) -> tuple[list[Any], list[Any]] | None:
 
 
 def is_frame(data: Any) -> bool:
-    return containers.columns_of(data) is not None or isinstance(data, Mapping)
+    return containers.columns_of(data) is not None or containers.is_mapping(data)
 
 
 def frame_of(data: Any, source: str, *, is_file: bool = False) -> Frame | None:
     """None for an array whose columns have no names or types of their own."""
     found = containers.columns_of(data) or _records(data)
-    if isinstance(data, Mapping):
+    if containers.is_mapping(data):
         found = list(data), list(data.values())
-    elif found is None and str(_type_of(data)).lower().startswith(("categor", "enum", "dictionary")):
+    elif found is None and str(_type_of(data)).lower().startswith(_TEXT_TYPES):
         found = [name] if (name := getattr(data, "name", None)) else [], [data]
     if found is None:
         return None

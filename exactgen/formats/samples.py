@@ -1,18 +1,19 @@
 """Points from a table, an array or a frame."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.formats import frames, values, words
+from exactgen.formats import containers, frames, values, words
 from exactgen.formats.columns import Table, check_sums, check_totals, data_columns, find, find_all
 from exactgen.formats.readings import Axis, Reading, listed
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.points import Points
+from exactgen.kernel.records import shown
 
 
 def _coded(labels: list[Hashable]) -> tuple[NDArray[np.int64], tuple[Hashable, ...]]:
@@ -117,14 +118,17 @@ def points_of(data: Any, weights: Any = None, columns: Any = None) -> Reading:
     """From a Python value. `weights` are masses, or the name or number of a column."""
     if isinstance(data, Counter) and weights is None:
         data, weights = list(data), list(data.values())
-    if frames.are_value_counts(data) or (isinstance(data, Mapping) and not all(map(np.iterable, data.values()))):
+    if frames.are_value_counts(data) or (containers.is_mapping(data) and not all(map(np.iterable, data.values()))):
         raise BadInput("these look like counts: give the labels as points and the counts as weights=, or use Histogram")
+    frames.check_not_unique_counts(data)
     is_named = isinstance(weights, str | int | np.integer)
     masses = None if weights is None or is_named else _weights_for(data, weights)
     table = frames.frame_of(data, "the points")
     if table is None:
         array, unit = frames.numbers_of(data, "the points")
-        if array.ndim not in (1, 2):
+        if array.ndim == 0:
+            raise BadInput(f"the points must be a list, an array or a frame, not {shown(data)}")
+        if array.ndim > 2:
             raise BadInput(
                 f"the points have the shape {array.shape}, but need (n,) or (n, d): "
                 "make each item of a batch one row, as with x.reshape(len(x), -1)"

@@ -8,7 +8,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from astropy import units as u
-from scipy.sparse import csr_array
+from astropy.table import QTable
+from scipy.sparse import csr_array, dok_array
 
 import exactgen as eg
 from exactgen import Grid as G
@@ -73,6 +74,7 @@ def test_frames(frame):
     "count",
     [
         Counter,
+        lambda x: pd.Series(x).value_counts().to_frame(),
         lambda x: pd.Series(x).value_counts(),
         lambda x: pd.Series(x).value_counts(normalize=len(x) == 4),
         lambda x: pd.DataFrame({"a": x}).value_counts(),
@@ -183,6 +185,17 @@ def test_categories_and_truth_values():
     ]:
         with refused(reason):
             call()
+
+
+def test_other_containers():
+    assert tv(P(pd.Series(["01", "02"])), P(pl.Series(["01", "002"]))) == HALF
+    assert w1(P(pl.Series([[1, 2]])), P([[1, 2]])) == 0
+    assert w1(P(QTable({"a": [1] * u.km, "b": [2] * u.s})), P(QTable({"b": [2] * u.s, "a": [4] * u.km}))) == 3
+    assert tv(H(dok_array(np.eye(2))), H(np.eye(2))) == 0
+    assert tv(H(pd.DataFrame({"a": [1, 2], "b": [3, 4]})), H(pd.DataFrame({"c": [1, 2], "d": [3, 4]}))) == 0
+    for law in (P, H):
+        with refused("values and their counts"):
+            law(np.unique([1, 1, 2], return_counts=True))
 
 
 def test_tensors():

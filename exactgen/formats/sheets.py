@@ -207,7 +207,7 @@ def read_sheet(data: bytes, path: str) -> Sheet:
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
     *top, rest = data.split(b"\n", HEAD_LINES)
     head = None
-    if rest:
+    if rest and len(top) == HEAD_LINES:
         with suppress(BadInput):
             head = _sheet(b"\n".join(top).decode("utf-8-sig", "replace"), path)
     start = head.lines[0] - 1 if head else len(top)

@@ -1,6 +1,7 @@
 """The arrays of other libraries as NumPy arrays, with no number rounded and no mask or unit lost."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain
 from math import prod
 from typing import Any
@@ -25,7 +26,12 @@ def is_mapping(data: Any) -> bool:
 def columns_of(data: Any) -> tuple[list[Any], list[Any]] | None:
     """The names and columns of a frame from pandas, polars, Arrow or astropy, or of a structured array."""
     if is_pandas(data):
-        return (list(data.columns), [column for _, column in data.items()]) if data.ndim == 2 else None
+        if data.ndim != 2:
+            return None
+        is_block = (
+            len(kinds := set(data.dtypes)) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "iuf"
+        )
+        return list(data.columns), list(data.to_numpy().T) if is_block else [column for _, column in data.items()]
     if hasattr(data, "get_columns"):
         return data.columns, data.get_columns()
     if hasattr(data, "column_names") and hasattr(data, "columns"):
@@ -61,14 +67,15 @@ def _is_array(kind: type) -> bool:
     return any(hasattr(kind, name) for name in ("__array__", "todense")) and not issubclass(kind, np.generic)
 
 
-def _holds_arrays(data: Any) -> bool:
+def _innermost_types(data: Any) -> set[type]:
+    """At the first depth where nested lists hold anything but lists."""
     level = [data]
     for _ in range(MAX_NESTING):
         kinds = set(map(type, level))
         if not kinds or not all(issubclass(kind, list | tuple) for kind in kinds):
-            return any(_is_array(kind) or issubclass(kind, list | tuple) for kind in kinds)
+            return kinds
         level = list(chain.from_iterable(level))
-    return False
+    return set()
 
 
 def _nested(data: Any, what: str) -> Any:
@@ -95,6 +102,10 @@ def as_array(data: Any, what: str) -> NDArray[Any]:
             if table.dtype != object or table.ndim != 1 or not any(isinstance(row, _ROWS) for row in table[:1]):
                 return table
             data = list(table)  # a column that holds a vector in each row
-        return np.array(_nested(data, what) if _holds_arrays(data) else data, dtype=object)
+        if (kinds := _innermost_types(data)) in ({float}, {int}):
+            with suppress(ValueError, OverflowError):
+                return np.array(data, dtype=np.float64 if float in kinds else np.int64)
+        holds_arrays = any(_is_array(kind) or issubclass(kind, list | tuple) for kind in kinds)
+        return np.array(_nested(data, what) if holds_arrays else data, dtype=object)
     except (ValueError, TypeError, RuntimeError) as error:
         raise BadInput(f"{what} is not a table of numbers: {error}") from None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial, reduce
@@ -35,23 +36,25 @@ class Counts:
     columns: tuple[str, ...] = ()
     weights: str | None = None
     left_out: tuple[str, ...] = ()
-    total: Callable[[], Q | None] = lambda: None  # of the numbers as written, unless they are plainly counts
+    total: Callable[[], float | None] = lambda: None  # of the numbers as written, unless they are plainly counts
 
     def reading(self, law: Histogram | Grid, axes: tuple[Axis, ...]) -> Reading:
         return Reading(law, axes, self.rows, self.columns, self.weights, self.left_out)
 
 
-def _total(table: NDArray[Any]) -> Q | None:
+def _total(table: NDArray[Any]) -> float | None:
     """Whole numbers are counts, unless they are written as floats."""
+    if table.dtype.kind == "f":
+        return float(table.sum(dtype=float))
     numerators, denominator = values.scaled(table, "the masses")
     if denominator == 1 and not any(isinstance(x, float | np.floating) or "." in str(x) for x in table.flat[:100]):
         return None
-    return Q(sum(numerators.ravel().tolist()), denominator)
+    return float(sum(numerators.ravel().tolist()) / denominator)
 
 
-def _total_of_columns(table: Table, chosen: list[int]) -> Q | None:
+def _total_of_columns(table: Table, chosen: list[int]) -> float | None:
     numerators, denominator = table.numbers(chosen)
-    return _total(numerators) if denominator == 1 else Q(sum(numerators.ravel().tolist()), denominator)
+    return _total(numerators) if denominator == 1 else float(sum(numerators.ravel().tolist()) / denominator)
 
 
 def counts_of_array(table: NDArray[Any]) -> Counts:
@@ -203,12 +206,13 @@ def _volumes(law: Histogram) -> tuple[NDArray[Any], int]:
 
 def _check_not_heights(law: Histogram, counts: Counts) -> None:
     """The heights of a density integrate to 1. On equal bins, rounding apart, they are as good as masses."""
-    widths = [[b - a for a, b in pairwise(cuts)] for cuts in law.edges]
-    if all(max(side) * 10**6 <= min(side) * (10**6 + 1) for side in widths) or (total := counts.total()) is None:
-        return
-    volumes, scale = _volumes(law)
-    area = total * Q(int((volumes * law.weights).sum()), scale * law.total)
-    if abs(area - 1) < Q(1, 1000) and abs(total - 1) > abs(area - 1) + Q(1, 10**6):
+    with suppress(OverflowError), np.errstate(all="ignore"):  # floats will do, since this can only refuse
+        widths = [np.diff(np.fromiter(cuts, object)).astype(float) for cuts in law.edges]
+        if all(side.max() <= side.min() * (1 + 1e-6) for side in widths) or (total := counts.total()) is None:
+            return
+        area = total * (reduce(np.multiply.outer, widths) * (law.weights / law.total).astype(float)).sum()
+        if not (abs(area - 1) < 1e-3 and abs(total - 1) > abs(area - 1) + 1e-6):
+            return
         raise BadInput(
             "these look like densities, not masses: heights × widths sum to 1, and the heights do not. "
             'Say which they are with density=True or False (in JSON, "density": true or false), or give masses'

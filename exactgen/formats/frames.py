@@ -59,6 +59,10 @@ def _type_of(data: Any) -> Any:
     return data.dtype if hasattr(data, "dtype") else getattr(data, "type", None)
 
 
+def _is_plain(data: Any) -> bool:
+    return type(data) is np.ndarray and data.dtype.kind in "iuf"
+
+
 def _as_numpy_time(time: Any) -> Any:
     if hasattr(time, "to_numpy"):
         return time.to_numpy()
@@ -88,6 +92,8 @@ def _of_times(table: NDArray[Any], is_zoned: bool, what: str) -> tuple[NDArray[A
 
 def numbers_of(data: Any, what: str) -> tuple[NDArray[Any], str | None]:
     """An array in which times and truth values have become numbers, and its unit. Words stay as they are."""
+    if _is_plain(data):
+        return data, None
     kind, unit = _type_of(data), containers.unit_of(data)
     if str(kind).endswith("Int128"):  # polars would round these to floats
         data = data.to_list()
@@ -113,7 +119,8 @@ def edges_of(data: Any) -> tuple[list[list[Q]], list[Any]]:
     if isinstance(data, str | dict) or not np.iterable(data):
         raise BadInput("the edges must be a list of numbers for each axis")
     data = data if hasattr(data, "__len__") else list(data)
-    is_flat = not any(np.iterable(axis) and not isinstance(axis, str) for axis in data)
+    is_flat = getattr(data, "ndim", 0) == 1 and str(_type_of(data)) != "object"
+    is_flat = is_flat or not any(np.iterable(axis) and not isinstance(axis, str) for axis in data)
     if any(isinstance(edge, bool) for axis in ([data] if is_flat else data) if isinstance(axis, list) for edge in axis):
         raise BadInput("the edges must be numbers, not truth values")
     found = [numbers_of(axis, "the edges") for axis in ([data] if is_flat else data)]
@@ -143,6 +150,8 @@ class Frame(Table):
 
     def _is_text(self, column: int) -> bool:
         """Text that spells numbers is numbers, unless its type, or a leading zero, says that it is categories."""
+        if _is_plain(self.columns[column]):
+            return False
         kind = str(_type_of(self.columns[column])).lower()
         if kind.startswith(("int", "uint", "float", "double", "bool")) and not kind.startswith("interval"):
             return False
@@ -187,7 +196,8 @@ class Frame(Table):
                 self.units[k] = unit
             arrays.append(array)
         if all(map(_fits_floats, arrays)) and any(array.dtype.kind == "f" for array in arrays):
-            return np.column_stack([array.astype(np.float64) for array in arrays]), 1
+            if np.isfinite(floats := np.array(arrays, dtype=np.float64).T).all():
+                return floats, 1
         parts = [values.scaled(array, self._what(k)) for array, k in zip(arrays, chosen, strict=True)]
         common = lcm(*(denominator for _, denominator in parts))
         return np.column_stack([times(numerators, common // denominator) for numerators, denominator in parts]), common
@@ -196,7 +206,7 @@ class Frame(Table):
 def _fits_floats(array: NDArray[Any]) -> bool:
     if array.dtype.kind in "iu":
         return max(-int(array.min()), int(array.max())) <= 1 << 53
-    return array.dtype.kind == "f" and array.dtype.itemsize <= 8 and bool(np.isfinite(array).all())
+    return array.dtype.kind == "f" and array.dtype.itemsize <= 8
 
 
 def _records(data: Any) -> tuple[list[Any], list[Any]] | None:

@@ -139,6 +139,12 @@ def read_all(sources: Sequence[Source], **options: Unpack[Options]) -> list[Read
     return [one if isinstance(one, Reading) else Reading(one) for one in found]
 
 
+def read_tables(settings: dict[str, str], **options: Unpack[Options]) -> dict[str, Reading]:
+    """Those of the named values that are tables."""
+    names = [name for name, value in settings.items() if _tables_among([value])]
+    return dict(zip(names, read_all([settings[name] for name in names], **options), strict=True))
+
+
 def read(source: Source, **options: Unpack[Options]) -> Reading:
     return read_all([source], **options)[0]
 

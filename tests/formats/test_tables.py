@@ -166,6 +166,17 @@ def test_the_output_says_what_was_read(file, capsys):
     assert (result["tv"]["lower"], result["read"][1]["columns"]) == ("1", ["size", "kind"])
 
 
+def test_every_command_takes_columns(file, capsys):
+    table = file("a,b,junk|1,2,?|3,4,9", "hist")
+    for command in (
+        ["certify", table, "--s", "2"],
+        ["sample", table, "--count", "1"],
+        ["check", "relu/thm-4.4", "--set", f"target={table}", "--set", "s=2"],
+    ):
+        assert main([*command, "--columns", "a,b"]) == 0
+        assert "left out: junk" in "".join(capsys.readouterr())
+
+
 @pytest.mark.parametrize(
     ("kind", "first", "second", "tv", "w1"),
     [

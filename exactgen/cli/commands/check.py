@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from exactgen.cli.output import add_json, add_workers, emit, note, say
-from exactgen.cli.reading import add_activation
+from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", metavar="DIR", help="write one certificate per statement into this folder")
     parser.add_argument("--gap", metavar="G", help="the (upper − lower)/upper to aim for where a distance is searched")
-    add_activation(parser)
+    add_reading(parser)
     add_workers(parser)
     add_json(parser)
 
@@ -105,6 +105,7 @@ def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
 
 def run(args: Namespace) -> int:
     from exactgen.formats.files import check_folder
+    from exactgen.formats.sources import read_tables
     from exactgen.papers.checking import run_task, selected, task_for
     from exactgen.runtime.parallel import in_order
 
@@ -119,9 +120,14 @@ def run(args: Namespace) -> int:
         raise BadInput("--set needs the ID of a statement, as in `exactgen check relu/thm-4.4 --set s=7`")
     if args.output:
         check_folder(args.output, map(_file_name, statements))
+    tables = read_tables(settings, **reading_options(args))
+    for name, table in tables.items():
+        if table.columns or table.left_out:
+            note(f"{name}: {table.summary()}")
     options = {"gap": args.gap, "activation": args.activation}
     tasks = [
-        task_for(identifier, settings, keeps_certificate=bool(args.output), **options) for identifier in statements
+        task_for(identifier, settings | tables, keeps_certificate=bool(args.output), **options)
+        for identifier in statements
     ]
     outcomes = in_order(run_task, tasks, "Checking", args.jobs, args.scheduler)
     for identifier, outcome in zip(statements, outcomes, strict=True):

@@ -195,9 +195,9 @@ class Frame(Table):
             if unit:
                 self.units[k] = unit
             arrays.append(array)
-        if all(map(_fits_floats, arrays)) and any(array.dtype.kind == "f" for array in arrays):
-            if np.isfinite(floats := np.array(arrays, dtype=np.float64).T).all():
-                return floats, 1
+        are_floats = all(map(_fits_floats, arrays)) and any(array.dtype.kind == "f" for array in arrays)
+        if are_floats and np.isfinite(floats := np.array(arrays, dtype=np.float64).T).all():
+            return floats, 1
         parts = [values.scaled(array, self._what(k)) for array, k in zip(arrays, chosen, strict=True)]
         common = lcm(*(denominator for _, denominator in parts))
         return np.column_stack([times(numerators, common // denominator) for numerators, denominator in parts]), common

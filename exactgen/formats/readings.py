@@ -48,7 +48,7 @@ class Reading:
         return self.found
 
     def to_json(self) -> dict[str, Any]:
-        """What was read; empty if the source was plain numbers."""
+        """What was read; empty if the source was bare numbers, all of which were used."""
         record: dict[str, Any] = {"rows": self.rows, "columns": list(self.columns), "weights": self.weights}
         for key, values in (
             ("units", [axis.unit for axis in self.axes]),
@@ -56,7 +56,8 @@ class Reading:
             ("labels", [axis.labels and list(map(str, axis.labels)) for axis in self.axes]),
         ):
             record[key] = values if any(values) else None
-        return {key: value for key, value in (record | {"left_out": list(self.left_out)}).items() if value}
+        record = {key: value for key, value in (record | {"left_out": list(self.left_out)}).items() if value}
+        return record if record.keys() - {"rows"} else {}
 
     def summary(self) -> str:
         """The same in words, such as `1,000 rows; columns x, y; left out: name`."""

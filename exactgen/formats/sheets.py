@@ -177,9 +177,9 @@ def _sheet(text: str, path: str) -> Sheet:
         raise BadInput(f"{path}, line {reader.line_num}: {error}") from None
     sheet = Sheet(page_of(path, separator, rows), comments)
     if sheet.width == 1 and (quoted := re.search(r'^""$', text, re.MULTILINE)):  # how a lone missing value is written
-        line = text.count("\n", 0, quoted.start()) + 1
-        if line > 1:
-            raise BadInput(f"{path}, line {line}, column 1: the cell is empty; fill it or remove the line")
+        number = text.count("\n", 0, quoted.start()) + 1
+        if number > 1:
+            raise BadInput(f"{path}, line {number}, column 1: the cell is empty; fill it or remove the line")
     return sheet
 
 

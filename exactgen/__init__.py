@@ -8,7 +8,11 @@ __version__ = "0.1.0"
 # Names load on first use, so that checking a certificate loads the trusted code alone.
 _HOMES = {
     "api.certifying": "build certify",
-    "api.objects": "Density Grid Histogram Network Points Pushforward float_pushforward load pushforward",
+    "api.laws": "Density Grid Histogram Law Points Pushforward float_pushforward pushforward",
+    "api.networks": "Network",
+    "api.objects": "load",
+    "api.bounds": "Bounds",
+    "api.results": "Result",
     "api.approximating": "Approximation approximate",
     "api.statements": "Difference Outcome catalogue check find_difference",
     "api.classes": "NetworkClass expected_w1 holder_ipm ipm network_class",

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from exactgen.api.objects import Histogram, Network, Points
+from exactgen.api.laws import Histogram, Points
+from exactgen.api.networks import Network
 from exactgen.conformance.grading import agrees, distance_to, is_vague
 from exactgen.formats.values import exact
 from exactgen.kernel.arithmetic.decimals import decimal, in_words

@@ -4,10 +4,9 @@ import random
 from fractions import Fraction
 from itertools import pairwise
 
+import inner as eg
 import numpy as np
 from hypothesis import strategies as st
-
-import exactgen as eg
 
 from oracles import tracer
 

@@ -1,38 +1,39 @@
 """ReLU networks that approximate a formula, with a certified sup error."""
 
-from fractions import Fraction
 from typing import Any
 
-from exactgen.api.certificates import stated
+from exactgen.api import networks
 from exactgen.api.classes import NetworkClass
 from exactgen.api.objects import public
+from exactgen.api.results import Result
 from exactgen.formats import values
 from exactgen.formats.formulas import read_formula
+from exactgen.formats.readings import Reading
 from exactgen.generators.rescaling import with_small_weights
 from exactgen.generators.taylor import cells_for, derivative_bounds, interpolated, plan_for, taylor_network
-from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.rules.classes import VARIABLES
 from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.words import counted
 from exactgen.statements.gan._networks import unit_cube
 
 
 class Approximation(NetworkClass):
-    """A `network`, its class, and a sup error that is proved to lie between the fractions `lower` and `upper`."""
+    """A `network`, its class, and a sup `error` that is proved to lie between the fractions `lower` and `upper`."""
 
     def __init__(self, network: Network, formula: Formula, accuracy: Q) -> None:
-        error = stated("formula-error", network, formula, box=[["0", "1"]] * network.inputs)
-        super().__init__(network, unit_cube(network.inputs), {"network": network, "formula": formula}, error)
-        self.enclosure = error.enclosure
-        self.network: Any = public(network)
-        self.lower: Fraction = to_fraction(self.enclosure.lower)
-        self.upper: Fraction = to_fraction(self.enclosure.upper)
-        self.meets_eps = self.enclosure.upper <= accuracy
+        named = {"network": Reading(network), "formula": Reading(formula)}
+        self.error = Result.stated("formula-error", named, box=[["0", "1"]] * network.inputs)
+        super().__init__(named, unit_cube(network.inputs), self.error)
+        self.network: networks.Network = public(network)
+        self.lower, self.upper = self.error.lower, self.error.upper
+        self.meets_eps = self.upper <= to_fraction(accuracy)
 
     def __repr__(self) -> str:
-        return f"<a network of {self.L} layers and {self.K} weights whose sup error is {in_words(self.enclosure)}>"
+        sizes = f"{counted(self.L, 'layer')} and {counted(self.K, 'weight')}"
+        return f"<a network of {sizes} whose sup error is {self.error}>"
 
 
 def approximate(

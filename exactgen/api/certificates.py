@@ -1,20 +1,17 @@
 """Certificates as users hold them."""
 
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from os import PathLike
 
+from exactgen.formats.certificates import certificate_of
 from exactgen.formats.files import json_bytes, write_files
+from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.facts import Fact
-from exactgen.kernel.objects import Object
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.records import Json
-from exactgen.search.claims import measured
-
-
-def stated(quantity: str, *objects: Object, **options: Json) -> Fact:
-    """The claim on a quantity whose rule needs no witness."""
-    return measured(quantity, *objects, **options).about(quantity, *objects, **options)
 
 
 class Certificate(dict[str, Json]):
@@ -37,3 +34,15 @@ class Certificate(dict[str, Json]):
 
     def __repr__(self) -> str:
         return f"<a certificate of {', '.join(claim['quantity'] for claim in self['claims'])}>"
+
+
+def written(facts: Sequence[Fact], named: Mapping[str, Reading]) -> Certificate:
+    """A claim for each fact. A law's network is named after the law, and objects carry their readings' labels."""
+    readings: dict[str, Reading] = {}
+    for name, reading in named.items():
+        if isinstance(reading.found, Pushforward):
+            own = name.removesuffix("law") if name.endswith("law") else f"{name}-"
+            readings[f"{own}network"] = Reading(reading.found.network, source=reading.source)
+        readings[name] = reading
+    objects = {name: reading.found for name, reading in readings.items()}
+    return Certificate(certificate_of(facts, objects))

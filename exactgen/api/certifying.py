@@ -2,15 +2,16 @@
 
 from bisect import bisect_left
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack, cast
 
 import numpy as np
 
-from exactgen.api.certificates import Certificate, stated
-from exactgen.api.objects import Network, Source, public
+from exactgen.api.certificates import Certificate, written
+from exactgen.api.networks import Network
+from exactgen.api.objects import Source, public
+from exactgen.api.results import Named, Result
 from exactgen.formats import sources, values
-from exactgen.formats.certificates import certificate_of
 from exactgen.formats.files import Location, check_writable, keeping_inputs, write_files
 from exactgen.formats.latent import as_law, noises
 from exactgen.formats.networks.rounding import Rounded
@@ -24,10 +25,12 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
-from exactgen.kernel.objects import Law, Object
+from exactgen.kernel.objects import Law
 from exactgen.search.claims import claimed
 from exactgen.search.generators import generator_evidence
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
+
+SIZES = ("depth", "connectivity", "width")
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,9 @@ class Certified:
     law: Pushforward
     generator: Generator | None  # None for the user's own network
     w1: Enclosure
+    sizes: dict[str, int]  # of the network
     facts: list[Fact]
-    names: dict[str, Object]
+    named: Named
     saved: Saved | None
     saved_w1: Enclosure  # of the network as the saved file holds it
     reading: Reading  # of the target
@@ -50,7 +54,7 @@ class Certified:
         return self.gap is None or all(w.upper - w.lower <= self.gap * w.upper for w in (self.w1, self.saved_w1))
 
     def certificate(self) -> Certificate:
-        return Certificate(certificate_of(self.facts, self.names))
+        return written(self.facts, self.named)
 
 
 def accuracy(eps: Any) -> Q | None:
@@ -138,27 +142,20 @@ def run_certify(
     saved = None if save_network is None else _prepared(exact, latent, generator, construction, save_network, dtype)
     networks = {"": exact} | ({f"saved-{saved.dtype}-": saved.network} if saved and saved.network is not exact else {})
     laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
-    objects: dict[str, Object] = {f"{prefix}network": law.network for prefix, law in laws.items()}
-    objects |= {f"{prefix}law": law for prefix, law in laws.items()}
-    facts, bounds = [], []
+    origin = own[0].source if own else None
+    named = {f"{prefix}law": Reading(law, source=None if prefix else origin) for prefix, law in laws.items()}
+    aim = {"target": replace(reading, found=goal)}
+    distances, sizes = [], []
     with work_budget() if len(laws) > 1 else nullcontext():  # `verify` has one budget for both networks
-        for law in laws.values():
+        for name, law in zip(named, laws.values(), strict=True):
             evidence = generator_evidence(law, generator, goal) if generator else w1_evidence(law, goal, "l2", wanted)
-            facts.append(claimed(evidence.fact, [law, goal]).about("w1", law, goal, ground="l2"))
-            bounds.append(facts[-1].enclosure)
-            facts += [stated(size, law.network) for size in ("depth", "connectivity", "width")]
-    return Certified(
-        goal,
-        laws[""],
-        generator,
-        bounds[0],
-        facts,
-        objects | {"target": goal},
-        saved,
-        bounds[-1],
-        reading,
-        None if generator else wanted,
-    )
+            distances.append(Result(claimed(evidence.fact, [law, goal]), "w1", {name: named[name]} | aim, ground="l2"))
+            sizes.append({size: Result.stated(size, {"network": Reading(law.network)}) for size in SIZES})
+    facts = [one.fact for w1, found in zip(distances, sizes, strict=True) for one in (w1, *found.values())]
+    counts = {size: int(found) for size, found in sizes[0].items()}
+    ends = distances[0].fact.enclosure, distances[-1].fact.enclosure
+    asked = None if generator else wanted
+    return Certified(goal, laws[""], generator, ends[0], counts, facts, named | aim, saved, ends[1], reading, asked)
 
 
 @keeping_inputs()

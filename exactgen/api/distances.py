@@ -1,53 +1,40 @@
 """Certified distances between any two laws."""
 
-from fractions import Fraction
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
-from exactgen.api.certificates import Certificate
-from exactgen.api.objects import Source
+from exactgen.api.laws import Law
+from exactgen.api.objects import Source, public
+from exactgen.api.results import Named, Result
 from exactgen.formats import sources, values
-from exactgen.formats.certificates import certificate_of
 from exactgen.formats.latent import as_law
 from exactgen.formats.options import Options
-from exactgen.kernel.arithmetic.decimals import in_words
+from exactgen.formats.readings import Reading
+from exactgen.kernel import objects
 from exactgen.kernel.arithmetic.norms import GROUNDS
-from exactgen.kernel.arithmetic.numbers import Q, to_fraction
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.facts import Fact
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Network
-from exactgen.kernel.objects import Law, Object
-from exactgen.kernel.records import shown
+from exactgen.kernel.records import Json, shown
 from exactgen.search.claims import claimed, meets
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 
 
-class Distance:
-    """A distance that is proved to lie between the fractions `lower` and `upper`.
+class Distance(Result):
+    """A distance between two `laws`: a `Result`, which lies between the fractions `lower` and `upper`.
 
     `meets_gap` says whether (upper − lower)/upper is within the gap asked for. The bounds are true either way.
     """
 
-    def __init__(self, name: str, laws: tuple[Law, Law], fact: Fact, gap: Q) -> None:
-        self.name, self.laws, self.fact = name, laws, fact
-        self.enclosure = enclosure = fact.enclosure
-        self.lower: Fraction = to_fraction(enclosure.lower)
-        self.upper: Fraction = to_fraction(enclosure.upper)
-        self.is_exact = enclosure.is_exact
-        self.meets_gap = meets(enclosure, gap)
-
-    @cached_property
-    def certificate(self) -> Certificate:
-        """Both laws, the claim and its witnesses; written out on first use."""
-        return Certificate(certificate_of([self.fact], _names(*self.laws)))
-
-    def __float__(self) -> float:
-        """The middle of the bounds, rounded."""
-        return float((self.lower + self.upper) / 2)
+    def __init__(self, name: str, fact: Fact, quantity: str, named: Named, gap: Q, **options: Json) -> None:
+        super().__init__(fact, quantity, named, **options)
+        self.name, self.meets_gap = name, meets(fact.enclosure, gap)
+        self.laws: tuple[Law, Law] = public(named["first"]), public(named["second"])
 
     def __str__(self) -> str:
-        return f"{self.name} is {in_words(self.enclosure)}"
+        return f"{self.name} is {self.in_words()}"
 
     def __repr__(self) -> str:
         return f"<{self}{'' if self.meets_gap else '; the gap asked for was not reached'}>"
@@ -55,29 +42,27 @@ class Distance:
     def _repr_html_(self) -> str:
         from exactgen.show.cards import card
 
-        rows = [(name, law.describe()) for name, law in zip("AB", self.laws, strict=True)]
+        rows = [(name, law.reading.describe()) for name, law in zip("AB", self.laws, strict=True)]
         return card(str(self), rows + [("gap", "not reached; the bounds are still true")] * (not self.meets_gap))
+
+
+def named_pair(readings: Sequence[Reading], laws: Sequence[objects.Law]) -> Named:
+    sides = zip(("first", "second"), readings, laws, strict=True)
+    return {name: replace(reading, found=law) for name, reading, law in sides}
 
 
 def _laws(
     first: Source, second: Source, latent: Any, latent_b: Any, options: Options, by_place: bool = True
-) -> tuple[Law, Law]:
-    a, b = (side.found for side in sources.read_pair(first, second, by_place=by_place, **options))
+) -> tuple[tuple[objects.Law, objects.Law], Named]:
+    readings = sources.read_pair(first, second, by_place=by_place, **options)
+    a, b = (side.found for side in readings)
     if latent_b is not None and not isinstance(b, Network):
         raise BadInput("a second latent is the noise of the second source, which is not a network")
     if latent is not None and not isinstance(a, Network) and (latent_b is not None or not isinstance(b, Network)):
         raise BadInput("latent is the noise of a network, and there is no network here for it to feed")
     noises = ((a, latent), (b, latent if latent_b is None else latent_b))
     one, other = (as_law(found, noise if isinstance(found, Network) else None) for found, noise in noises)
-    return one, other
-
-
-def _names(first: Law, second: Law) -> dict[str, Object]:
-    objects: dict[str, Object] = {"first": first, "second": second}
-    for name, law in (("first", first), ("second", second)):
-        if isinstance(law, Pushforward):
-            objects[f"{name}-network"] = law.network
-    return objects
+    return (one, other), named_pair(readings, (one, other))
 
 
 def w1(
@@ -103,9 +88,9 @@ def w1(
     wanted = values.positive(gap, "gap")
     if not isinstance(ground, str) or ground not in GROUNDS:
         raise BadInput(f"ground must be one of {', '.join(GROUNDS)}, not {shown(ground)}")
-    laws = _laws(first, second, latent, latent_b, options)
-    fact = claimed(w1_evidence(*laws, ground, wanted).fact, laws).about("w1", *laws, ground=ground)
-    return Distance(f"W1 ({ground})", laws, fact, wanted)
+    laws, named = _laws(first, second, latent, latent_b, options)
+    fact = claimed(w1_evidence(*laws, ground, wanted).fact, laws)
+    return Distance(f"W1 ({ground})", fact, "w1", named, wanted, ground=ground)
 
 
 def tv(
@@ -127,5 +112,6 @@ def tv(
     """
     from exactgen.search.tv import tv_fact
 
-    wanted, laws = values.positive(gap, "gap"), _laws(first, second, latent, latent_b, options, by_place=False)
-    return Distance("TV", laws, claimed(tv_fact(*laws, wanted), laws).about("tv", *laws), wanted)
+    wanted = values.positive(gap, "gap")
+    laws, named = _laws(first, second, latent, latent_b, options, by_place=False)
+    return Distance("TV", claimed(tv_fact(*laws, wanted), laws), "tv", named, wanted)

@@ -24,7 +24,7 @@ from exactgen.verifying import verify
 
 
 def _of_distance(found: Distance) -> Picture:
-    return figures.distance_picture(found.laws, "AB", found.name, found.fact)
+    return figures.distance_picture([as_law(law.reading.found) for law in found.laws], "AB", found.name, found.fact)
 
 
 def _of_pair(first: Source, second: Source, latent: Any, options: Options) -> Picture:

@@ -8,6 +8,7 @@ from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from exactgen.api.bounds import Bounds
     from exactgen.kernel.arithmetic.numbers import Enclosure
 
 
@@ -29,8 +30,13 @@ def emit(result: dict[str, object]) -> None:
     print(json.dumps(result))
 
 
-def quantity(enclosure: Enclosure) -> dict[str, str]:
-    return {"lower": str(enclosure.lower), "upper": str(enclosure.upper)}
+def quantity(found: Enclosure | Bounds) -> dict[str, object]:
+    """`value` is the middle of the bounds as a float, or null beyond the floats' range."""
+    from gmpy2 import mpq  # it writes out numbers of any length
+
+    lower, upper = mpq(found.lower), mpq(found.upper)
+    value = float((lower + upper) / 2) if abs(lower + upper) <= 2 * mpq(sys.float_info.max) else None
+    return {"lower": str(lower), "upper": str(upper), "value": value}
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -30,7 +30,8 @@ def certified_lines(found: Certified) -> list[str]:
         origin = f"{generator.construction}, {cells} cells" + f", s = {generator.s}" * (network.outputs > 1)
     lines = [
         f"Target:    {found.target.describe()}{found.reading.remark()}",
-        f"Network:   {origin}; depth {network.depth}, width {network.width:,}, connectivity {network.connectivity:,}",
+        f"Network:   {origin}; "
+        + ", ".join(f"{size} {found.sizes[size]:,}" for size in ("depth", "width", "connectivity")),
         f"Certified: W1 from the network's output to the target is {in_words(found.w1)}",
     ]
     if network.rounded:

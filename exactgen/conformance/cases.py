@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from exactgen.api.certifying import build
 from exactgen.api.distances import tv, w1
-from exactgen.api.objects import Histogram, Network, Points, pushforward
+from exactgen.api.laws import Histogram, Points, pushforward
+from exactgen.api.networks import Network
 from exactgen.conformance.questions import SUITES, Question
-from exactgen.formats.values import whole
+from exactgen.formats.values import exact, whole
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.limits import within
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import Json
-from exactgen.search.claims import measured
 
 MAX_CASES = 10_000
 GAP = Q(1, 10**12)  # asked of the answers that are irrational
@@ -57,19 +57,18 @@ def _law(record: Json) -> Histogram | Points:
 
 def _answer(suite: str, question: Question) -> list[Enclosure]:
     if suite == "forward":
-        return [Enclosure.exactly(Q(x)) for x in _network(question["network"])(question["input"])]
+        return [Enclosure.exactly(exact(x, "an output")) for x in _network(question["network"])(question["input"])]
     if suite == "transport":
         name = {"thm-3.3": None, "thm-4.4": "paper"}.get(question["map"], question["map"])
         network = build(Histogram(question["weights"]), s=question["s"], construction=name)
-        return [Enclosure.exactly(Q(x)) for x in network(question["t"])]
+        return [Enclosure.exactly(exact(x, "an output")) for x in network(question["t"])]
     if suite == "pushforward":
-        box = [[None if end is None else str(Q(end)) for end in side] for side in question["box"]]
-        return [measured("mass", pushforward(_network(question["network"])), box=box).enclosure]
+        return [pushforward(_network(question["network"])).mass(question["box"]).fact.enclosure]
     a, b = _law(question["a"]), _law(question["b"])
     found = tv(a, b) if suite == "tv" else w1(a, b, ground=question.get("ground", "l2"), gap=GAP)
     if not found.meets_gap:
         raise Undecided(f"the bounds on an answer of the suite {suite} missed their gap, so they cannot grade a reply")
-    return [Enclosure(Q(found.lower), Q(found.upper))]
+    return [found.fact.enclosure]
 
 
 def cases(suite: str, count: int, seed: int) -> list[Case]:

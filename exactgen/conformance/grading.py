@@ -8,6 +8,7 @@ from exactgen.conformance.cases import Case
 from exactgen.formats.values import exact
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Undecided
+from exactgen.kernel.words import counted
 
 PASSED, FAILED, DECLINED = "passed", "failed", "declined"
 USUAL_GAP = Q(1, 100)
@@ -53,7 +54,7 @@ def grade(case: Case, line: bytes, tolerance: Q) -> Grade:
         return Grade(case, DECLINED, shown)
     answer = reply["answer"] if isinstance(reply["answer"], list) else [reply["answer"]]
     if len(answer) != len(case.answer):
-        return Grade(case, FAILED, shown, f"expected {len(case.answer)} number(s), found {len(answer)}")
+        return Grade(case, FAILED, shown, f"expected {counted(len(case.answer), 'number')}, found {len(answer)}")
     try:
         pairs = [(exact(value, "the answer"), truth) for value, truth in zip(answer, case.answer, strict=True)]
     except BadInput as error:

@@ -8,6 +8,7 @@ from exactgen.formats import values
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.views import Limits
+from exactgen.kernel.words import counted
 
 _NO_LIMIT = ((None, "", "-inf", -inf), (None, "", "inf", "+inf", inf))
 
@@ -24,7 +25,7 @@ def _end(value: Any, side: int, what: str) -> Q | None:
 
 def _per_output(data: Any, dimension: int, what: str) -> list[Any]:
     if len(entries := _entries(data, ",")) != dimension:
-        raise BadInput(f"the law has {dimension} dimension(s), but {what} has {len(entries)} entries")
+        raise BadInput(f"the law has {counted(dimension, 'dimension')}, but {what} has {len(entries)} entries")
     return entries
 
 

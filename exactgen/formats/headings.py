@@ -9,6 +9,7 @@ from exactgen.formats.readings import listed
 from exactgen.formats.words import is_number, is_word
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.records import shown
+from exactgen.kernel.words import counted
 
 Row = tuple[str, ...]
 _is_titled = re.compile(r"\b[0-9]+\b|:").search
@@ -203,6 +204,6 @@ class Layout:
         if len(cells) > 1 and not any(" " in cell for cell in cells):
             raise page.refusal(
                 k,
-                f"the header has {len(cells)} names, but the rows have {self.width} cell(s): "
+                f"the header has {len(cells)} names, but the rows have {counted(self.width, 'cell')}: "
                 "name every column, use decimal points, and start a title with #",
             )

@@ -13,6 +13,7 @@ from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Noise, Normal
 from exactgen.kernel.objects import Law, Object, expect_law
 from exactgen.kernel.records import shown
+from exactgen.kernel.words import counted
 
 _NORMAL = re.compile(r"normal(?:\s*\(([^;]*);([^;]*)\))?").fullmatch
 _FORMS = "each entry of latent is LO:HI, a number, normal or normal(MEAN;SD)"
@@ -46,8 +47,8 @@ def noises(network: Network, latent: Any) -> list[Noise]:
     found = list(map(_noise, entries))
     if len(found) not in (1, network.inputs):
         raise BadInput(
-            f"the network takes {network.inputs} input(s), but latent has {len(found)} entries: give one for each "
-            'input, or one for all, such as "normal" or the range "0:1"'
+            f"the network takes {counted(network.inputs, 'input')}, but latent has {len(found)} entries: "
+            'give one for each input, or one for all, such as "normal" or the range "0:1"'
         )
     return found * (network.inputs // len(found))
 

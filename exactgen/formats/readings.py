@@ -35,6 +35,7 @@ class Reading:
     columns: tuple[str, ...] = ()  # those that were used, by name or else by number
     weights: str | None = None  # the column of masses
     left_out: tuple[str, ...] = ()  # columns, and lines that are neither data nor the header
+    source: str | None = None  # the name of the file, without its folders
 
     def numeric(self) -> Object:
         """The law or network, for any use in which its coordinates count as numbers."""

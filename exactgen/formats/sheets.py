@@ -18,6 +18,7 @@ from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_CELLS, within
 from exactgen.kernel.records import shown
+from exactgen.kernel.words import counted
 
 HEAD_LINES = 40  # these settle the layout of a long table of plain decimals
 _DECLARED = re.compile(r'"?sep=([,;\t|])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE).match
@@ -60,7 +61,8 @@ class Sheet(Table):
                 if len(row) != width and (len(row) < width or len(trimmed(row)) > width):
                     raise BadInput(
                         f"{path}, line {line}, column {min(len(row), width) + 1}: the rows differ in length; this one "
-                        f"has {len(trimmed(row))} cell(s), and line {self.lines[0]} has {width}. Use decimal points, "
+                        f"has {counted(len(trimmed(row)), 'cell')}, and line {self.lines[0]} has {width}. "
+                        "Use decimal points, "
                         "quote a label that holds the separator, and start a remark with #"
                     )
             body = [row[:width] for row in body]

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -126,6 +127,16 @@ def _tables_among(sources: Sequence[Source]) -> list[Source]:
     return samples or [name for name in names if name.lower().startswith(("hist:", "grid:"))]
 
 
+def _label(source: Source) -> str | None:
+    """A file's own name, so that neither a folder nor the way to it gets into a certificate."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    prefix, colon, remainder = os.fspath(source).partition(":")
+    if not (colon and prefix.lower() in PREFIXES):
+        return Path(source).name
+    return None if prefix.lower() in ("density", "uniform") else f"{prefix.lower()}:{Path(remainder).name}"
+
+
 def read_all(sources: Sequence[Source], **options: Unpack[Options]) -> list[Reading]:
     """Each option serves the sources that it suits."""
     for name in options.keys() - Options.__annotations__.keys():
@@ -136,7 +147,8 @@ def read_all(sources: Sequence[Source], **options: Unpack[Options]) -> list[Read
             "--columns and --weights choose from a table file, and there is none here; for a frame, give them to Points"
         )
     found = [_read(source, options if any(source is table for table in tables) else others) for source in sources]
-    return [one if isinstance(one, Reading) else Reading(one) for one in found]
+    readings = [one if isinstance(one, Reading) else Reading(one) for one in found]
+    return [replace(one, source=_label(source) or one.source) for one, source in zip(readings, sources, strict=True)]
 
 
 def read_tables(settings: dict[str, str], **options: Unpack[Options]) -> dict[str, Reading]:

@@ -122,6 +122,7 @@ RULES["tv-cells"] = Rule(
 # One law
 
 _direct("mass", "statistics.mass", "a law", "The mass of a closed box", "regions", {"box": ["ends"]})
+RULES["atom"] = Rule("mass", "atoms.atom", "an atom of a pushforward", "regions")
 _direct("mean", "statistics.mean", "a law", "The mean of a coordinate", "regions", {"axis": "index"})
 _direct(
     "covariance",

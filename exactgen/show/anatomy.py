@@ -1,21 +1,16 @@
 """What a network's law is made of, for people: its atoms, segments and polygons, and its density on a line."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import pairwise
+from collections import Counter
 from typing import NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, total
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.geometry.polygons import Point, volume
-from exactgen.kernel.geometry.strands import Strand
-from exactgen.kernel.laws.boxes import noise_mass
+from exactgen.kernel.geometry.regions import volume
+from exactgen.kernel.laws.atoms import affine_atoms, segments
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.limits import within
 from exactgen.kernel.records import Json
 from exactgen.kernel.rules.lines.lines import line_profile
 
-MAX_ATOMS = 100_000
 SHAPES = ("atom", "segment", "polygon")
 
 
@@ -33,48 +28,20 @@ class DensityPiece(NamedTuple):
     end: Q
 
 
-def _segments(strand: Strand) -> Iterator[tuple[Q, Point, Point]]:
-    vertices = pairwise(zip(*strand.coordinates, strict=True))
-    for (start, end), (a, b) in zip(pairwise(strand.times), vertices, strict=True):
-        yield strand.mass * (end - start), a, b
-
-
 def census(law: Pushforward) -> Counter[str]:
     """How many linear pieces map to a point, to a segment and to a polygon, before any final tanh or sigmoid."""
     if not law.core.is_curve:
         return Counter(SHAPES[region.rank] for region in law.core.regions)
     counts: Counter[str] = Counter()
     for strand in law.core.strands:
-        for shape, count in Counter(SHAPES[a != b] for _, a, b in _segments(strand)).items():
+        for shape, count in Counter(SHAPES[a != b] for _, a, b in segments(strand)).items():
             counts[shape] += count * strand.copies
     return counts
 
 
-def _affine_atoms(law: Pushforward) -> dict[Point, Enclosure]:
-    if not law.is_curve:
-        parts = defaultdict(list)
-        for region in law.regions:
-            if region.rank == 0:
-                parts[region.offsets].append(region.corners)
-        return {place: noise_mass(law, corners) for place, corners in parts.items()}
-    if law.is_folded:
-        within(census(law)["atom"], MAX_ATOMS, "atoms to list")
-    masses = defaultdict(list)
-    for strand in law.strands:
-        for mass, a, b in _segments(strand):
-            if a == b:
-                for copy in Strand(mass, [ZERO, ONE], [[x, x] for x in a], strand.steps).unfolded():
-                    masses[tuple(x for x, _ in copy.coordinates)].append(copy.mass)
-    return {place: total(terms) for place, terms in masses.items()}
-
-
 def atoms(law: Pushforward) -> list[Atom]:
     """A final tanh or sigmoid is one-to-one, so it moves atoms and makes none."""
-    squash = law.network.squash
-    return [
-        Atom(tuple(squash.image(axis, x) if squash else Enclosure.exactly(x) for axis, x in enumerate(place)), mass)
-        for place, mass in sorted(_affine_atoms(law.core).items())
-    ]
+    return [Atom(tuple(law.network.finished(at)), mass) for at, mass in sorted(affine_atoms(law.core).items())]
 
 
 def density(law: Pushforward) -> list[DensityPiece]:
@@ -106,7 +73,7 @@ def listing(law: Pushforward) -> list[Json]:
                 else {}
             )
             for strand in core.strands
-            for mass, a, b in _segments(strand)
+            for mass, a, b in segments(strand)
         ]
     whole = core.volume
     return [

@@ -13,6 +13,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.networks.outputs import is_dense
 from exactgen.kernel.networks.wiring import affine, side_by_side
+from exactgen.kernel.words import counted
 from exactgen.show.curves import segment_count
 from exactgen.show.pictures import BLUE, GREY, INK, ORANGE, Panel
 from exactgen.show.planes import MAX_AXES, axis_name, frame
@@ -40,7 +41,7 @@ def regions(axes: Axes, law: Pushforward) -> None:
     axes.set(xlim=_shown_range(law, law.free[0]), ylim=_shown_range(law, law.free[1]))
     ranks = sorted({region.rank for region in found})
     axes.legend(handles=[Patch(color=_RANKS[rank][1], label=f"maps to {_RANKS[rank][0]}") for rank in ranks])
-    frame(axes, f"Latent square: {len(found):,} linear region(s)", [f"input {index + 1}" for index in law.free])
+    frame(axes, f"Latent square: {counted(len(found), 'linear region')}", [f"input {index + 1}" for index in law.free])
 
 
 def graph_of(law: Pushforward) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from exactgen.estimates.forward import Floats
 from exactgen.kernel.arithmetic.numbers import ONE
 from exactgen.kernel.geometry.profiles import Profile
+from exactgen.kernel.laws.atoms import MAX_ATOMS
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
@@ -68,7 +69,7 @@ def _of_network(law: Pushforward) -> Outline:
     if law.is_piecewise_affine and (segment_count(law) if law.is_curve else len(law.simplices)) <= MAX_PIECES:
         return _exact(line_profile(law))
     atoms = _NONE
-    if pieces.census(law)["atom"] <= pieces.MAX_ATOMS:
+    if pieces.census(law)["atom"] <= MAX_ATOMS:
         atoms = np.array([(at.lower, mass.upper) for (at,), mass in pieces.atoms(law)], dtype=float).reshape(-1, 2)
     if law.is_piecewise_affine and not len(atoms):
         ((low, high),) = law.bounding_box()

@@ -16,6 +16,7 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
+from exactgen.kernel.words import counted
 from exactgen.show import anatomy as pieces
 from exactgen.show import curves
 from exactgen.show.pictures import BLUE, ORANGE, Panel, colour_bar
@@ -76,7 +77,7 @@ def _mark_atoms(axes: Axes, law: Law, pair: Sequence[int]) -> None:
         atoms = pieces.atoms(law)
         places = np.array([[atom.at[axis].lower for axis in pair] for atom in atoms], dtype=float)
         masses = np.array([atom.mass.upper for atom in atoms], dtype=float)
-        label = f"{len(atoms):,} atom(s), of mass {masses.sum():.3g}"
+        label = f"{counted(len(atoms), 'atom')}, of mass {masses.sum():.3g}"
         across, along = places.T
         axes.scatter(
             across, along, s=30 + 150 * masses, color="#19b5a5", edgecolors="white", label=label, clip_on=False

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from exactgen.kernel.arithmetic.numbers import Comparison, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Rejected, Undecided
 from exactgen.kernel.facts import Fact
+from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.objects import Object, Wanted
 from exactgen.kernel.records import Json
 
@@ -37,18 +38,8 @@ class Clause(NamedTuple):
     right: Enclosure | None = None
 
 
-class Identities:
-    """Numbers objects by their content, so that one from a file matches one that a wording builds."""
-
-    def __init__(self) -> None:
-        self._contents: dict[str, str] = {}
-        self._seen: dict[int, tuple[Object, str]] = {}  # holding the object keeps its id from being reused
-
-    def of(self, found: Object) -> str:
-        if id(found) not in self._seen:
-            content = json.dumps(found.to_json(self.of), sort_keys=True)
-            self._seen[id(found)] = found, self._contents.setdefault(content, str(len(self._contents)))
-        return self._seen[id(found)][1]
+class Identities(Digests):
+    """Knows objects by their content, so that one from a file matches one that a wording builds."""
 
     def of_need(self, need: Need) -> str:
         return json.dumps([need.quantity, list(map(self.of, need.about)), need.options], sort_keys=True)

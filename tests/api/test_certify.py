@@ -1,12 +1,11 @@
 import json
 from fractions import Fraction as F
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-import exactgen as eg
 
 from oracles.transport import w1_range
 from strategies import disguised, networks, pieces_of, tables

@@ -6,12 +6,12 @@ from fractions import Fraction
 from itertools import pairwise
 from math import exp, log
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.estimates import sampling
 from exactgen.estimates.roundoff import long_layer, roundoff
 from exactgen.kernel.arithmetic.numbers import Q

@@ -2,13 +2,13 @@
 
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import png
 import pytest
 import tifffile
 from PIL import Image, ImageOps
 
-import exactgen as eg
 from exactgen.formats import images
 
 LEVELS = np.array([[100, 255, 7], [300, 1000, 0]], dtype=np.uint16)

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+import inner as eg
 import numpy as np
 import onnx
 import pytest
 import safetensors.numpy
 
-import exactgen as eg
 from exactgen.papers.instances.relu import generators
 
 from oracles.onnx_models import model

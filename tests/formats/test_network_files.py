@@ -5,13 +5,13 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
+import inner as eg
 import numpy as np
 import pytest
 import safetensors.numpy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.formats.files import write_files
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.networks.network import Layer, Network

@@ -1,13 +1,13 @@
 from contextlib import suppress
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.formats.networks.onnx_graphs import OPERATORS, parse_onnx
 from exactgen.kernel.arithmetic.numbers import Q
 

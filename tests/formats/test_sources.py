@@ -2,13 +2,13 @@ import io
 from contextlib import suppress
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-import exactgen as eg
 from exactgen.formats.values import from_text
 
 CLEAN = [["1/4", "3/2"], ["2", "1/20"], ["3", "7"]]

@@ -1,5 +1,6 @@
 """Each check on a claim, a witness or an object refuses with its own reason."""
 
+import inner as eg
 import numpy as np
 import pytest
 from faults import changed
@@ -21,7 +22,6 @@ from mutation.seeds import (
     network,
 )
 
-import exactgen as eg
 from exactgen.kernel.arithmetic import arrays
 from exactgen.kernel.arithmetic import balls as reals
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q

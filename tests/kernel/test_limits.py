@@ -3,12 +3,12 @@
 import threading
 from fractions import Fraction as F
 
+import inner as eg
 import pytest
 from faults import certificate, changed, claim
 from faults.format import PLANE
 from laws import sawtooth
 
-import exactgen as eg
 from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.numbers import Q, distinct
 from exactgen.kernel.geometry.profiles import Profile, absolute_mass, combined

@@ -9,9 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import inner as eg
 import pytest
 
-import exactgen as eg
 from exactgen.kernel import limits
 from exactgen.runtime import watchdog
 

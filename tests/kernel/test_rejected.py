@@ -6,10 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import inner as eg
 import pytest
 from faults import families, files_of
-
-import exactgen as eg
 
 CORPUS = Path(__file__).parents[1] / "rejected"
 ROWS = {

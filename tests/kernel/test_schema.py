@@ -7,13 +7,12 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
+import inner as eg
 import pytest
 from faults import GONE, changed
 from jsonschema import Draft202012Validator
 from mutation.edits import edit
 from mutation.seeds import seeds
-
-import exactgen as eg
 
 from tables import module_names
 

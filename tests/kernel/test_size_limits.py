@@ -1,9 +1,9 @@
 """Each limit on a size is lowered until a small input passes it. A later limit must not be what refuses."""
 
+import inner as eg
 import numpy as np
 import pytest
 
-import exactgen as eg
 from exactgen.kernel.arithmetic import arrays
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q

@@ -3,12 +3,11 @@
 import json
 import re
 
+import inner as eg
 import pytest
 from faults import TINY, changed, nudged
 from mutation.seeds import seeds
 from mutation.trials import reset_bounds
-
-import exactgen as eg
 
 from tables import module_names
 

@@ -10,7 +10,8 @@ from functools import cache
 from typing import NamedTuple
 from unittest.mock import patch
 
-import exactgen as eg
+import inner as eg
+
 from exactgen.kernel import limits
 from exactgen.kernel.facts import Subject
 from exactgen.kernel.objects import named, read_object

@@ -6,9 +6,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import inner as eg
 import pytest
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.papers.instances import checks_of
 from exactgen.statements import PAPERS

@@ -5,9 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+import inner as eg
 import pytest
 
-import exactgen as eg
 from exactgen.generators import taylor, yarotsky
 from exactgen.generators.rescaling import clipped, with_small_weights
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q

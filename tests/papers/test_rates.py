@@ -6,10 +6,10 @@ import time
 from fractions import Fraction as F
 from pathlib import Path
 
+import inner as eg
 import numpy as np
 import pytest
 
-import exactgen as eg
 from exactgen.papers.rates import batches, models, running, scoring, sizes
 from exactgen.papers.rates.definitions import EXPERIMENTS, Experiment, Row, Setting
 from exactgen.papers.rates.slopes import judge

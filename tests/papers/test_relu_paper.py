@@ -4,10 +4,10 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
 
+import inner as eg
 import numpy as np
 import pytest
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
 from exactgen.kernel.networks.wiring import affine, chained, side_by_side
 from exactgen.kernel.terms.formula import variables

@@ -3,12 +3,12 @@
 import json
 from fractions import Fraction as F
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.search.evidence import Evidence
 from exactgen.search.grids.rasters import through_rasters

@@ -1,9 +1,9 @@
 """The searches skip work that cannot help. Effort is counted in kernel checks and grids, never in seconds."""
 
+import inner as eg
 import numpy as np
 import pytest
 
-import exactgen as eg
 from exactgen.kernel.progress import observer
 from exactgen.search.evidence import Evidence
 

@@ -5,12 +5,12 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 
+import inner as eg
 import matplotlib
 import numpy as np
 import pytest
 from PIL import Image
 
-import exactgen as eg
 from exactgen.kernel.networks.wiring import affine, chained, side_by_side
 from exactgen.show import curves, lines, transport
 from exactgen.show.pictures import Picture

@@ -7,10 +7,10 @@ from copy import deepcopy
 from html import unescape
 from pathlib import Path
 
+import inner as eg
 import numpy as np
 import pytest
 
-import exactgen as eg
 from exactgen.papers.rates.definitions import EXPERIMENTS
 from exactgen.papers.rates.slopes import judge
 

@@ -8,11 +8,11 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import inner as eg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, greatest, least, root
 from exactgen.papers.checking import check_statement, run_check
 from exactgen.papers.instances import checks_of

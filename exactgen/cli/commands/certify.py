@@ -65,7 +65,7 @@ def run(args: Namespace) -> int:
     if found.generator and (goal := found.generator.default_eps):
         note(f"No --eps was given: using s = {found.generator.s}; sizes left open aim at an accuracy of {goal}.")
     result: dict[str, object] = {"w1": quantity(found.w1)}
-    result |= {"depth": network.depth, "connectivity": network.connectivity, "width": network.width}
+    result |= found.sizes
     result |= {"rounded": network.rounded} if network.rounded else {}
     result |= {"read": read} if (read := found.reading.to_json()) else {}
     files, lines = {}, certified_lines(found)

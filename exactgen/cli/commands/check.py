@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from exactgen.cli.output import add_json, add_workers, emit, note, say
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.words import counted
 
 if TYPE_CHECKING:
     from exactgen.papers.checking import Outcome
@@ -100,7 +101,7 @@ def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
     }
     make_folder(folder)
     write_files(files)
-    note(f"Wrote {len(files)} certificate(s) to {folder}")
+    note(f"Wrote {counted(len(files), 'certificate')} to {folder}")
 
 
 def run(args: Namespace) -> int:

@@ -25,9 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from exactgen.api.distances import tv, w1
+    from exactgen.api.laws import Pushforward
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.formats.sources import read_all
-    from exactgen.kernel.laws.pushforward import Pushforward
 
     check_writable(args.output, args.plot)
     sources = read_all([args.first, args.second], **reading_options(args))
@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     if args.json:
         labels = [law.network.rounded if isinstance(law, Pushforward) else None for law in found.laws]
         read = [reading.to_json() for reading in sources]
-        result = {args.metric: quantity(found.enclosure)} | ({"read": read} if any(read) else {})
+        result = {args.metric: quantity(found)} | ({"read": read} if any(read) else {})
         emit(result | ({"rounded": labels} if any(labels) else {}))
     else:
         first, second = (law.describe() + side.remark() for law, side in zip(found.laws, sources, strict=True))

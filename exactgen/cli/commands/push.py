@@ -1,8 +1,9 @@
 """The exact law of a network's output: its pieces, atoms, moments and masses."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any, cast
 
-from exactgen.cli.output import add_json, add_latent, emit, say
+from exactgen.cli.output import add_json, add_latent, emit, note, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_activation
 from exactgen.kernel.errors import BadInput
@@ -31,8 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from exactgen.api.objects import float_pushforward, network_law, pushforward
-    from exactgen.cli.findings import exact_findings, float_findings
+    from exactgen.api.laws import Pushforward
+    from exactgen.api.pushing import exact_findings, float_findings
+    from exactgen.cli.findings import findings_json, findings_lines
     from exactgen.formats import boxes
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.show.anatomy import law_record
@@ -42,26 +44,28 @@ def run(args: Namespace) -> int:
         raise BadInput("-o, --certificate and --density need the exact law, so they cannot go with --float")
     if args.output and not args.output.lower().endswith(".json"):
         raise BadInput(f"a law is written as JSON: end the name {args.output} in .json")
-    law = network_law(args.network, args.latent, args.activation)
+    law = Pushforward(args.network, args.latent, activation=args.activation)
     cdfs = [boxes.below(point, law.dimension) for point in args.cdf]
     masses = [boxes.read_box(box, law.dimension) for box in args.mass]
     if args.float:
-        findings = float_findings(law, float_pushforward(law), cdfs, masses)
+        findings = float_findings(law, cdfs, masses)
     else:
-        law = pushforward(law)
-        findings = exact_findings(law, cdfs, masses, with_density=args.density)
-    files = {}
+        in_full = bool(args.json or args.certificate)
+        findings = exact_findings(law, cdfs, masses, with_density=args.density, in_full=in_full)
+    for part, limit in findings.left_out.items():
+        note(f"The {part} {'are' if part == 'atoms' else 'is'} left out: {limit}")
+    files, found = {}, cast(Any, law.reading.found)
     if args.output:
-        files[args.output] = json_bytes(law_record(law))
+        files[args.output] = json_bytes(law_record(found))
     if args.certificate:
         files[args.certificate] = json_bytes(findings.certificate())
     if args.plot:
         from exactgen.show.figures import law_picture, preview_picture
 
-        files |= (preview_picture if args.float else law_picture)(law).as_file(args.plot)
+        files |= (preview_picture if args.float else law_picture)(found).as_file(args.plot)
     write_files(files)
     if args.json:
-        emit(findings.as_json())
+        emit(findings_json(findings))
     else:
-        say(*findings.lines(), *(f"Wrote {name}" for name in files))
+        say(*findings_lines(findings), *(f"Wrote {name}" for name in files))
     return 0

@@ -14,6 +14,7 @@ from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks.network import Network
+from exactgen.kernel.words import counted
 
 
 class _Lines:
@@ -31,7 +32,7 @@ class _Lines:
     def numbers(self, count: int | None = None) -> list[Q]:
         numbers = [values.exact(cell, self.place) for cell in self.cells()]
         if count is not None and len(numbers) != count:
-            raise BadInput(f"{self.place}: expected {count} number(s), found {len(numbers)}")
+            raise BadInput(f"{self.place}: expected {counted(count, 'number')}, found {len(numbers)}")
         return numbers
 
     def sizes(self) -> list[int]:
@@ -51,7 +52,7 @@ def _sizes(lines: _Lines) -> list[int]:
     layers = counts[0]
     # Some writers repeat the last size.
     if len(sizes) <= layers or set(sizes[layers:]) != {sizes[layers]}:
-        raise BadInput(f"{lines.place}: {layers} layer(s) need {layers + 1} sizes, not {len(sizes)}")
+        raise BadInput(f"{lines.place}: {counted(layers, 'layer')}: expected {layers + 1} sizes, not {len(sizes)}")
     if counts[1:3] not in ([], [sizes[0], sizes[layers]]):
         raise BadInput(f"{lines.place}: the sizes contradict the numbers of inputs and outputs on the line before")
     return sizes[: layers + 1]

@@ -78,7 +78,10 @@ class Histogram(Law):
 
     def describe(self) -> str:
         cells = "×".join(map(str, self.shape))
-        shape = "uniform law" if prod(self.shape) == 1 else f"histogram of {cells} cells"
+        are_equal = self.is_standard or all(
+            cuts == equal_edges(len(cuts) - 1, cuts[0], cuts[-1]) for cuts in self.edges
+        )
+        shape = "uniform law" if prod(self.shape) == 1 else f"histogram of {cells} {'unequal ' * (not are_equal)}cells"
         return f"a {shape} on " + "×".join(f"[{low}, {high}]" for low, high in self.bounding_box())
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:

@@ -17,6 +17,7 @@ from exactgen.kernel.limits import MAX_CELLS, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
 from exactgen.kernel.views import BoxMasses, Limits, Singular
+from exactgen.kernel.words import counted
 
 MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
 _PACKED = {"float64": "<f8", "int64": "<i8"}
@@ -85,7 +86,10 @@ class Points(Law):
         return self.total != len(self.weights) or not self.weights.all()
 
     def describe(self) -> str:
-        return f"a law on {len(self.coordinates):,} point(s) in {self.dimension}-D"
+        return (
+            f"a law on {counted(len(self.coordinates), 'point')} in {self.dimension}-D"
+            + ", with unequal masses" * self.is_weighted
+        )
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         record: dict[str, Json] = {"kind": "points"}
@@ -121,7 +125,9 @@ def read(record: Record, known: Known) -> Points:
         dimension, scale = record.integer("dimension", 1), record.rational("denominator")
         flat = _flat_coordinates(record)
         if scale.denominator != 1 or len(flat) % dimension or not len(flat):
-            raise Malformed(f"{record.place}: expected a whole denominator, and {dimension} number(s) for each point")
+            raise Malformed(
+                f"{record.place}: expected a whole denominator, and {counted(dimension, 'number')} for each point"
+            )
         return Points(flat.reshape(-1, dimension), int(scale), weights)
     place, rows = record.at("points"), record.sequence("points")
     dimension = len(sequence(rows[0], place)) if rows else 0

@@ -17,6 +17,7 @@ from exactgen.kernel.networks.squashing import FUNCTIONS
 from exactgen.kernel.networks.squashing import Squash as Squash
 from exactgen.kernel.objects import Known, Object
 from exactgen.kernel.records import Json, Record, integer, rational, sequence, shown
+from exactgen.kernel.words import counted
 
 Entry = tuple[int, int, Q]  # row, column, value
 Vector = dict[int, Q]  # sparse: no stored zeros
@@ -129,7 +130,7 @@ class Network(Object):
         self.inputs, self.outputs = self.layers[0].inputs, self.layers[-1].outputs
         if squash and len(squash.scale) != self.outputs:
             raise BadInput(
-                f"the network has {self.outputs} output(s), but its {squash.function} has {len(squash.scale)}"
+                f"the network has {counted(self.outputs, 'output')}, but its {squash.function} has {len(squash.scale)}"
             )
         weights = chain(*(layer.numbers() for layer in self.layers), squash.scale + squash.shift if squash else ())
         if rounded in FLOAT_TYPES and not all(_is_float(value, *FLOAT_TYPES[rounded]) for value in weights):
@@ -156,20 +157,24 @@ class Network(Object):
         if self.squash:
             raise Rejected(f"a network that ends in {self.squash.function} has no exact rational outputs")
         if len(point) != self.inputs:
-            raise BadInput(f"the network takes {self.inputs} input(s), but the point has {len(point)}")
+            raise BadInput(f"the network takes {counted(self.inputs, 'input')}, but the point has {len(point)}")
         for layer in self.layers[:-1]:
             point = relu(layer(point))
         return self.layers[-1](point)
 
     def enclose(self, point: Sequence[Q]) -> list[Enclosure]:
         """The outputs of any network; exact unless it ends in tanh or sigmoid."""
-        values = enumerate(self.core.evaluate(point))
-        return [self.squash.image(axis, y) if self.squash else Enclosure.exactly(y) for axis, y in values]
+        return self.finished(self.core.evaluate(point))
+
+    def finished(self, values: Sequence[Q]) -> list[Enclosure]:
+        """The outputs, from the values of the last layer."""
+        return [self.squash.image(axis, y) if self.squash else Enclosure.exactly(y) for axis, y in enumerate(values)]
 
     def describe(self) -> str:
-        words = f"a ReLU network from {self.inputs} input(s) to {self.outputs} output(s) in {self.depth} layers"
+        words = f"a ReLU network from {counted(self.inputs, 'input')} to {counted(self.outputs, 'output')}"
+        words += f" in {counted(self.depth, 'layer')}"
         if self.squash:
-            words += f", ending in {self.squash.function}"
+            words += f", ending in {self.squash.describe()}"
         if self.rounded:
             words += f", with {ROUNDINGS[self.rounded]}"
         return words

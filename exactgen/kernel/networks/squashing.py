@@ -32,3 +32,9 @@ class Squash:
         with precise():
             unit = enclosed(real(rate * value).tanh())
         return unit.meet(Enclosure(-ONE, ONE)) * radius + centre
+
+    def describe(self) -> str:
+        if len(pairs := set(zip(self.scale, self.shift, strict=True))) > 1:
+            return f"{self.function}, with a scale and a shift for each output"
+        ((scale, shift),) = pairs
+        return f"{scale}·" * (scale != 1) + self.function + f" {'+−'[shift < 0]} {abs(shift)}" * (shift != 0)

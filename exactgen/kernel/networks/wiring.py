@@ -7,6 +7,7 @@ from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.network import Entry, Layer, Network, room_for_weights
+from exactgen.kernel.words import counted
 
 
 def _plain_layers(network: Network) -> tuple[Layer, ...]:
@@ -23,7 +24,9 @@ def affine(rows: Sequence[Sequence[Q | int]], bias: Sequence[Q | int] | None = N
 
 def _fused(inner: Layer, outer: Layer) -> Layer:
     if inner.outputs != outer.inputs:
-        raise BadInput(f"a network with {inner.outputs} output(s) cannot feed one with {outer.inputs} input(s)")
+        raise BadInput(
+            f"a network with {counted(inner.outputs, 'output')} cannot feed one with {counted(outer.inputs, 'input')}"
+        )
     products = sum(len(outer.columns.get(row, ())) for row, _, _ in inner.entries)
     room_for_weights(min(products, inner.inputs * outer.outputs), inner.bits + outer.bits)
     spend(3 * products, inner.bits + outer.bits)
@@ -83,7 +86,7 @@ def _end_of_folds(network: Network) -> int:
 def subtracted(first: Network, second: Network) -> Network:
     """first − second. One of them is delayed so that two sawtooths fold in step, which changes only the cost."""
     if (size := first.outputs) != second.outputs:
-        raise BadInput(f"one network has {size} output(s), and the other has {second.outputs}")
+        raise BadInput(f"one network has {counted(size, 'output')}, and the other has {second.outputs}")
     minus = Layer(2 * size, [(i % size, i, ONE if i < size else -ONE) for i in range(2 * size)], [ZERO] * size)
     if first.inputs == 1 and all(ends := [_end_of_folds(first), _end_of_folds(second)]):
         first, second = (

@@ -6,11 +6,12 @@ from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.objects import Object, Wanted, expect
 from exactgen.kernel.records import Record
+from exactgen.kernel.words import counted
 
 
 def exactly_these(about: Sequence[Object], count: int, fields: Record) -> Sequence[Object]:
     if len(about) != count:
-        raise Malformed(f"{fields.at('of')}: expected {count} object(s), found {len(about)}")
+        raise Malformed(f"{fields.at('of')}: expected {counted(count, 'object')}, found {len(about)}")
     return about
 
 

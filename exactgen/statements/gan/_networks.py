@@ -12,6 +12,7 @@ from exactgen.kernel.objects import Box
 from exactgen.kernel.records import Json
 from exactgen.kernel.rules.classes import VARIABLES
 from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.words import counted
 from exactgen.statements.cases import Case
 
 SIZES = "ℓ = ⌈log₂(M/ε)⌉, n = ⌈(d/2)·(M/ε)^(1/β)⌉"
@@ -91,5 +92,5 @@ def conclude_class(case: Case, network: Network, box: Box, sizes: Sizes, bound: 
 def exhibit_network(case: Case, inputs: int, outputs: int, name: str = "network") -> Network:
     network: Network = case.exhibit(name)
     fits = (network.inputs, network.outputs, network.squash) == (inputs, outputs, None)
-    case.assume(f"{name} is a ReLU network with {inputs} input(s) and {outputs} output(s)", fits)
+    case.assume(f"{name} is a ReLU network with {counted(inputs, 'input')} and {counted(outputs, 'output')}", fits)
     return network

@@ -9,6 +9,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
+from exactgen.kernel.words import counted
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Kind, Whole
 
@@ -34,7 +35,7 @@ def weights_of(histogram: Histogram, n: int) -> list[list[Q]]:
 
 def assume_shape(case: Case, name: str, network: Network, outputs: int) -> None:
     is_right = (network.inputs, network.outputs) == (1, outputs) and not network.squash
-    case.assume(f"{name} is a ReLU network from 1 input to {outputs} output(s)", is_right)
+    case.assume(f"{name} is a ReLU network from 1 input to {counted(outputs, 'output')}", is_right)
 
 
 def assume_positive(case: Case, histogram: Histogram) -> None:

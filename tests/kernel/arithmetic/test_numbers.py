@@ -1,10 +1,10 @@
 from fractions import Fraction as F
 
+import inner as eg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, round_down, round_up, sqrt, total
 

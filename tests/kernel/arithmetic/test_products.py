@@ -3,12 +3,12 @@
 from fractions import Fraction
 from math import lcm
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.arrays import MAX_LIMBS, MAX_TERMS, masked_product, over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.networks.network import Layer

@@ -4,13 +4,13 @@ import copy
 from fractions import Fraction
 from itertools import pairwise
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-import exactgen as eg
 from exactgen.formats.formulas import read_density
 from exactgen.generators.binning import binned
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q

@@ -3,12 +3,12 @@
 import copy
 from fractions import Fraction
 
+import inner as eg
 import mpmath as mp
 import numpy as np
 import pytest
 from scipy.special import ndtri
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.laws.standins import stand_in
 from exactgen.kernel.networks.network import Network

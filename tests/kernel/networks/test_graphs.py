@@ -3,11 +3,11 @@
 from fractions import Fraction
 from itertools import pairwise
 
+import inner as eg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.networks.network import Network, Squash
 from exactgen.kernel.networks.wiring import affine, chained, padded, side_by_side

@@ -5,11 +5,11 @@ import sys
 import time
 from fractions import Fraction
 
+import inner as eg
 import pytest
 from faults import certificate, claim
 from faults.networks import NORMAL, TANH, UNIT, about_law, fan, network
 
-import exactgen as eg
 from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.laws.pushforward import Pushforward

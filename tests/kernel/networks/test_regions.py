@@ -3,12 +3,12 @@
 from fractions import Fraction
 from itertools import pairwise
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.geometry.lattices import Face, masses_within
 from exactgen.kernel.geometry.strands import Strand

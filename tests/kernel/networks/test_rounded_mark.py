@@ -2,10 +2,9 @@
 
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import pytest
-
-import exactgen as eg
 
 TWO = Fraction(2)
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 from math import comb, log, prod, sqrt
 
+import inner as eg
 import mpmath
 import numpy as np
 import pytest
@@ -13,7 +14,6 @@ from hypothesis import strategies as st
 from laws import line_curves, line_histograms, sheets
 from scipy.optimize import linprog
 
-import exactgen as eg
 from exactgen.api.approximating import approximate
 from exactgen.api.classes import expected_w1, holder_ipm, ipm, network_class
 from exactgen.generators.rescaling import with_small_weights

@@ -2,12 +2,12 @@
 
 from fractions import Fraction as F
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.arrays import dot, square_roots
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected

@@ -5,13 +5,13 @@ import json
 from base64 import b64encode
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from laws import affine, flat_line_laws, line_curves, line_laws, sawtooth, sheets
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.search.evidence import Evidence

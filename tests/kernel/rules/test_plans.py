@@ -3,6 +3,7 @@
 import json
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,7 +11,6 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-import exactgen as eg
 from exactgen.formats import values
 from exactgen.kernel.arithmetic.arrays import lengths
 from exactgen.kernel.arithmetic.numbers import Q

@@ -3,13 +3,13 @@
 from fractions import Fraction
 from math import asinh, sqrt
 
+import inner as eg
 import numpy as np
 import ot
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected
 from exactgen.kernel.laws.histogram import Histogram

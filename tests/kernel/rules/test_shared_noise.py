@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import pytest
 
-import exactgen as eg
 from exactgen.kernel.errors import Rejected
 from exactgen.search.evidence import Evidence
 

@@ -3,6 +3,7 @@
 from fractions import Fraction as F
 
 import faults
+import inner as eg
 import numpy as np
 import pytest
 from faults import TINY, nudged
@@ -10,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from laws import sawtooth
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.geometry.strands import Strand
 

@@ -4,12 +4,11 @@ import random
 import tracemalloc
 from fractions import Fraction as F
 
+import inner as eg
 import numpy as np
 import pytest
 from faults.transport import SHEET, SQUARE, UNIT, between, points
 from mutation.seeds import certificate, histogram, law, network, shipped
-
-import exactgen as eg
 
 from oracles import line
 

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import inner as eg
 import mpmath
 import numpy as np
 import pytest
@@ -9,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from laws import affine, line_laws, plane_histograms, sawtooth, sheets
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.geometry.patches import absolute_integral
 from exactgen.kernel.geometry.polygons import Patch, volume

@@ -1,11 +1,11 @@
 """Hostile formulas: any text is read or refused, and work and memory are paid for."""
 
+import inner as eg
 import pytest
 from faults.formulas import UNIT, about, against
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.formats.formulas import read_formula
 from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.numbers import Q, total

@@ -3,12 +3,12 @@
 import copy
 import re
 
+import inner as eg
 import pytest
 from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import exactgen as eg
 from exactgen.formats.formulas import read_formula
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected

@@ -10,6 +10,7 @@ from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box, read_object
 from exactgen.kernel.records import Json, Record, rationals
 from exactgen.kernel.rules.classes import largest_weight, plain_network
+from exactgen.kernel.words import counted
 
 MAX_INPUTS = 1 << 16
 
@@ -37,7 +38,9 @@ class Architecture:
 
     def __str__(self) -> str:
         cube = f"[-{self.radius}, {self.radius}]^{self.inputs}"
-        return f"networks on {cube} with {self.depth} layer(s), width ≤ {self.width} and weights ≤ {self.weight}"
+        return (
+            f"networks on {cube} with {counted(self.depth, 'layer')}, width ≤ {self.width} and weights ≤ {self.weight}"
+        )
 
     @property
     def cube(self) -> Box:
@@ -57,7 +60,7 @@ class Architecture:
         spend(1000 + 20 * self.inputs)
         network = plain_network(read_object(record, {}), record.place, self.inputs, 1)
         if network.depth != self.depth:
-            raise Rejected(f"{record.place}: the network has {network.depth} layer(s), not {self.depth}")
+            raise Rejected(f"{record.place}: the network has {counted(network.depth, 'layer')}, not {self.depth}")
         if max(layer.outputs for layer in network.layers) > self.width:
             raise Rejected(f"{record.place}: the network is wider than {self.width}")
         if largest_weight(network.layers) > self.weight:

@@ -15,6 +15,7 @@ from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import only
 from exactgen.kernel.rules.lines.lines import line_profile
+from exactgen.kernel.words import counted
 
 MAX_DRAWS = 1 << 12
 
@@ -39,4 +40,4 @@ def expected_w1(about: Sequence[Object], claim: Record) -> Measured:
             for k in range(int(a * draws // 1), int(-(-b * draws // 1))):
                 rise = _primitive(draws, k, min(b, Q(k + 1, draws))) - _primitive(draws, k, max(a, Q(k, draws)))
                 terms.append(2 * comb(draws - 1, k) * (right - left) / (b - a) * rise)
-    return Measured(total(terms), f"the mean W1 between {{0}} and a sample of {draws} draw(s) from it")
+    return Measured(total(terms), f"the mean W1 between {{0}} and a sample of {counted(draws, 'draw')} from it")

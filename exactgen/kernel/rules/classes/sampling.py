@@ -14,6 +14,7 @@ from exactgen.kernel.objects import Object, expect
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.classes import critics, listed
 from exactgen.kernel.rules.classes.expectations import atoms
+from exactgen.kernel.words import counted
 
 MAX_DRAWS = 1 << 30
 MAX_SUMS = 1 << 22  # numbers in the table of distinct sums
@@ -37,7 +38,9 @@ def read_table(about: Sequence[Object], claim: Record) -> Table:
     points, weights = zip(*atoms(law), strict=True)
     spend(20 * len(points) * len(networks))
     rows = [tuple(network.evaluate(point)[0] for network in networks) for point in points]
-    return Table(rows, list(weights), draws, f"the class {listed(1, len(about))} for {draws} draw(s) from {{0}}")
+    return Table(
+        rows, list(weights), draws, f"the class {listed(1, len(about))} for {counted(draws, 'draw')} from {{0}}"
+    )
 
 
 def mean_largest_average(outcomes: Iterable[tuple[Row, int]], draws: int) -> Q:

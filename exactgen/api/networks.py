@@ -1,0 +1,106 @@
+"""Networks as users meet them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, partial
+from os import PathLike
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.api.objects import Held, in_fractions, public
+from exactgen.api.results import Exact, Result, Whole
+from exactgen.estimates import sampling
+from exactgen.formats import values
+from exactgen.formats.latent import noises
+from exactgen.formats.readings import Reading
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, to_fraction
+from exactgen.kernel.networks import network
+from exactgen.kernel.networks.squashing import Squash
+
+
+@dataclass(frozen=True)
+class Layer:
+    """x ↦ weight·x + bias. It unpacks as (weight, bias)."""
+
+    inputs: int
+    outputs: int
+    entries: tuple[tuple[int, int, Fraction], ...]  # the non-zero weights: row, column, value
+    bias: tuple[Fraction, ...]
+
+    @property
+    def weight(self) -> list[list[Fraction]]:
+        rows = [[Fraction(0)] * self.inputs for _ in range(self.outputs)]
+        for row, column, value in self.entries:
+            rows[row][column] = value
+        return rows
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.weight, self.bias))
+
+
+class Network(Held):
+    """Layers (weight, bias), each x ↦ weight·x + bias, with a ReLU after all but the last.
+
+    `final` may be "tanh" or "sigmoid", to follow the last layer.
+
+    >>> Network([([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])])("1/3")
+    [Fraction(2, 3)]
+    """
+
+    holds = network.Network
+
+    def __init__(self, layers: Iterable[tuple[Any, Any] | Layer], *, final: str | None = None) -> None:
+        found = values.layers(
+            [tuple(layer) if isinstance(layer, Layer) else layer for layer in layers]
+            if isinstance(layers, tuple | list)
+            else layers
+        )
+        outputs = found[-1].outputs if found else 0
+        squash = None if final is None else Squash(final, (ONE,) * outputs, (ZERO,) * outputs)
+        self.reading = Reading(network.Network(found, squash))
+
+    inputs = property(lambda self: self._found.inputs)
+    outputs = property(lambda self: self._found.outputs)
+    depth = property(lambda self: self._size("depth"), doc="The number of affine layers.")
+    width = property(lambda self: self._size("width"), doc="The most neurons in a layer.")
+    connectivity = property(lambda self: self._size("connectivity"), doc="The number of non-zero weights and biases.")
+    rounded = property(lambda self: self._found.rounded, doc="How the weights were rounded, or None.")
+    final = property(lambda self: self._found.squash and self._found.squash.function, doc='"tanh", "sigmoid" or None.')
+    core = property(lambda self: public(self._found.core), doc="The network without its final tanh or sigmoid.")
+
+    def _size(self, quantity: str) -> Whole:
+        found = Result.stated(quantity, {"network": self.reading})
+        return cast(Whole, Whole.of(found.lower, found))
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        return tuple(
+            Layer(layer.inputs, layer.outputs, in_fractions(layer.entries), in_fractions(layer.bias))
+            for layer in self._found.layers
+        )
+
+    def __call__(self, point: Any) -> list[Fraction]:
+        """The exact outputs at a number or a sequence of numbers; after a tanh or sigmoid, to about 128 bits."""
+        at = values.vector(point, "the point")
+        if self._found.squash:
+            return [to_fraction((y.lower + y.upper) / 2) for y in self._found.enclose(at)]
+        proof = partial(_output, self.reading, at)
+        return [Exact.of(to_fraction(y), partial(proof, index)) for index, y in enumerate(self._found.evaluate(at))]
+
+    def sample(self, count: int, *, latent: Any = None, seed: int | None = None) -> NDArray[np.float64]:
+        """Float samples of the output. Any number of inputs may be free."""
+        return sampling.sample_network(self._found, noises(self._found, latent), count, seed)
+
+    def save(self, path: str | PathLike[str], *, dtype: str | None = None) -> "Network":
+        """Write `.json` (exact), `.onnx`, `.safetensors` or `.npz`, and return the network as the file holds it."""
+        from exactgen.formats.networks.saving import save
+
+        held = save(self._found, path, dtype)
+        return self if held is self._found else cast(Network, public(held))
+
+
+def _output(reading: Reading, at: list[Any], index: int) -> Result:
+    return Result.stated("output", {"network": reading}, at=list(map(str, at)), output=index)

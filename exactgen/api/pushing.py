@@ -1,0 +1,83 @@
+"""What `push` finds about a network's law. Each number is computed once, and only if it was asked for."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations_with_replacement
+from typing import Any, TypeVar
+
+from exactgen.api.bounds import Bounds
+from exactgen.api.certificates import Certificate, written
+from exactgen.api.laws import DensityPiece, Pushforward, float_pushforward, pushforward
+from exactgen.api.results import Result
+from exactgen.formats.values import exact
+from exactgen.kernel.arithmetic.numbers import Enclosure
+from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.views import Limits
+from exactgen.show.anatomy import census
+
+MOST_FOR_COVARIANCE = 8  # outputs
+MOST_UNASKED = 100  # linear pieces, up to which the density comes unasked, and the moments beside a mass
+MOST_ATOMS_CLAIMED = 12
+Part = TypeVar("Part")
+
+
+@dataclass
+class Findings:
+    """Where `certified` is false, each number is merely the float that was computed."""
+
+    law: Pushforward
+    certified: bool
+    cdf: Sequence[tuple[Limits, Bounds]]
+    mass: Sequence[tuple[Limits, Bounds]]
+    mean: Sequence[Bounds] = ()
+    covariance: Sequence[Sequence[Bounds]] = ()
+    atoms: Sequence[tuple[Sequence[Bounds], Bounds]] | None = None  # None if they are not listed
+    census: Counter[str] | None = None
+    density: Sequence[DensityPiece] | None = None
+    left_out: dict[str, str] = field(default_factory=dict)  # what passed a limit, and which
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations_with_replacement(range(len(self.covariance)), 2))
+
+    def within_limits(self, name: str, compute: Callable[[], Part]) -> Part | None:
+        try:
+            return compute()
+        except LimitExceeded as error:
+            self.left_out[name] = str(error)
+            return None
+
+    def certificate(self) -> Certificate:
+        numbers = [*self.mean, *(self.covariance[a][b] for a, b in self.pairs())]
+        numbers += [mass for _, mass in (*self.cdf, *self.mass)]
+        numbers += [mass for at, mass in (self.atoms or ())[:MOST_ATOMS_CLAIMED] if all(x.is_exact for x in at)]
+        return written([number.fact for number in numbers if isinstance(number, Result)], {"law": self.law.reading})
+
+
+def exact_findings(
+    law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits], *, with_density: bool, in_full: bool
+) -> Findings:
+    """A mass or a CDF value comes alone, unless the rest is cheap or is wanted `in_full`."""
+    found: Any = pushforward(law).reading.found
+    cdf, mass = ([(box, law.mass(box)) for box in asked] for asked in (cdfs, boxes))
+    findings = Findings(law, True, cdf, mass, census=(counts := census(found)))
+    is_small = counts.total() <= MOST_UNASKED and law.dimension <= MOST_FOR_COVARIANCE
+    if with_density or (is_small and law.dimension == 1 and found.is_piecewise_affine):
+        findings.density = law.density()
+    if in_full or is_small or not (cdfs or boxes):
+        findings.mean, findings.atoms = law.mean(), findings.within_limits("atoms", law.atoms)
+        if law.dimension <= MOST_FOR_COVARIANCE:
+            findings.covariance = findings.within_limits("covariance", law.covariance) or ()
+    return findings
+
+
+def float_findings(law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits]) -> Findings:
+    def point(value: float) -> Bounds:
+        return Bounds.of(Enclosure.exactly(exact(f"{value:.12e}", "a result in floats")))
+
+    floats = float_pushforward(law)
+    rows = floats.covariance().tolist() if law.dimension <= MOST_FOR_COVARIANCE else []
+    atoms = [(tuple(map(point, at)), point(mass)) for at, mass in floats.atoms()]
+    cdf, mass = ([(box, point(floats.box_mass(box))) for box in asked] for asked in (cdfs, boxes))
+    covariance = [list(map(point, row)) for row in rows]
+    return Findings(law, False, cdf, mass, list(map(point, floats.mean())), covariance, atoms)

@@ -4,10 +4,9 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import inner as eg
 import numpy as np
 import pytest
-
-import exactgen as eg
 
 from claims import Draft, enclosed
 from oracles.polygons import float_outputs

@@ -1,24 +1,14 @@
-"""Write exactgen/certificate.schema.json, with the kernel's own ranges: `python scripts/write_schema.py`."""
+"""Write exactgen/certificate.schema.json, from the kernel's table: `python scripts/write_schema.py`."""
 
 import json
 from pathlib import Path
 
 from exactgen.kernel import limits
-from exactgen.kernel.arithmetic.norms import GROUNDS
 from exactgen.kernel.certificate import FORMAT, VERSION
-from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION
 from exactgen.kernel.laws.density import MAX_DENSITY_DIMENSION
 from exactgen.kernel.networks.network import ROUNDINGS
-from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.networks.squashing import FUNCTIONS
-from exactgen.kernel.rules.classes import architectures, expected_w1, sampling
-from exactgen.kernel.rules.grids import flux, potential
-from exactgen.kernel.rules.grids.lattice import MAX_SIDE
-from exactgen.kernel.rules.lines import area as line
-from exactgen.kernel.rules.lines import bernstein
-from exactgen.kernel.rules.transport import plan
-from exactgen.kernel.rules.transport.pieces import MAX_ROUNDS
-from exactgen.kernel.terms.regions import MAX_BOXES
+from exactgen.kernel.table import QUANTITIES, RULES
 from exactgen.kernel.terms.syntax import MAX_TEXT
 from exactgen.statements import catalogue
 from exactgen.statements.definition import Choice, Many, Rational, Whole
@@ -27,7 +17,7 @@ from exactgen.statements.judging import MAX_INSTANCES
 PATH = Path(__file__).resolve().parent.parent / "exactgen" / "certificate.schema.json"
 DESCRIPTION = (
     "The form of a certificate. Passing it proves nothing: it checks no claim, resolves no name, compares no two "
-    "values or lengths, and does not know which quantity a list of witnesses serves. See docs/kernel/README.md."
+    "values or lengths, and does not know what a step proves. See docs/kernel/README.md."
 )
 
 
@@ -98,9 +88,8 @@ def tagged(tag, cases):
 
 
 NAME, RATIONAL, POSITIVE, NOT_NEGATIVE = map(ref, ("name", "rational", "positive", "not-negative"))
-MASSES, FORMULA, END, RULES, LAW, NETWORK = map(ref, ("masses", "text", "end", "rules", "law", "kind.network"))
-RATIONALS, INDICES, RANGE = array(RATIONAL, 1), array(integer()), pair(RATIONAL)
-EDGES, GROUND, YES_OR_NO = array(array(RATIONAL, 2), 1, limits.MAX_DIMENSION), words(*GROUNDS), words("yes", "no")
+MASSES, FORMULA, END, EDGES, RANGE = map(ref, ("masses", "text", "end", "edges", "range"))
+RATIONALS = array(RATIONAL, 1)
 DENOMINATOR = "(/[1-9][0-9]*)?"
 
 VALUES = {
@@ -115,8 +104,14 @@ VALUES = {
     "text": text("[A-Za-z0-9_+*/^()., -]+", MAX_TEXT),
     "base64": text("[A-Za-z0-9+/]+=*"),
     "point": table(ref("variable"), RATIONAL, limits.MAX_DIMENSION),
-    "rules": array(ref("rule"), 1),
-    "law": ref("kind") | {"properties": {"kind": words("density", "grid", "histogram", "points")}},
+    "integer": {"type": "integer"},
+    "index": integer(),
+    "count": integer(1),
+    "range": pair(RATIONAL),
+    "ends": pair(END),
+    "edges": array(array(RATIONAL, 2), 1, limits.MAX_DIMENSION),
+    "box": table(ref("variable"), RANGE, limits.MAX_DIMENSION),
+    "sides": table(ref("variable"), pair(END), limits.MAX_DIMENSION),
 }
 
 
@@ -142,107 +137,32 @@ def kinds():
     }
 
 
-def claim(objects, fields=None, *, or_more=False):
-    about = array(NAME, objects, None if or_more else objects)
-    return {"of": about, "lower": RATIONAL, "upper": RATIONAL, "witness?": NAME} | (fields or {})
+def shaped(shape):
+    """The schema of a shape in the kernel's table."""
+    match shape:
+        case str():
+            return ref(shape)
+        case [inner] if isinstance(shape, list):
+            return array(shaped(inner))
+        case tuple():
+            return words(*shape)
+    return record(fields_of(shape))
+
+
+def fields_of(shapes):
+    return {name: shaped(shape) for name, shape in shapes.items()}
 
 
 def quantities():
-    on, inputs = {"on?": RANGE}, {"box": array(RANGE, 1)}
-    box = {"box": table(ref("variable"), RANGE, limits.MAX_DIMENSION)}
-    draws = {"n": integer(1, sampling.MAX_DRAWS)}
-    architecture = {
-        "d": integer(1, architectures.MAX_INPUTS),
-        "L": integer(1, limits.MAX_LAYERS),
-        "p": integer(1, limits.MAX_WIDTH),
-        "kappa": POSITIVE,
-        "B": POSITIVE,
-    }
-    return {
-        "atoms": claim(1),
-        "class-distance": claim(
-            1, {"count": integer(1), "box": array(RANGE, 1, 1), "lipschitz": YES_OR_NO}, or_more=True
-        ),
-        "connectivity": claim(1),
-        "covariance": claim(1, {"axes": pair(integer())}),
-        "covering-number": claim(0, architecture | {"R": POSITIVE, "K": integer(), "delta": POSITIVE}),
-        "depth": claim(1),
-        "difference": claim(2, on),
-        "entropy-bound": claim(2, draws | {"by": words("massart", "dudley")}, or_more=True),
-        "expected-ipm": claim(2, draws, or_more=True),
-        "expected-w1": claim(1, {"n": integer(1, expected_w1.MAX_DRAWS)}),
-        "formula-error": claim(2, {"box": array(RANGE, 1, 2)}, or_more=True),
-        "highest": claim(1, on),
-        "identity": claim(2),
-        "inequality": claim(2, {"box": table(ref("variable"), pair(END), limits.MAX_DIMENSION), "strict": YES_OR_NO}),
-        "integral": claim(1, box),
-        "ipm": claim(3, or_more=True),
-        "largest-weight": claim(1),
-        "least-density": claim(1),
-        "lipschitz": claim(1, box | {"ground": GROUND}),
-        "lowest": claim(1, on),
-        "mass": claim(1, {"box": array(pair(END), 1)}),
-        "maximum": claim(1, box),
-        "mean": claim(1, {"axis": integer()}),
-        "minimum": claim(1, box),
-        "output": claim(1, {"at": RATIONALS, "output": integer()}),
-        "rademacher": claim(2, draws, or_more=True),
-        "slope": claim(1, on | {"ground": GROUND}),
-        "smooth-ipm": claim(2),
-        "sup-norm": claim(1, inputs),
-        "tv": claim(2),
-        "value": claim(1, {"at": ref("point")}),
-        "w1": claim(2, {"ground": GROUND}),
-        "weight-sensitivity": claim(0, architecture | {"h": POSITIVE}),
-        "width": claim(1),
-    }
+    frame = {"of": array(NAME), "lower": RATIONAL, "upper": RATIONAL, "step": integer()}
+    return {name: frame | fields_of(row.options) for name, row in QUANTITIES.items()}
 
 
 def rules():
-    def per_axis(items):
-        return array(items, 1, MAX_GRID_DIMENSION)
+    def premises(count):
+        return {"premises" + "?" * (not count): array(integer(), count, count)}
 
-    def within(size):
-        return array(integer(-size, size))
-
-    shipments = {"from": INDICES, "to": INDICES, "masses": array(NOT_NEGATIVE)}
-    cones = {"apexes": array(integer(), 1), "heights": array(NOT_NEGATIVE, 1)}
-    grid, pieces = {"edges": per_axis(array(RATIONAL, 2))}, integer(2, MAX_PIECES)
-    return {
-        "bernstein": {"halvings": integer(0, bernstein.MAX_HALVINGS)},
-        "columns": {},
-        "density": {"tolerance": RATIONAL},
-        "flux": [grid | {"exponent": integer(), "flux": within(flux.MAX_FLUX)}, {}],
-        "line": {"bits?": integer(8, line.MAX_PRECISION), "spacing?": POSITIVE},
-        "moments": {},
-        "pieces": {"rounds": array(record({"halve": INDICES}), most=MAX_ROUNDS)} | shipments | cones,
-        "plan": {"precision": integer(0, plan.MAX_PRECISION)} | shipments | cones,
-        "potential": grid | {"potential": within(potential.MAX_POTENTIAL)},
-        "proportional": {},
-        "raster": {"box": per_axis(RANGE), "cells": per_axis(integer(1, MAX_SIDE)), "rest": RULES},
-        "same": {},
-        "shared-noise": {},
-        "stand-in": {"side": integer(0, 1), "noise": pieces, "squash": pieces, "then": RULES},
-        "strips": {"strips": array(POSITIVE, 1)},
-        "tube": {"level": NOT_NEGATIVE, "radius": NOT_NEGATIVE},
-        "via": {"law": LAW, "first": RULES, "second": RULES},
-    }
-
-
-def witnesses():
-    """The witnesses that name no rule or method."""
-    replaced = either(record({"pieces": integer(2, MAX_PIECES)}), record({"law": LAW, "w1": RULES}))
-    forms = {
-        "effort": {"boxes": integer(0, MAX_BOXES), "tolerance": RATIONAL},
-        "squares": {"squares": array(record({"weight": FORMULA, "root": FORMULA}))},
-        "counterexample": {"point": ref("point")},
-        "smooth-ipm": {"levels": array(END, 1), "slopes": array(RATIONAL, 2), "first?": replaced, "second?": replaced},
-        "weight-sensitivity": {"first": NETWORK, "second": NETWORK, "point": RATIONALS},
-        "covering-number": {"packing": array(NETWORK), "points": array(RATIONALS), "steps": POSITIVE},
-    }
-    found = {f"witness.{name}": record(fields) for name, fields in forms.items()}
-    unnamed = {"if": {"required": ["method"]}, "then": ref("method"), "else": either(*map(ref, found))}
-    return {"witness": {"if": {"required": ["rule"]}, "then": ref("rule"), "else": unnamed}} | found
+    return {name: {"of": array(NAME)} | premises(row.premises) | fields_of(row.fields) for name, row in RULES.items()}
 
 
 def value(kind):
@@ -268,19 +188,23 @@ def statements():
 
 
 def schema():
-    top = {
-        "format": {"const": FORMAT},
-        "version": {"const": VERSION},
-        "statement?": ref("id"),
-        "objects": table(NAME, ref("kind")),
-        "claims": array(ref("quantity"), 1),
-        "witnesses": table(NAME, array(ref("witness"))),
+    """Of format 1, only the frame is described."""
+    frame = {"format": {"const": FORMAT}, "statement?": ref("id"), "objects": table(NAME, ref("kind"))}
+    current = {"version": {"const": VERSION}, "claims": array(ref("quantity"), 1), "steps": array(ref("rule"), 1)}
+    first = {
+        "version": {"const": 1},
+        "claims": array({"type": "object"}, 1),
+        "witnesses": table(NAME, {"type": "array"}),
     }
-    methods = {"parts": {}, "cells": {"cells": integer(1), "tolerance": POSITIVE}}
-    definitions = VALUES | tagged("kind", kinds()) | tagged("quantity", quantities()) | witnesses()
-    definitions |= tagged("rule", rules()) | tagged("method", methods) | tagged("id", statements())
+    forms = {
+        "if": {"properties": {"version": {"const": 1}}},
+        "then": record(frame | first),
+        "else": record(frame | current),
+    }
+    definitions = VALUES | tagged("kind", kinds()) | tagged("quantity", quantities())
+    definitions |= tagged("rule", rules()) | tagged("id", statements())
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "An exactgen certificate"}
-    return head | {"description": DESCRIPTION} | record(top) | {"$defs": definitions}
+    return head | {"description": DESCRIPTION} | forms | {"$defs": definitions}
 
 
 def laid_out(value, indent=""):

@@ -68,7 +68,7 @@ def _objects_of(record: Record, known: Known) -> list[Object]:
     return [named(name, known, record.at("of")) for name in record.sequence("of")]
 
 
-class _Steps:
+class Steps:
     """Each step may use those before it as premises."""
 
     def __init__(self, top: Record, known: Known) -> None:
@@ -98,7 +98,7 @@ def check_names(table: Record) -> None:
             raise Malformed(f"{table.place}: the name {shown(name)} is not a letter and up to 63 of A-Z a-z 0-9 _ -")
 
 
-def _read_objects(records: Record) -> Known:
+def read_objects(records: Record) -> Known:
     """Pushforwards name their networks, so they are read last: the order of JSON keys must not matter."""
     check_names(records)
     unread = {name: records.record(name) for name in records}
@@ -116,7 +116,10 @@ def _claimed(claim: Record, known: Known, proofs: Proofs) -> Fact:
         proof = proofs.fact_for(claim, subject)
     if not subject.is_same(proof.subject):
         raise Rejected(f"{claim.place}: its step is about another number")
-    return derive("loosen", subject.objects, bounds, [proof], claim.place)
+    try:
+        return derive("loosen", subject.objects, bounds, [proof], claim.place)
+    except Rejected as error:
+        raise type(error)(f"{error}: {Claim.of(proof, claim.raw('of'))}") from None
 
 
 def check(certificate: Json, upgrade: Callable[[Record, Known], Proofs]) -> Checked:
@@ -133,8 +136,8 @@ def check(certificate: Json, upgrade: Callable[[Record, Known], Proofs]) -> Chec
             top.record("statement")
         if not (claims := top.records("claims")):
             raise Rejected("the certificate makes no claim")
-        known = _read_objects(top.record("objects"))
-        proofs = _Steps(top, known) if version == VERSION else upgrade(top, known)
+        known = read_objects(top.record("objects"))
+        proofs = Steps(top, known) if version == VERSION else upgrade(top, known)
         facts = tuple(_claimed(claim, known, proofs) for claim in claims)
         proofs.close()
     return Checked(known, facts, tuple(map(Claim.of, facts, (claim.raw("of") for claim in claims))), statement)

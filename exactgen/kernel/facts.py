@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
@@ -26,10 +27,10 @@ class Subject(NamedTuple):
     def of(quantity: str, objects: Sequence[Object], fields: Mapping[str, Json]) -> "Subject":
         """The fields that are no options of the quantity have no part in it."""
         options = {key: value for key, value in fields.items() if key in QUANTITIES[quantity].option_names}
-        try:
-            return Subject(quantity, tuple(objects), json.dumps(options, sort_keys=True))
-        except (TypeError, ValueError):
-            raise Malformed(f"the options of {quantity} are not JSON") from None
+        with suppress(TypeError, ValueError):
+            if json.loads(written := json.dumps(options, sort_keys=True)) == options:
+                return Subject(quantity, tuple(objects), written)
+        raise Malformed(f"the options of {quantity} must be plain JSON")
 
     @property
     def options(self) -> dict[str, Json]:

@@ -6,9 +6,9 @@ from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.facts import Fact, Subject
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.polylines import MAX_PIECES
-from exactgen.kernel.objects import Law
+from exactgen.kernel.objects import Law, expect_law
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules.distances import two_laws
+from exactgen.kernel.rules import exactly_these
 from exactgen.search.evidence import through
 from exactgen.search.smooth_ipm import through_replacements
 from exactgen.search.standins import stand_in_fact
@@ -37,8 +37,8 @@ def _replacement(law: Law, witness: Record, key: str) -> Fact | None:
 
 
 def smooth_ipm(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact:
-    laws = two_laws(subject.objects, Record({}, place))
-    if laws[0].dimension != 1:
+    laws = [expect_law(law, f"{place}.of") for law in exactly_these(subject.objects, 2, Record({}, place))]
+    if any(law.dimension != 1 for law in laws):
         raise Rejected(f"{place}: this metric is about laws on a line")
     if len(witnesses) != 1:
         raise Malformed(f"{place}: expected one witness, found {len(witnesses)}")

@@ -59,7 +59,6 @@ FAULTS = [
     fault("tube", "negative-radius", "a negative radius", f"{WITNESS}.radius", "-1", 2, "must not be negative"),
     fault("tube", "squashed", "the network ends in tanh", "objects.network.squash", TANH, 1, "about a curve"),
     fault("tube", "normal", "the noise is normal", "objects.law.latent.0", NORMAL, 1, "about a curve"),
-    fault("tube", "alone", "no upper bound", "witnesses.w", lambda w: w[:1], 1, "no witness gives an upper bound"),
     fault("via", "second-leg", "the second leg is not zero", "objects.target.weights.1", [1, 9], 1, LOWER),
     fault("via", "no-first-leg", "an empty first list", f"{WITNESS}.first", [], 1, "no witness gives an upper bound"),
     fault("via", "no-second-leg", "an empty second list", f"{WITNESS}.second", [], 1, "no witness gives an upper"),

@@ -91,7 +91,7 @@ FILE = [
 ]
 FRAME = [
     line("unknown-format", "another format", "format", "certificate", 2, "unknown format"),
-    line("unknown-version", "a later version", "version", 2, 2, "unknown version"),
+    line("unknown-version", "a later version", "version", 3, 2, "unknown version"),
     line("boolean-version", "true for 1", "version", True, 2, "expected an integer"),
     line("unknown-top-field", "a field that the format lacks", "valid", True, 2, "unknown field 'valid'"),
     line("no-claims", "nothing is claimed", "claims", [], 1, "makes no claim"),

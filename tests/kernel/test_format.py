@@ -55,7 +55,7 @@ def test_each_number_of_each_object_matters():
         if path.startswith("objects") and type(value) is str and value[-1].isdigit():
             assert "bound is not proved" in str(refusal(changed(LINE, path, nudged(TINY)))), path
         elif type(value) is int:
-            reasons = ("not proved", "is outside", "given twice", "entries, found", "input", "unknown version")
+            reasons = ("not proved", "is outside", "given twice", "entries, found", "input", "'steps' is missing")
             assert any(reason in str(refusal(changed(LINE, path, value + 1))) for reason in reasons), path
 
 
@@ -70,7 +70,9 @@ ODD = [True, False, None, 1.0, float("nan"), F(1), Decimal(1), np.int64(1), np.a
 def test_a_value_of_another_type_in_each_slot(odd):
     for path in PLACES:
         error = refusal(changed(LINE, path, odd))
-        assert isinstance(error, eg.Malformed) and re.search("expected|must be|no object named", str(error)), path
+        assert isinstance(error, eg.Malformed) and re.search(
+            "unknown ground|expected|must be|no object named", str(error)
+        ), path
 
 
 @pytest.mark.parametrize("wrong", [-1, "", {}, [[]], "\x1b[2J"], ids=repr)

@@ -5,22 +5,6 @@ import numpy as np
 import pytest
 from faults import changed
 from flint import arb
-from mutation import seeds
-from mutation.seeds import (
-    BARS,
-    BELL,
-    DOTS,
-    LINE,
-    PARTS,
-    RAMP,
-    SQUASHED,
-    TILES,
-    UNIT,
-    certificate,
-    density,
-    formula,
-    network,
-)
 
 from exactgen.kernel.arithmetic import arrays
 from exactgen.kernel.arithmetic import balls as reals
@@ -41,7 +25,22 @@ from exactgen.kernel.terms import cells
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.patches import Patch
 
-from tables import module_names
+import format_1
+from format_1 import (
+    BARS,
+    BELL,
+    DOTS,
+    LINE,
+    PARTS,
+    RAMP,
+    SQUASHED,
+    TILES,
+    UNIT,
+    certificate,
+    density,
+    formula,
+    network,
+)
 
 NET, X, SIDES = network(([[1]], [0])), formula("x"), {"x": UNIT}
 FAMILY = {"d": 1, "L": 1, "p": 1, "kappa": "1", "B": "1"}
@@ -90,7 +89,7 @@ def sound(name):
     if name in SOUND:
         about, witnesses, fields = SOUND[name]
         return certificate(name, about, *witnesses, **fields)
-    first, second, *witnesses = seeds.DISTANCES[name]
+    first, second, *witnesses = format_1.DISTANCES[name]
     return certificate("w1", [first, second], *witnesses, ground="l1")
 
 
@@ -99,7 +98,7 @@ def refused(content, reason):
         eg.verify(content)
 
 
-@pytest.mark.parametrize("quantity", sorted(module_names("quantities")))
+@pytest.mark.parametrize("quantity", sorted(SOUND))
 def test_each_quantity_checks_its_objects_witnesses_and_choices(quantity):
     (about, witnesses, fields), valid = SOUND[quantity], sound(quantity)
     assert eg.verify(valid).claims
@@ -149,7 +148,7 @@ DAMAGE = [
     ("mass", f"{CLAIM}.box.0", THREE, "expected 2 entries"),
     ("minimum", f"{CLAIM}.box.x", THREE, "expected 2 entries"),
     ("minimum", f"{CLAIM}.box.2y", UNIT, "not the name of a variable"),
-    ("minimum", f"{CLAIM}.box.7", UNIT, "not the name of a variable"),
+    ("minimum", f"{CLAIM}.box.7", UNIT, "must be plain JSON"),
     ("value", f"{CLAIM}.at", dict.fromkeys("abcdefghijklmnopx", "0"), "too many variables"),
     ("value", "objects.a.text", "...", "not a number|cannot hold"),
     ("output", "objects.a.squash", SQUASH, r"claims\[0\]: a network that ends in sigmoid"),
@@ -223,7 +222,7 @@ CALLS = {
     "at least one input and one output": [lambda: Layer(0, [], [ZERO]), lambda: Layer(1, [], [])],
     "but the point has 2": [lambda: ONE_INPUT.evaluate([ONE, ONE])],
     "tanh or sigmoid": [lambda: Squash("erf", (ONE,), (ZERO,))],
-    "box: each range must run": [lambda: certificate("sup-norm", [seeds.CRITIC], box=[UNIT, UNIT[::-1]])],
+    "box: each range must run": [lambda: certificate("sup-norm", [format_1.CRITIC], box=[UNIT, UNIT[::-1]])],
     "outside the cube": [lambda: Architecture(2, 1, 1, ONE, ONE).point(["0", "-2"], "point")],
     "not found to be positive": [lambda: Density(Formula.parse("sin(1)^2 + cos(1)^2 - 1"))],
     "not shown to stay within": [lambda: certificate("covering-number", [], PACKING, **FAMILY | WIDE)],

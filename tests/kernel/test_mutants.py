@@ -10,8 +10,8 @@ from mutation import trials
 from mutation.seeds import seeds
 
 from exactgen.kernel.arithmetic.numbers import Enclosure
-
-from tables import module_names
+from exactgen.kernel.objects import KINDS
+from exactgen.kernel.table import QUANTITIES, RULES
 
 
 @pytest.fixture(scope="module")
@@ -19,10 +19,10 @@ def originals():
     return seeds()
 
 
-@pytest.mark.parametrize(("field", "folder"), [("kind", "objects"), ("quantity", "quantities"), ("rule", "rules")])
-def test_the_seeds_hold_everything_that_the_kernel_reads(originals, field, folder):
-    used = {name for seed in originals.values() for name in re.findall(f'"{field}": "([^"]+)"', seed.text)}
-    assert used == module_names(folder)
+@pytest.mark.parametrize(("field", "table"), [("kind", KINDS), ("quantity", QUANTITIES), ("rule", RULES)])
+def test_the_seeds_hold_everything_that_the_kernel_reads(originals, field, table):
+    texts = (seed.text for name, seed in originals.items() if not name.startswith("format-1"))
+    assert {name for text in texts for name in re.findall(f'"{field}": ?"([^"]+)"', text)} == set(table)
 
 
 def test_no_mutant_is_false_or_breaks_the_checker(originals):
@@ -35,13 +35,17 @@ def test_no_mutant_is_false_or_breaks_the_checker(originals):
 def test_the_oracles_refute_every_seed_that_is_shifted(originals):
     refuted = set()
     for name, seed in originals.items():
-        if name.endswith("-0") and "statement" not in (certificate := json.loads(seed.text)):
+        if (
+            name.endswith("-0")
+            and not name.startswith("format-1")
+            and "statement" not in (certificate := json.loads(seed.text))
+        ):
             (claim,) = certificate["claims"]
             assert trials.judged(certificate, claim, {}) != trials.FALSE, name
             beyond = str(Fraction(claim["upper"]) * 100 + 10**4)
             if trials.judged(certificate, claim | {"lower": beyond, "upper": beyond}, {}) == trials.FALSE:
                 refuted.add(claim["quantity"])
-    assert module_names("quantities") - refuted == {"covering-number"}
+    assert QUANTITIES.keys() - refuted == {"covering-number"}
 
 
 def test_an_unsound_rule_is_caught(originals, monkeypatch):

@@ -9,8 +9,15 @@ from itertools import product
 from traceback import walk_stack
 
 import pytest
-from mutation import seeds
-from mutation.seeds import (
+
+from exactgen.kernel.arithmetic import numbers
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws import averages
+from exactgen.kernel.rules.classes import smoothness
+from exactgen.kernel.rules.variation import atoms, flats
+
+import format_1
+from format_1 import (
     BARS,
     BELL,
     DOTS,
@@ -31,12 +38,6 @@ from mutation.seeds import (
     network,
     points,
 )
-
-from exactgen.kernel.arithmetic import numbers
-from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.laws import averages
-from exactgen.kernel.rules.classes import smoothness
-from exactgen.kernel.rules.variation import atoms, flats
 
 BITS = 26
 CALLERS = 3  # a place is told apart by its callers too, or two errors might cancel
@@ -83,10 +84,10 @@ def w1(name, first, second, *witnesses, ground="l2"):
 
 THIRDS, EFFORT = histogram([1, 2, 4]), {"boxes": 4, "tolerance": "0"}
 SLOPING, CURVED = density("1 + x"), density("exp(x/64)")
-FOLDED = law(network(seeds.SPLIT, *[seeds.FOLD] * 3, ([[0, 0, 1], ["2/3", "-4/3", 0]], [0, 0])), UNIT)
-COMB = law(network(seeds.SPLIT, *[seeds.FOLD] * 3, ([[0, 0, 1], [2, -4, 0]], ["1/999", 0])), UNIT)
-FOLDED_LINE = law(network(seeds.SPLIT, *[seeds.FOLD] * 3, ([[2, -4, 1]], [0])), UNIT)
-WARPED = law(network(seeds.CREASE, ([["1/2", 0, "1/3"], ["1/5", "3/4", 0]], ["1/7", "1/9"])), UNIT, UNIT)
+FOLDED = law(network(format_1.SPLIT, *[format_1.FOLD] * 3, ([[0, 0, 1], ["2/3", "-4/3", 0]], [0, 0])), UNIT)
+COMB = law(network(format_1.SPLIT, *[format_1.FOLD] * 3, ([[0, 0, 1], [2, -4, 0]], ["1/999", 0])), UNIT)
+FOLDED_LINE = law(network(format_1.SPLIT, *[format_1.FOLD] * 3, ([[2, -4, 1]], [0])), UNIT)
+WARPED = law(network(format_1.CREASE, ([["1/2", 0, "1/3"], ["1/5", "3/4", 0]], ["1/7", "1/9"])), UNIT, UNIT)
 FALLING = law(network(([[2]], ["-1/3"]), squash={"function": "tanh", "scale": ["-2"], "shift": ["1/3"]}), UNIT)
 MIDLINE = law(network(([[1], [0]], [0, "1/2"])), UNIT)
 PLAIN = law(network(([[1]], [0])), UNIT)
@@ -94,23 +95,23 @@ SIDES, ACROSS = {"x": ["1/3", "1"]}, [["1/5", "5/7"]]
 HINGE = network(([[1]], ["-1/3"]), ([[-3]], ["2/3"]))
 CELLS = {"method": "cells", "cells": 3, "tolerance": "1"}
 SMOOTH = {"levels": [None, "1/70"], "slopes": ["1", "2/3", "1"]}
-STAND_IN = seeds.STAND_IN | {"noise": 2, "squash": 2}
+STAND_IN = format_1.STAND_IN | {"noise": 2, "squash": 2}
 SHIFT = histogram([1], ["1/3", "4/3"])
 FAR = histogram([1], ["10/3", "13/3"])
 INEXACT = {"normal": BELL, "rising": SQUASHED, "falling": FALLING, "exp": CURVED}
 CASES = [
-    *(w1(name, *seeds.DISTANCES[name]) for name in ("bernstein", "columns", "flux", "line-spaced", "raster")),
-    w1("columns-apart", seeds.LEFT, TILES, seeds.COLUMNS),
+    *(w1(name, *format_1.DISTANCES[name]) for name in ("bernstein", "columns", "flux", "line-spaced", "raster")),
+    w1("columns-apart", format_1.LEFT, TILES, format_1.COLUMNS),
     w1("density", SLOPING, THIRDS, {"rule": "density", "tolerance": "1"}),
     w1("line", HEAP, BARS, LINE),
     w1("fewer-copies", FOLDED_LINE, THIRDS, LINE | {"spacing": "1/3"}),
-    w1("moments", WARPED, histogram([[1]], ["2", "3"], ["-2", "-1"]), seeds.MOMENTS),
-    w1("moments-swapped", histogram([[1]], ["2", "3"], ["-2", "-1"]), WARPED, seeds.MOMENTS),
+    w1("moments", WARPED, histogram([[1]], ["2", "3"], ["-2", "-1"]), format_1.MOMENTS),
+    w1("moments-swapped", histogram([[1]], ["2", "3"], ["-2", "-1"]), WARPED, format_1.MOMENTS),
     *(
-        w1(f"box-{k}", one, other, seeds.MOMENTS)
+        w1(f"box-{k}", one, other, format_1.MOMENTS)
         for k, (one, other) in enumerate(product([SQUASHED, FALLING], [FAR, points([-9])]))
     ),
-    w1("tube", MIDLINE, seeds.SQUARE, {"rule": "tube", "level": "9/10", "radius": "1/7"}, seeds.MOMENTS),
+    w1("tube", MIDLINE, format_1.SQUARE, {"rule": "tube", "level": "9/10", "radius": "1/7"}, format_1.MOMENTS),
     w1("shared-noise", SHEET, WARPED, {"rule": "shared-noise"}),
     w1(
         "strips-solid",
@@ -119,7 +120,7 @@ CASES = [
         {"rule": "strips", "strips": ["1"]},
     ),
     w1("stand-in", BELL, FAR, STAND_IN),
-    w1("strips", COMB, seeds.SQUARE, {"rule": "strips", "strips": ["16"]}),
+    w1("strips", COMB, format_1.SQUARE, {"rule": "strips", "strips": ["16"]}),
     w1("strips-astray", COMB, TILES, {"rule": "strips", "strips": ["8"]}),
     w1("via-far-first", FAR, PLAIN, {"rule": "via", "law": SHIFT, "first": [LINE], "second": [LINE]}),
     w1("via-far-second", PLAIN, FAR, {"rule": "via", "law": SHIFT, "first": [LINE], "second": [LINE]}),

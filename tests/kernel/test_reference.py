@@ -13,9 +13,9 @@ import inner as eg
 import pytest
 
 from exactgen.kernel import limits
+from exactgen.kernel.objects import KINDS
+from exactgen.kernel.table import QUANTITIES, RULES
 from exactgen.runtime import watchdog
-
-from tables import module_names
 
 ROOT = Path(__file__).parents[2]
 PACKAGE, PAGES = ROOT / "exactgen", ROOT / "docs" / "kernel"
@@ -39,25 +39,22 @@ def figure(text):
     return int(base) ** int(exponent or 1)
 
 
-@pytest.mark.parametrize(("tag", "folder"), [("kind", "objects"), ("quantity", "quantities"), ("rule", "rules")])
-def test_the_index_has_every_module_with_its_fields_and_its_page(tag, folder):
-    index = {row[f"`{tag}`"].strip("`"): row for row in rows(INDEX, f"`{tag}`")}
-    assert index.keys() == module_names(folder)
-    definitions = json.loads((PACKAGE / "certificate.schema.json").read_text())["$defs"]
-    for name, row in index.items():
-        definition = definitions[f"{tag}.{name}"]
-        fields = {field for form in definition.get("anyOf", [definition]) for field in form["properties"]}
-        fields -= {tag, "of", "lower", "upper", "witness"}
-        assert set(re.findall(r"`(\w+)`", row["Fields"])) == fields, name
-        text = ""
-        for link in re.findall(r"\]\((.+?)\)", row["Specified in"]):
-            is_section = link.startswith("#")
-            text += (
-                INDEX.lower().split(f"# {link[1:].replace('-', ' ')}\n")[1]
-                if is_section
-                else (PAGES / link).read_text()
-            )
-        assert not [word for word in (name, *fields) if not re.search(f'[`"]{word}[`"]|{name}\'s', text)], name
+def test_the_index_is_current():
+    assert runpy.run_path(ROOT / "scripts" / "write_kernel_index.py")["page"]() == (PAGES / "index.md").read_text(
+        encoding="utf-8"
+    ), "run scripts/write_kernel_index.py"
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_each_rule_is_specified_with_its_fields(name):
+    row = RULES[name]
+    pages = {row.page, *([QUANTITIES[row.quantity].page] if row.quantity else [])}
+    text = "".join((PAGES / f"{page}.md").read_text(encoding="utf-8") for page in pages)
+    assert not [word for word in (name, *row.field_names) if not re.search(f'[`"]{word}[`"]', text)]
+
+
+def test_each_kind_is_in_the_table_of_objects():
+    assert {row["`kind`"].strip("`") for row in rows(INDEX, "`kind`")} == set(KINDS)
 
 
 def test_the_example_is_valid():

@@ -14,12 +14,13 @@ from jsonschema import Draft202012Validator
 from mutation.edits import edit
 from mutation.seeds import seeds
 
-from tables import module_names
+from exactgen.kernel.objects import KINDS
+from exactgen.kernel.table import QUANTITIES, RULES
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((files("exactgen") / "certificate.schema.json").read_text())
 VALIDATOR = Draft202012Validator(SCHEMA)
-TABLES = {"kind": "objects", "quantity": "quantities", "rule": "rules"}
+TABLES = {"kind": KINDS, "quantity": QUANTITIES, "rule": RULES}
 
 
 def records(value, path=""):
@@ -35,7 +36,7 @@ def records(value, path=""):
 def small():
     """Fresh certificates of one claim each."""
     found = (json.loads(seed.text) for seed in seeds().values())
-    return [certificate for certificate in found if "statement" not in certificate]
+    return [certificate for certificate in found if "statement" not in certificate and "steps" in certificate]
 
 
 def test_the_schema_is_current_and_well_formed():
@@ -46,11 +47,11 @@ def test_the_schema_is_current_and_well_formed():
 @pytest.mark.parametrize("tag", TABLES)
 def test_every_module_is_in_the_schema_and_is_tried(tag, small):
     tried = {record[tag] for _, record in records(small) if tag in record}
-    assert set(SCHEMA["$defs"][tag]["properties"][tag]["enum"]) == module_names(TABLES[tag]) == tried
+    assert set(SCHEMA["$defs"][tag]["properties"][tag]["enum"]) == set(TABLES[tag]) == tried
 
 
 def test_the_committed_certificates_pass():
-    for path in [*ROOT.glob("certificates/*.json"), *ROOT.glob("tests/rejected/*/valid-*.json")]:
+    for path in [*ROOT.glob("certificates/*.json"), *ROOT.glob("tests/released/format-1/rules/*-1.json")]:
         VALIDATOR.validate(json.loads(path.read_text(encoding="utf-8")))
 
 
@@ -90,7 +91,7 @@ def test_no_mutant_that_verifies_is_refused(small):
 
 
 def test_an_unknown_field_is_refused_in_every_sort_of_record(small):
-    statement, seen = json.loads((ROOT / "certificates" / "relu-thm-4.4.json").read_text()), set()
+    statement, seen = dict(eg.check("relu/thm-4.4", n=1, s=2, target="uniform:2").certificate), set()
     for certificate in [*small, statement]:
         for path, record in records(certificate):
             if (sort := (frozenset(record), *map(record.get, TABLES))) not in seen:
@@ -107,15 +108,17 @@ def generator():
     ("path", "value"),
     [
         ("format", "certificate"),
-        ("version", 2),
+        ("version", 1),
+        ("version", 3),
         ("claims", []),
-        ("witnesses", GONE),
-        ("claims.0.quantity", "w2"),
+        ("steps", GONE),
+        ("claims.0.step", GONE),
+        ("claims.0.step", -1),
+        ("claims.0.quantity", "w9"),
         ("claims.0.upper", GONE),
         ("claims.0.upper", 1),
         ("claims.0.upper", "0.5"),
         ("claims.0.upper", "1/0"),
-        ("claims.0.of", []),
         ("claims.0.of.0", "no spaces"),
         ("objects.target.kind", "table"),
         ("objects.target.weights", [[-1]]),
@@ -125,12 +128,12 @@ def generator():
         ("objects.network.layers.0.shape", [0, 1]),
         ("objects.network.layers.0.entries.0", [0, 0]),
         ("objects.network.layers.0.entries.0", [0, 0, "1", "1"]),
-        ("witnesses.spare", [{"rule": "trust-me"}]),
-        ("witnesses.spare", [{"rule": "strips", "strips": ["0"]}]),
-        ("witnesses.spare", [{"rule": "flux", "exponent": 0}]),
-        ("witnesses.spare", [{"rule": "line", "bits": 7}]),
-        ("witnesses.spare", [{"method": "cells"}]),
-        ("witnesses.spare", [{}]),
+        ("steps.0.rule", "trust-me"),
+        ("steps.0.rule", GONE),
+        ("steps.0.premises", [0]),
+        ("steps.0", {"rule": "tube", "of": ["law", "target"], "ground": "l2", "level": "-1", "radius": "1"}),
+        ("steps.0", {"rule": "via", "of": ["law", "target"]}),
+        ("steps.0", {}),
         ("statement.id", "relu/thm-9.9"),
         ("statement.id", "relu/optimality"),
         ("statement.instances", []),

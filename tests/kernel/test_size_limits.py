@@ -7,6 +7,7 @@ import pytest
 from exactgen.kernel.arithmetic import arrays
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry import edges
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws import standins
@@ -27,13 +28,12 @@ from exactgen.kernel.rules.curves import columns, combs
 from exactgen.kernel.rules.grids import lattice
 from exactgen.kernel.rules.grids.difference import overlaid
 from exactgen.kernel.rules.lines import samples
-from exactgen.kernel.rules.transport import atoms, plan
+from exactgen.kernel.rules.transport import atoms
 from exactgen.kernel.rules.transport.pieces import Lattice
 from exactgen.kernel.rules.variation import cellwise
 from exactgen.kernel.terms import polynomials
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.integrals import integral
-from exactgen.upgrade import grids as raster
 
 UNIT, LONG = (ZERO, ONE), 3**200
 LAYER = Layer(1, [(0, 0, Q(3))], [ZERO])
@@ -58,7 +58,7 @@ def product(table):
     return lambda: arrays.masked_product(table, table > 0, table)
 
 
-BYTES, TABLES = "limits.MAX_ARRAY_BYTES", "trained.splitting.MAX_TABLE_BYTES"
+BYTES, TABLES = "limits.MAX_ARRAY_BYTES", "networks.splitting.MAX_TABLE_BYTES"
 # The limit, its lowered value, the function that must refuse, and the job.
 CASES = [
     (BYTES, 0, "histogram_columns", lambda: columns.histogram_columns(BARS)),
@@ -73,7 +73,7 @@ CASES = [
     (BYTES, 200, "masked_product", product(TABLE)),
     (BYTES, 0, "overlaid", lambda: overlaid(BARS, BARS, BARS.edges)),
     (BYTES, 10, "difference", lambda: atoms.difference(HEAVY, HEAVY)),
-    (BYTES, 100, "bound", lambda: plan.bound(Points(ROW), Points(ROW), "l1", Record(EMPTY_PLAN, ""))),
+    (BYTES, 100, "bound", lambda: derive("plan", [Points(ROW), Points(ROW)], EMPTY_PLAN | {"ground": "l1"})),
     (
         TABLES,
         100,
@@ -83,54 +83,64 @@ CASES = [
     (TABLES, 0, "parts", lambda: splitting.split(DEEP, (UNIT,))),
     (TABLES, 0, "__init__", lambda: splitting._WholeLayer(LAYER, 1, 1, 1)),
     (TABLES, 0, "split", lambda: splitting.split(affine([[1]]), (UNIT,))),
-    ("trained.splitting.MAX_BITS", 1, "__init__", lambda: splitting.split(DEEP, (UNIT,))),
-    ("classes.architectures.MAX_BITS", 1, "sensitivity", lambda: Architecture(1, 1, 1, ONE, ONE).sensitivity(ONE)),
+    ("networks.splitting.MAX_BITS", 1, "__init__", lambda: splitting.split(DEEP, (UNIT,))),
     (
-        "classes.sampling.MAX_SUMS",
+        "rules.classes.architectures.MAX_BITS",
+        1,
+        "sensitivity",
+        lambda: Architecture(1, 1, 1, ONE, ONE).sensitivity(ONE),
+    ),
+    (
+        "rules.classes.sampling.MAX_SUMS",
         2,
         "mean_largest_average",
         lambda: mean_largest_average([((ONE,), 1), ((ZERO,), 1)], 2),
     ),
-    ("curves.combs.MAX_FAMILIES", 0, "place", lambda: combs.place([STRAND], SQUARE, [1])),
-    ("curves.folding.MAX_BITS", 1, "_paths", lambda: folding.trace(DEEP, [ZERO], [ONE])),
-    ("curves.folding.MAX_FAMILIES", 0, "_paths", lambda: list(folding._paths([SEGMENT.family], [ZERO], LAYER))),
-    ("curves.folding.MAX_FAMILIES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
-    ("curves.folding.MAX_VERTICES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
-    ("curves.folding.MAX_FAMILIES", 0, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
-    ("curves.folding.MAX_VERTICES", 1, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
-    ("curves.strands.MAX_VERTICES", 7, "unfolded", lambda: list(STRAND.unfolded())),
-    ("formulas.balls.MAX_BALLS", 0, "evaluate", lambda: integral(Formula.parse("exp(x)"), {"x": UNIT})),
-    ("formulas.polynomials.MAX_BITS", 64, "_times", expanded("(x + 9)*(y + 9)")),
-    ("formulas.polynomials.MAX_BITS", 16, "_combined", expanded("x + 9")),
-    ("formulas.polynomials.MAX_TERMS", 1, "_combined", expanded("x + y + z")),
-    ("formulas.polynomials.MAX_UNKNOWNS", 1, "_expanded", expanded("x + y")),
-    ("formulas.polynomials.MAX_STORED_BITS", 0, "_expanded", expanded("x")),
-    ("formulas.polynomials.MAX_TERMS", 3, "_table", lambda: polynomials.quotient(Formula.parse("x + y"), "xy")),
-    ("formulas.polynomials.MAX_BITS", 1, "shift_matrix", lambda: polynomials.shift_matrix(2, ONE, ONE)),
-    ("formulas.syntax.MAX_TEXT", 3, "written", lambda: str(Formula("x") + Formula("y") + Formula("z"))),
+    ("rules.curves.combs.MAX_FAMILIES", 0, "place", lambda: combs.place([STRAND], SQUARE, [1])),
+    ("networks.folding.MAX_BITS", 1, "_paths", lambda: folding.trace(DEEP, [ZERO], [ONE])),
+    ("networks.folding.MAX_FAMILIES", 0, "_paths", lambda: list(folding._paths([SEGMENT.family], [ZERO], LAYER))),
+    ("networks.folding.MAX_FAMILIES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
+    ("networks.folding.MAX_VERTICES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),
+    ("networks.folding.MAX_FAMILIES", 0, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
+    ("networks.folding.MAX_VERTICES", 1, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
+    ("geometry.strands.MAX_VERTICES", 7, "unfolded", lambda: list(STRAND.unfolded())),
+    ("terms.balls.MAX_BALLS", 0, "evaluate", lambda: integral(Formula.parse("exp(x)"), {"x": UNIT})),
+    ("terms.polynomials.MAX_BITS", 64, "_times", expanded("(x + 9)*(y + 9)")),
+    ("terms.polynomials.MAX_BITS", 16, "_combined", expanded("x + 9")),
+    ("terms.polynomials.MAX_TERMS", 1, "_combined", expanded("x + y + z")),
+    ("terms.polynomials.MAX_UNKNOWNS", 1, "_expanded", expanded("x + y")),
+    ("terms.polynomials.MAX_STORED_BITS", 0, "_expanded", expanded("x")),
+    ("terms.polynomials.MAX_TERMS", 3, "_table", lambda: polynomials.quotient(Formula.parse("x + y"), "xy")),
+    ("terms.polynomials.MAX_BITS", 1, "shift_matrix", lambda: polynomials.shift_matrix(2, ONE, ONE)),
+    ("terms.syntax.MAX_TEXT", 3, "written", lambda: str(Formula("x") + Formula("y") + Formula("z"))),
     (
-        "grids.edges.MAX_GRID_DIMENSION",
+        "geometry.edges.MAX_GRID_DIMENSION",
         0,
         "read_edges",
         lambda: edges.read_edges(Record({"edges": [["0", "1"]]}, ""), 1),
     ),
-    ("rules.raster.MAX_GRID_DIMENSION", 0, "bound", lambda: raster.bound(curve(), BARS, "l1", Record({}, ""))),
-    ("grids.lattice.MAX_PIECES", 0, "_numbered", lambda: lattice.cut(ROW.T, ROW.T, 1)),
-    ("objects.density.MAX_DENSITY_CELLS", 0, "cells", lambda: Density(Formula("x")).cells([UNIT])),
-    ("objects.formula.MAX_NODES", 2, "steps", lambda: Formula.parse("x + y").steps),
-    ("objects.formula.MAX_CONSTANT_BITS", 20, "call", lambda: Formula.parse("9^99")),
-    ("objects.grid.MAX_CELLS", 1, "__init__", lambda: Grid(WEIGHTS)),
-    ("objects.histogram.MAX_CELLS", 1, "__init__", lambda: Histogram(WEIGHTS)),
-    ("objects.points.MAX_CELLS", 1, "__init__", lambda: Points(ROW)),
-    ("objects.points.MAX_BITS", 3, "over_one_denominator", lambda: over_one_denominator([Q(1, 3), Q(1, 5)])),
-    ("objects.network.MAX_BITS", 3, "__call__", lambda: DEEP.evaluate([ONE])),
-    ("objects.network.MAX_LAYERS", 2, "__init__", lambda: Network([LAYER] * 3)),
-    ("masses.MAX_DIMENSION", 1, "read_masses", lambda: read_masses(Record({"weights": [[1]]}, ""), "weights")),
+    ("rules.grids.drawn.MAX_GRID_DIMENSION", 0, "bound", lambda: derive("raster", [curve(), BARS], {"ground": "l1"})),
+    ("rules.grids.lattice.MAX_PIECES", 0, "_numbered", lambda: lattice.cut(ROW.T, ROW.T, 1)),
+    ("laws.density.MAX_DENSITY_CELLS", 0, "cells", lambda: Density(Formula("x")).cells([UNIT])),
+    ("terms.formula.MAX_NODES", 2, "steps", lambda: Formula.parse("x + y").steps),
+    ("terms.formula.MAX_CONSTANT_BITS", 20, "call", lambda: Formula.parse("9^99")),
+    ("laws.grid.MAX_CELLS", 1, "__init__", lambda: Grid(WEIGHTS)),
+    ("laws.histogram.MAX_CELLS", 1, "__init__", lambda: Histogram(WEIGHTS)),
+    ("laws.points.MAX_CELLS", 1, "__init__", lambda: Points(ROW)),
+    ("laws.points.MAX_BITS", 3, "over_one_denominator", lambda: over_one_denominator([Q(1, 3), Q(1, 5)])),
+    ("networks.network.MAX_BITS", 3, "__call__", lambda: DEEP.evaluate([ONE])),
+    ("networks.network.MAX_LAYERS", 2, "__init__", lambda: Network([LAYER] * 3)),
+    ("laws.masses.MAX_DIMENSION", 1, "read_masses", lambda: read_masses(Record({"weights": [[1]]}, ""), "weights")),
     ("records.MAX_NESTING", 1, "__init__", lambda: Record({"a": {"b": {}}}, "").record("a").record("b")),
-    ("trained.standins.MAX_BITS", 3, "global_slopes", lambda: standins.global_slopes(DEEP, 0)),
-    ("transport.pieces.MAX_CORNERS", 1, "__init__", lambda: Lattice(curve(), HEAVY)),
-    ("transport.pieces.MAX_CORNERS", 2, "halved", lambda: Lattice(curve(), HEAVY).pieces.halved(ROW[0])),
-    ("variation.cellwise.MAX_OVERLAY_CELLS", 1, "_volumes", lambda: cellwise.grid_overlap(BARS.edges, BARS, BARS)),
+    ("laws.standins.MAX_BITS", 3, "global_slopes", lambda: standins.global_slopes(DEEP, 0)),
+    ("rules.transport.pieces.MAX_CORNERS", 1, "__init__", lambda: Lattice(curve(), HEAVY)),
+    ("rules.transport.pieces.MAX_CORNERS", 2, "halved", lambda: Lattice(curve(), HEAVY).pieces.halved(ROW[0])),
+    (
+        "rules.variation.cellwise.MAX_OVERLAY_CELLS",
+        1,
+        "_volumes",
+        lambda: cellwise.grid_overlap(BARS.edges, BARS, BARS),
+    ),
 ]
 HELPERS = ("within", "room_for", "_within_memory", "_require_room")
 

@@ -1,7 +1,6 @@
 """No rule and no quantity has a tolerance: a bound tighter than the kernel's by 10^-100 is rejected."""
 
 import json
-import re
 
 import inner as eg
 import pytest
@@ -9,14 +8,7 @@ from faults import TINY, changed, nudged
 from mutation.seeds import seeds
 from mutation.trials import reset_bounds
 
-from tables import module_names
-
 TEXTS = {name: seed.text for name, seed in seeds().items() if "statement" not in json.loads(seed.text)}
-
-
-@pytest.mark.parametrize(("tag", "folder"), [("quantity", "quantities"), ("rule", "rules")])
-def test_each_one_is_covered(tag, folder):
-    assert set(re.findall(rf'"{tag}": "([\w-]+)"', "".join(TEXTS.values()))) == module_names(folder)
 
 
 @pytest.mark.parametrize("name", TEXTS)

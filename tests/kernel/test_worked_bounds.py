@@ -6,8 +6,13 @@ from itertools import product
 from math import log
 
 import pytest
-from mutation import seeds
-from mutation.seeds import (
+
+from exactgen.kernel.laws import averages, smooth_averages
+from exactgen.kernel.networks import splitting
+from exactgen.kernel.networks.polylines import near_tanh
+
+import format_1
+from format_1 import (
     BELL,
     COLUMNS,
     HALVES,
@@ -27,10 +32,6 @@ from mutation.seeds import (
     points,
     shipped,
 )
-
-from exactgen.kernel.laws import averages, smooth_averages
-from exactgen.kernel.networks import splitting
-from exactgen.kernel.networks.polylines import near_tanh
 
 
 def bounds(quantity, about, *witnesses, **fields):
@@ -79,7 +80,7 @@ def tanh(scale, shift):
     return {"function": "tanh", "scale": [scale], "shift": [shift]}
 
 
-SAWTOOTH = network(seeds.SPLIT, *[seeds.FOLD] * 4, ([[2, -4, 1]], [0]))  # x plus 16 teeth
+SAWTOOTH = network(format_1.SPLIT, *[format_1.FOLD] * 4, ([[2, -4, 1]], [0]))  # x plus 16 teeth
 SUM = law(affine([[1, 1]], 0), UNIT, UNIT)
 SHEARED = law(affine([[1, 0], ["1/2", "1/2"]], 0, 0), UNIT, UNIT)
 SHEARED_DOWN = law(affine([[1, 0], ["-1/2", "1/2"]], 0, "1/2"), UNIT, UNIT)
@@ -92,7 +93,7 @@ CREASED = law(
 )
 TUBE, SPACED = {"rule": "tube", "level": "1/2", "radius": "1/4"}, LINE | {"spacing": "1/4"}
 CORNER, DIAGONAL = points([0, 0]), points([1, 1])
-ONE_PIECE = {"rule": "pieces", "rounds": []} | shipped([0], [0], [seeds.WHOLE], [0], [10**6])
+ONE_PIECE = {"rule": "pieces", "rounds": []} | shipped([0], [0], [format_1.WHOLE], [0], [10**6])
 EXACT = {
     "columns-apart": (lambda: w1(box((-3, -2), (-3, -2)), box((-1, 0), (-3, -1)), COLUMNS), 0, F(11, 2)),
     "columns-overlapping": (lambda: w1(box((1, 3), (0, 1)), box((1, 2), (0, 1)), COLUMNS), 0, F(3, 2)),
@@ -222,7 +223,7 @@ def test_the_error_of_a_quadratic_is_largest_where_it_peaks(seed):
 
 @pytest.mark.parametrize("shift", [-9000, 0, 9000])
 def test_moments_in_a_coarse_fixed_point_hold_the_exact_ones(shift, monkeypatch):
-    sheet = law(network(seeds.CREASE, ([["1/2", shift, "1/3"]], ["1/7"])), UNIT, ["0", "5/7"])
+    sheet = law(network(format_1.CREASE, ([["1/2", shift, "1/3"]], ["1/7"])), UNIT, ["0", "5/7"])
     claims = [("mean", {"axis": 0}), ("covariance", {"axes": [0, 0]})]
     exact = [bounds(quantity, [sheet], **fields)[0] for quantity, fields in claims]
     monkeypatch.setattr(averages, "MAX_EXACT_BITS", 0)

@@ -6,7 +6,9 @@ from base64 import b64decode, b64encode
 from copy import deepcopy
 from fractions import Fraction
 
-from tables import module_names
+from exactgen.kernel.objects import KINDS
+from exactgen.kernel.table import QUANTITIES, RULES
+from exactgen.upgrade.witnesses import W1_RULES
 
 RATIONAL = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?").fullmatch
 TOKEN = re.compile(r"[0-9.]+|\w+|\S").finditer
@@ -41,11 +43,11 @@ WORDS = [
     ("highest", "lowest"),
     ("depth", "width", "connectivity", "largest-weight"),
     ("rademacher", "expected-ipm"),
-    *(sorted(module_names(folder)) for folder in ("objects", "quantities", "rules")),
+    *map(sorted, (KINDS, QUANTITIES, RULES, W1_RULES)),
 ]
 SYMBOLS = [("+", "-", "*", "/", "^"), ("exp", "log", "sqrt", "sin", "cos", "abs"), ("min", "max")]
 OPERANDS = ["0", "1", "2", "3", "0.5", "1e-100", "x", "y", "pi", "(-1)", "(x - 1/2)", "abs(x)", "sqrt(x)"]
-PARTS = {"objects": 8, "witnesses": 7, "claims": 4, "statement": 3}
+PARTS = {"objects": 8, "witnesses": 7, "steps": 9, "claims": 4, "statement": 3}
 
 
 def places(holder, key):

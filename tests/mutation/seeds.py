@@ -1,18 +1,21 @@
-"""Small valid certificates, with every kind of object, quantity and rule among them."""
+"""Small valid certificates, with every kind of object, quantity and rule among them, in both formats."""
 
 import json
-import struct
-from base64 import b64encode
+import pkgutil
 from collections import defaultdict
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from mutation.trials import reset_bounds
+from exactgen.formats.certificates import certificate_of
+from exactgen.kernel.certificate import check
+from exactgen.upgrade.witnesses import Witnesses
+from mutation import examples
 
+RELEASED = Path(__file__).parents[1] / "released" / "format-1"
 STATEMENTS = Path(__file__).parents[2] / "certificates"
-HEAD = {"format": "exactgen-certificate", "version": 1}
-UNIT, HALVES, WHOLE = ["0", "1"], ["0", "1/2", "1"], 2**60
-NORMAL = {"mean": "1/2", "deviation": "1/4"}
+SMALL = 1200  # characters
 
 
 class Seed(NamedTuple):
@@ -20,175 +23,49 @@ class Seed(NamedTuple):
     weight: float
 
 
-def network(*layers, **fields):
-    records = [
-        {
-            "shape": [len(rows), len(rows[0])],
-            "entries": [[i, j, str(x)] for i, row in enumerate(rows) for j, x in enumerate(row) if x],
-            "bias": list(map(str, bias)),
-        }
-        for rows, bias in layers
-    ]
-    return {"kind": "network", "layers": records, **fields}
-
-
-def law(record, *latent):
-    return {"kind": "pushforward", "network": record, "latent": list(latent)}
-
-
-def histogram(weights, *edges):
-    return {"kind": "histogram", "weights": weights} | ({"edges": list(edges)} if edges else {})
-
-
-def points(*rows, **fields):
-    return {"kind": "points", "points": [list(map(str, row)) for row in rows], **fields}
-
-
-def packed(name, code, *numbers):
-    data = b64encode(struct.pack(f"<{len(numbers)}{code}", *numbers)).decode()
-    return {"kind": "points", "dimension": 1, "denominator": "3", name: data}
-
-
-def density(text):
-    return {"kind": "density", "formula": text}
-
-
-def formula(text):
-    return {"kind": "formula", "text": text}
-
-
-def shipped(tails, heads, masses, apexes, heights):
-    fields = {"from": tails, "to": heads, "apexes": apexes}
-    return fields | {"masses": list(map(str, masses)), "heights": list(map(str, heights))}
-
-
-def certificate(quantity, about, *witnesses, **fields):
-    """With one claim, whose bounds are the kernel's."""
-    objects = {}
-    for name, record in zip("abcd", about, strict=False):
-        if "network" in record:
-            objects[f"{name}-network"] = record["network"]
-        objects[name] = record | ({"network": f"{name}-network"} if "network" in record else {})
-    claim = {"quantity": quantity, "of": list("abcd"[: len(about)]), **fields, "lower": "0", "upper": "0"}
-    claim |= {"witness": "w"} if witnesses else {}
-    found = HEAD | {"objects": objects, "claims": [claim], "witnesses": {"w": list(witnesses)} if witnesses else {}}
-    reset_bounds(found)
-    return found
-
-
-FOLD = ([[2, -4, 0], [2, -4, 0], [0, 0, 1]], [0, "-1/2", 0])
-SPLIT = ([[1], [1], [1]], [0, "-1/2", 0])
-ZIGZAG = law(network(SPLIT, FOLD, ([[0, 0, 1], [2, -4, 0]], [0, 0])), UNIT)
-TENT = law(network(SPLIT, ([[0, 0, 1], [2, -4, 0]], [0, 0]), rounded="float32"), UNIT)
-RAMP = law(network(([[1], [1]], ["-1/4", "-1/2"]), ([[1, 2]], ["1/8"])), UNIT)
-CREASE = ([[1, 0], [0, 1], [1, -1]], [0, 0, 0])
-SHEET = law(network(CREASE, ([["1/2", 0, "1/4"], [0, "3/4", 0]], ["1/8", "1/8"])), UNIT, UNIT)
-HEAP = law(network(CREASE, ([[1, "1/2", -1]], [0])), UNIT, ["-1/2", "1"])
-BELL = law(network(([[1]], [0]), ([[1]], [0])), NORMAL)
-SQUASHED = law(network(([[2]], [-1]), squash={"function": "sigmoid", "scale": ["2"], "shift": ["-1/2"]}), UNIT)
-BARS, SQUARE, TILES = histogram([1, 0, 3], ["0", "1/4", "1/2", "1"]), histogram([[1]]), histogram([[1, 2], [3, 4]])
-LEFT, RIGHT = histogram([[1, 2], [0, 0]]), histogram([[0, 0], [1, 2]], HALVES, HALVES)
-PAIR, GRID = points(["1/4", "1/2"], ["3/4", "1/2"], weights=[1, "1"]), {"kind": "grid", "weights": [[1, 0], [2, 1]]}
-DOTS = {"kind": "points", "dimension": 1, "denominator": "4", "numerators": ["1", "3", "3"], "weights": [2, 1, 1]}
-CRITIC = network(([[1, -1], [1, 1]], [0, -1]), ([[1, -2]], [0]))
-
-MOMENTS, LINE, COLUMNS = {"rule": "moments"}, {"rule": "line"}, {"rule": "columns"}
-PLAN = {"rule": "plan", "precision": 2} | shipped([0, 2], [1, 3], [1, 1], [1, 3], [0, 2])
-PIECES = {"rule": "pieces", "rounds": [{"halve": [0]}, {"halve": [0, 1]}]}
-PIECES |= shipped([0, 1, 2, 3], [0, 1, 0, 1], [WHOLE // 4] * 4, [0, 1], [0, 0])
-FAR = {"rule": "pieces", "rounds": []} | shipped([0, 1], [0, 0], [WHOLE // 2] * 2, [0], [0])
-FLUX = {"rule": "flux", "edges": [HALVES] * 2, "exponent": 20, "flux": [2**20 // 3, 2**21 // 3, 0, 0]}
-POTENTIAL = {"rule": "potential", "edges": [HALVES] * 2, "potential": [2**20 * (i // 3) for i in range(9)]}
-RASTER = {"rule": "raster", "box": [UNIT] * 2, "cells": [12, 12], "rest": [MOMENTS, COLUMNS]}
-STAND_IN = {"rule": "stand-in", "side": 0, "noise": 3, "squash": 3, "then": [LINE]}
-
-DISTANCES = {
-    "bernstein": (density("1 + x^2"), BARS, {"rule": "bernstein", "halvings": 6}),
-    "columns": (TILES, histogram([[1, 0, 2]]), COLUMNS),
-    "density": (density("1 + x"), histogram([5, 7]), {"rule": "density", "tolerance": "1/1000"}),
-    "flux": (LEFT, RIGHT, FLUX, POTENTIAL),
-    "flux-on-a-line": (
-        BARS,
-        histogram([1]),
-        FLUX | {"edges": [HALVES], "flux": [2**18]},
-        POTENTIAL | {"edges": [HALVES], "potential": [0, 2**29, 2**30]},
-    ),
-    "line": (RAMP, BARS, LINE),
-    "line-packed": (packed("float64", "d", 0.1, 2.5), packed("int64", "q", 1, -2, 4), LINE),
-    "line-spaced": (HEAP, DOTS, LINE | {"bits": 32, "spacing": "1/64"}),
-    "moments": (SHEET, GRID, MOMENTS),
-    "pieces": (SQUARE, PAIR, PIECES),
-    "pieces-of-a-sheet": (SHEET, points([3, 2]), FAR),
-    "pieces-on-a-line": (histogram([1]), DOTS, PIECES),
-    "plan": (points([0, 0], [10, 1]), points([1, 2], [11, "1/2"]), PLAN),
-    "plan-on-a-grid": (GRID, PAIR, PLAN),
-    "proportional": (density("1 + x"), density("2*x + 2"), {"rule": "proportional"}),
-    "raster": (SHEET, TILES, RASTER | {"cells": [5, 4]}),
-    "raster-on-a-line": (HEAP, BARS, RASTER | {"box": [["-1", "2"]], "cells": [16], "rest": [LINE]}),
-    "same": (histogram([1, 1]), law(network(SPLIT, ([[2, -4, 0]], [0])), UNIT), {"rule": "same"}),
-    "shared-noise": (ZIGZAG, TENT, {"rule": "shared-noise"}),
-    "stand-in-noise": (BELL, BARS, STAND_IN),
-    "stand-in-squash": (DOTS, SQUASHED, STAND_IN | {"side": 1}),
-    "strips": (ZIGZAG, SQUARE, {"rule": "strips", "strips": ["4"]}),
-    "tube": (TENT, TILES, {"rule": "tube", "level": "8/5", "radius": "1/16"}, MOMENTS),
-    "via": (RAMP, DOTS, {"rule": "via", "law": BARS, "first": [LINE], "second": [LINE]}),
-}
-PARTS, EFFORT = {"method": "parts"}, {"boxes": 20, "tolerance": "1/100"}
-WAVE, SIDES = formula("sin(3*x) + abs(x - y)/2"), {"x": UNIT, "y": ["-1", "1"]}
-SQUARES = {"squares": [{"weight": "1", "root": "x - y"}]}
-
-
-def _written():
-    for name, (first, second, *witnesses) in DISTANCES.items():
-        for ground in ("l2", "l1", "linf"):
-            yield f"w1-{name}", certificate("w1", [first, second], *witnesses, ground=ground)
-    for laws in [(RAMP, BARS), (HEAP, RAMP), (GRID, PAIR), (SHEET, TILES), (TENT, ZIGZAG), (LEFT, TILES)]:
-        yield "tv", certificate("tv", laws, PARTS)
-    yield "tv", certificate("tv", [density("1 + x"), BARS], {"method": "cells", "cells": 4, "tolerance": "1/100"})
-    for record in (SHEET, ZIGZAG, BELL, SQUASHED, GRID, density("1 + x*y")):
-        is_line = record in (BELL, SQUASHED)
-        yield "mean", certificate("mean", [record], axis=0)
-        yield "mass", certificate("mass", [record], box=[["1/4", "3/4"], [None, "1/2"]][: 2 - is_line])
-    for record in (SHEET, ZIGZAG):
-        yield "covariance", certificate("covariance", [record], axes=[0, 1])
-    for quantity in ("minimum", "maximum", "integral"):
-        yield quantity, certificate(quantity, [WAVE], EFFORT, box=SIDES)
-    for witness, large in ((SQUARES, "x^2 + y^2"), ({"point": {"x": "1/2", "y": "1/2"}}, "x^2")):
-        about = [formula("2*x*y"), formula(large)]
-        yield "inequality", certificate("inequality", about, witness, box=SIDES, strict="no")
-    yield "ipm", certificate("ipm", [SHEET, TILES, CRITIC])
-    yield "sup-norm", certificate("sup-norm", [CRITIC], box=[UNIT, UNIT])
-    yield "expected-w1", certificate("expected-w1", [BARS], n=3)
-    yield "formula-error", certificate("formula-error", [RAMP["network"], formula("x^2")], box=[UNIT])
-    slopes = {"levels": [None, "0"], "slopes": ["0", "1/2", "1"]}
-    yield "smooth-ipm", certificate("smooth-ipm", [BARS, histogram([1])], slopes)
-
-
 def _alone(whole, claim):
-    """One claim of a certificate, with what it needs."""
+    """One claim of a certificate of format 1, with what it needs."""
     used = {*claim["of"], *(whole["objects"][name].get("network") for name in claim["of"])}
     objects = {name: record for name, record in whole["objects"].items() if name in used}
     witnesses = {name: listed for name, listed in whole["witnesses"].items() if name == claim.get("witness")}
-    return HEAD | {"objects": objects, "claims": [claim], "witnesses": witnesses}
+    return {"format": whole["format"], "version": 1, "objects": objects, "claims": [claim], "witnesses": witnesses}
 
 
-def seeds():
-    """Each quantity and each rule has an equal share. Statements have a tenth together, most of it for small files."""
-    groups, statements = defaultdict(list), {}
-    for group, found in _written():
-        groups[group].append(json.dumps(found))
-    borrowed = defaultdict(set)
-    for path in sorted(STATEMENTS.glob("*.json")):
+def _released():
+    groups, borrowed = defaultdict(list), defaultdict(set)
+    for path in sorted(RELEASED.glob("rules/*.json")):
+        groups[path.stem.rpartition("-")[0]].append(path.read_text(encoding="utf-8"))
+    for path in sorted(RELEASED.glob("statements/*.json")):
         whole = json.loads(path.read_text(encoding="utf-8"))
-        statements[path.stem] = json.dumps(whole)
         for claim in whole["claims"]:
             borrowed[claim["quantity"]].add(json.dumps(_alone(whole, claim)))
     for group, texts in borrowed.items():
         shortest = sorted(texts, key=lambda text: (len(text), text))
-        groups[group] += shortest[:1] + [text for text in shortest[1:] if len(text) < 1200]
+        groups[group] += shortest[:1] + [text for text in shortest[1:] if len(text) < SMALL]
+    return groups
+
+
+def _upgraded(text):
+    checked = check(json.loads(text), Witnesses)
+    return json.dumps(certificate_of(checked.facts, checked.objects))
+
+
+@cache
+def seeds():
+    """Each quantity and each rule has an equal share; format 1 a third of that; statements a tenth together."""
+    released, groups = _released(), defaultdict(list)
+    for group, texts in released.items():
+        groups[group] += map(_upgraded, texts)
+    for module in pkgutil.iter_modules(examples.__path__):
+        for group, fact in import_module(f"{examples.__name__}.{module.name}").facts():
+            groups[group].append(json.dumps(certificate_of([fact], {})))
     found = {
-        f"{group}-{k}": Seed(text, 1 / len(texts)) for group, texts in groups.items() for k, text in enumerate(texts)
+        f"{prefix}{group}-{k}": Seed(text, share / len(texts))
+        for prefix, share, grouped in (("", 1, groups), ("format-1-", 1 / 3, released))
+        for group, texts in grouped.items()
+        for k, text in enumerate(texts)
     }
+    statements = {path.stem: path.read_text(encoding="utf-8") for path in sorted(STATEMENTS.glob("*.json"))}
     sizes = {name: max(len(text), 2000) ** -1.5 for name, text in statements.items()}
-    share = len(groups) / 9 / sum(sizes.values())
+    share = sum(seed.weight for seed in found.values()) / 9 / sum(sizes.values())
     return found | {name: Seed(text, share * sizes[name]) for name, text in statements.items()}

@@ -13,8 +13,9 @@ from unittest.mock import patch
 import inner as eg
 
 from exactgen.kernel import limits
+from exactgen.kernel.certificate import Steps, read_objects
 from exactgen.kernel.facts import Subject
-from exactgen.kernel.objects import named, read_object
+from exactgen.kernel.objects import named
 from exactgen.kernel.records import Record
 from exactgen.kernel.table import QUANTITIES
 from exactgen.statements import find
@@ -69,8 +70,11 @@ def question(certificate, claim):
         record = certificate["objects"][name]
         return record | {"network": spelled(record["network"])} if "network" in record else record
 
-    fields = {key: value for key, value in claim.items() if key not in ("lower", "upper", "witness")}
-    witnesses = certificate["witnesses"].get(claim.get("witness"), [])
+    fields = {key: value for key, value in claim.items() if key not in ("lower", "upper", "witness", "step")}
+    if "step" in claim:
+        witnesses = [certificate["steps"][claim["step"]]]
+    else:
+        witnesses = certificate["witnesses"].get(claim.get("witness"), [])
     hints = [witness["point"] for witness in witnesses if claim["quantity"] == "inequality" and "point" in witness]
     return json.dumps(fields | {"of": list(map(spelled, claim["of"])), "hints": hints}, sort_keys=True)
 
@@ -117,22 +121,27 @@ def _verdict_fate(before, mutant, judgement):
 
 
 def reset_bounds(certificate):
-    """Claim whatever the kernel now finds, so that the mutant does not merely fail its old bounds."""
-    top, known = Record(certificate, "mutant"), {}
+    """Claim whatever the kernel now finds, so that the mutant does not merely fail its old claims."""
+    top = Record(certificate, "mutant")
     with limits.work_budget():
-        objects = top.record("objects")
-        for name in objects:
-            known[name] = read_object(objects.record(name), known)
+        known = read_objects(top.record("objects"))
+        proofs = (Steps if "steps" in certificate else Witnesses)(top, known)
         for claim, written in zip(top.records("claims"), certificate["claims"], strict=True):
             about = [named(name, known, "of") for name in claim.sequence("of")]
-            subject = Subject.of(claim.choice("quantity", QUANTITIES), about, written)
-            found = Witnesses(top, known).fact_for(claim, subject).enclosure.shortened(4096)
+            fact = proofs.fact_for(claim, Subject.of(claim.choice("quantity", QUANTITIES), about, written))
+            if "steps" in certificate:
+                step, subject = written["step"], fact.subject
+                written.clear()
+                written.update(
+                    subject.options, quantity=subject.quantity, of=certificate["steps"][step]["of"], step=step
+                )
+            found = fact.enclosure.shortened(4096)
             written.update(lower=str(found.lower), upper=str(found.upper))
 
 
 def trial(name, text, chance):
     original, mutant = json.loads(text), json.loads(text)
-    names = [list(original["objects"]), list(original["witnesses"])]
+    names = [list(original["objects"]), list(original.get("witnesses", []))]
     while json.dumps(mutant) == text:
         for _ in range(chance.choice([1, 1, 1, 2, 3])):
             edit(chance, mutant, names)

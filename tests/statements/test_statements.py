@@ -85,6 +85,9 @@ def test_a_swapped_target_network_or_noise(certificate):
 
 def test_a_swapped_norm(certificate):
     certificate["claims"][-1] |= {"ground": "linf", "lower": "0"}
+    rejected(certificate, "its step is about another number")
+    for step in certificate["steps"]:
+        step |= {"ground": "linf"} if "ground" in step else {}
     rejected(certificate, "claim that is missing: w1, ground l2")
 
 

@@ -1,9 +1,7 @@
 """The rules that serve any quantity. What they conclude has the quantity and the options of the first premise."""
 
-import re
 from collections.abc import Sequence
 
-from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Fact, Measured
@@ -25,8 +23,7 @@ def loosen(about: Sequence[Object], fields: Record, premise: Fact) -> Measured:
     lower, upper, found = fields.rational("lower"), fields.rational("upper"), premise.enclosure
     for end, is_proved in (("lower", lower <= found.lower), ("upper", found.upper <= upper)):
         if not is_proved:
-            subject = re.sub(r"\{([0-9]+)\}", lambda slot: f"object {int(slot[1]) + 1}", premise.wording)
-            raise Rejected(f"{fields.place}: the {end} bound is not proved: {subject} is {in_words(found)}")
+            raise Rejected(f"{fields.place}: the {end} bound is not proved")
     return Measured(Enclosure(lower, upper), premise.wording)
 
 

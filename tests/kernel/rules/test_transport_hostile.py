@@ -8,8 +8,8 @@ import inner as eg
 import numpy as np
 import pytest
 from faults.transport import SHEET, SQUARE, UNIT, between, points
-from mutation.seeds import certificate, histogram, law, network, shipped
 
+from format_1 import certificate, histogram, law, network, shipped
 from oracles import line
 
 GROUNDS = ("l2", "l1", "linf")

@@ -67,7 +67,16 @@ QUANTITIES["w1"] = Quantity("two laws", "The Wasserstein-1 distance", "README", 
 RULES["moments"] = Rule("w1", "distances.moments", "two bounded laws", "README")
 RULES["same"] = Rule("w1", "distances.same", "two laws at total variation 0", "line", premises=1)
 
-RULES["strips"] = Rule("w1", "curves.strips.bound", "a curve and a histogram", "curves", {"strips": ["positive"]})
+_STRIPS, _PATH = {"strips": ["positive"]}, {"times": ["rational"], "path": [["rational"]]}
+_STEP = {"by": ["rational"], "count": "positive", "axis": "index", "stride": "integer"}
+_COMB = {"mass": "positive", **_PATH, "steps": [_STEP], "block": "index", "first": ["rational"]}
+_RIDGE = {"block": "index", "heights": ["rational"], "values": ["rational"]}
+RULES["strips"] = Rule(
+    "w1", "curves.strips.bound", "a curve and a histogram", "curves", {**_STRIPS, "falling?": [["index"]]}
+)
+RULES["combs"] = Rule(
+    "w1", "curves.combs.bound", "a curve and a histogram", "curves", {**_STRIPS, "combs": [_COMB], "ridges?": [_RIDGE]}
+)
 RULES["tube"] = Rule(
     "w1", "curves.tube.bound", "a curve and a histogram", "curves", {"level": "not-negative", "radius": "not-negative"}
 )

@@ -45,7 +45,8 @@ def generator_evidence(law: Pushforward, generator: Generator, target: Law) -> E
     histogram, is_line = generator.histogram, target.dimension == 1
     if is_line and isinstance(target, Histogram):
         return w1_evidence(law, target)
-    near = w1_evidence(law, histogram) if is_line else strip_evidence(law, histogram, generator.strips)
+    is_built = law.network is generator.network
+    near = w1_evidence(law, histogram) if is_line else strip_evidence(law, histogram, generator.strips, "l2", is_built)
     if histogram is target:
         return near
     evidence = Evidence(law, target)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import pairwise
 from math import prod
@@ -9,15 +10,19 @@ from math import prod
 import numpy as np
 
 from exactgen.formats.values import masses
-from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, total
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, sqrt, total
+from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Witness
-from exactgen.kernel.geometry.profiles import interpolated
+from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_CELLS
-from exactgen.kernel.rules.curves.combs import cell_of, place
+from exactgen.kernel.rules.curves.blocks import Blocks
+from exactgen.search.combs import FEW, Placed, cell_of, combs_witness, place, written_counts
 from exactgen.search.evidence import Evidence
+
+_NEAR = Q(1, 100)
 
 
 def _strip(run: Strand, axis: int) -> tuple[Q, int]:
@@ -37,16 +42,23 @@ def _runs(law: Pushforward) -> list[Strand]:
     return sorted((run for strand in law.strands for run in strand.monotone_runs()), key=lambda run: run.mass)
 
 
+def _interlaced(runs: Sequence[Strand], grid: Histogram, count: int) -> int:
+    """By what factor the curve has more sweeps than its steps suggest: families that were not merged may interlace."""
+    climbed = total(run.copies * (run.coordinates[-1][-1] - run.coordinates[-1][0]) for run in runs).upper
+    factor = climbed / ((grid.edges[-1][-1] - grid.edges[-1][0]) * grid.shape[0] * count)
+    return int(round(factor)) if grid.dimension == 2 and factor > 1 and abs(factor - round(factor)) < _NEAR else 1
+
+
 def guess_strips(law: Pushforward, grid: Histogram) -> list[int]:
     """For each cell, the number of strips that its heaviest run suggests."""
     axis, counts = grid.dimension - 2, {}
-    for run in _runs(law):
+    for run in (runs := _runs(law)):
         cell, width = cell_of(run, grid), _strip(run, axis)[0]
         cuts = grid.edges[axis]
         counts[cell] = max(1, int(round((cuts[cell[axis] + 1] - cuts[cell[axis]]) / width))) if width else 1
     (usual, votes), *_ = Counter(counts.values()).most_common()
     if len(counts) < grid.weights.size or votes == len(counts):
-        return [usual]
+        return [usual * _interlaced(runs, grid, usual)]
     return [counts[cell] for cell in np.ndindex(grid.shape)]
 
 
@@ -67,11 +79,11 @@ def guess_histogram(law: Pushforward) -> Histogram | None:
         return None
     grid = Histogram(np.ones(shape, dtype=np.int64), [*edges, heights])
     weights = np.full(shape, ZERO, dtype=object)
-    for run, cell, *_ in place(law.strands, grid, guess_strips(law, grid)):
+    for run, *_ in place(law.strands, Blocks(grid, guess_strips(law, grid))):
         ys = run.coordinates[-1]
         if ys[0] < ys[-1]:
-            times = interpolated(ys, run.times, [min(max(height, ys[0]), ys[-1]) for height in heights])
-            weights[cell[:-1]] += [run.mass * (end - start) for start, end in pairwise(times)]
+            times = Polyline(ys, run.times).at(heights)
+            weights[cell_of(run, grid)[:-1]] += [run.mass * (end - start) for start, end in pairwise(times)]
     return Histogram(masses(weights), grid.edges) if weights.any() else None
 
 
@@ -98,9 +110,61 @@ def _root(value: Q, degree: int) -> Q:
     return Q(float(value / Q(2) ** (shift * degree)) ** (1 / degree)) * Q(2) ** shift
 
 
-def strip_evidence(law: Pushforward, target: Histogram, strips: Sequence[int], ground: str = "l2") -> Evidence:
+def _keeps_to_strips(part: Placed, blocks: Blocks) -> bool:
+    """Does no point stray half a strip from its own? Otherwise the rule `strips` may have to list translates."""
+    for axis, ((edge, width), first) in enumerate(zip(blocks.first_strip(part.block), part.firsts, strict=True)):
+        steps = zip(part.run.steps, part.moves, strict=True)
+        drift = sum(
+            (count - 1) * abs(by[axis] - (along == axis) * stride * width) for (by, count), (along, stride) in steps
+        )
+        xs, middle = part.run.coordinates[axis], edge + first * width + width / 2
+        if max(max(xs) - middle, middle - min(xs)) + drift >= width:
+            return False
+    return all(
+        stride % 2 == 0 or count <= FEW for (_, count), (_, stride) in zip(part.run.steps, part.moves, strict=True)
+    )
+
+
+def _falling(placed: Sequence[Placed], blocks: Blocks) -> list[list[int]]:
+    """Per axis, the blocks where most of the mass falls in the even strips and rises in the odd ones."""
+    votes: list[dict[int, Q]] = [{} for _ in blocks.target.edges[1:]]
+    for run, block, firsts, _ in placed:
+        changes = [values[-1] - values[0] for values in run.coordinates]
+        for tally, first, (a, b) in zip(votes, firsts, pairwise(changes), strict=True):
+            tally[block] = tally.get(block, ZERO) + (run.mass if (a * b < 0) != first % 2 else -run.mass)
+    return [sorted(block for block, lead in tally.items() if lead > 0) for tally in votes]
+
+
+def _even_sweep(blocks: Blocks, ground: str) -> Q:
+    """The upper bound for a curve that sweeps every strip evenly, and matches the histogram."""
+    masses = blocks.target.weights.reshape(blocks.size, -1).sum(axis=1).tolist()
+    widths = [
+        (Q(mass, blocks.target.total), width) for i, mass in enumerate(masses) for _, width in blocks.first_strip(i)
+    ]
+    along_axes = total(mass * width / 3 for mass, width in widths).upper
+    return along_axes if ground == "l1" else min(along_axes, sqrt(total(m * w * w / 6 for m, w in widths).upper).upper)
+
+
+def _add_sweeps(evidence: Evidence, law: Pushforward, blocks: Blocks) -> None:
+    """By `strips`, whose witness is tiny. The curve is written out for `combs` only where that gains something."""
+    placed, upper = place(law.strands, blocks), None
+    if all(_keeps_to_strips(part, blocks) for part in placed):
+        falling = {"falling": found} if any(found := _falling(placed, blocks)) else {}
+        with suppress(LimitExceeded):
+            upper = evidence.add({"rule": "strips", "strips": written_counts(blocks.counts), **falling}).upper
+    if upper is None or upper > (1 + _NEAR) * _even_sweep(blocks, evidence.ground):
+        evidence.add({"rule": "combs", **combs_witness(placed, blocks)})
+
+
+def strip_evidence(
+    law: Pushforward, target: Histogram, strips: Sequence[int], ground: str = "l2", is_built: bool = False
+) -> Evidence:
+    """`is_built` tells that the network is an exact generator for this target, with these strips."""
     evidence = Evidence(law, target, ground)
-    evidence.add({"rule": "strips", "strips": [str(Q(count)) for count in strips]})
+    if is_built and len(strips) == 1:
+        evidence.add({"rule": "strips", "strips": written_counts(strips)})
+    else:
+        _add_sweeps(evidence, law, Blocks(target, strips))
     if not evidence.meets(Q(1, 8)):
         evidence.add(tube_witness(law, target))
     return evidence

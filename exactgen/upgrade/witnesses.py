@@ -16,7 +16,7 @@ W1_RULES = {
     "via": "witnesses.via",
     "moments": "witnesses.unchanged",
     "same": "witnesses.same",
-    "strips": "witnesses.unchanged",
+    "strips": "curves.strips",
     "tube": "witnesses.unchanged",
     "columns": "witnesses.unchanged",
     "line": "witnesses.unchanged",

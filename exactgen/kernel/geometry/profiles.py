@@ -157,22 +157,3 @@ def absolute_mass(profile: Profile) -> Enclosure:
     """The mass of the positive part plus that of the negative part. For μ − ν this is twice TV(μ, ν)."""
     spread = ((right - left) * _mean_size(a, b) for left, right, a, b in profile.densities())
     return total([*spread, *(abs(mass) for _, mass in profile.atoms())])
-
-
-def interpolated(knots: Sequence[Q], values: Sequence[Q], places: Sequence[Q]) -> list[Q]:
-    """A continuous piecewise-linear function at increasing places within its strictly increasing knots."""
-    spend(8 * len(places) + len(knots), bits(values[-1]))
-    result, piece = [], 1
-    for place in places:
-        while knots[piece] < place:
-            piece += 1
-        left, right = knots[piece - 1], knots[piece]
-        result.append(values[piece] - (values[piece] - values[piece - 1]) * (right - place) / (right - left))
-    return result
-
-
-def integral_of_square(levels: Sequence[Q], values: Sequence[Q]) -> Q:
-    """∫ v² dF, where F and v are both linear between the same knots."""
-    spend(8 * len(levels), bits(values[len(values) // 2]))
-    pieces = zip(pairwise(levels), pairwise(values), strict=True)
-    return sum(((after - before) * (a * (a + b) + b * b) for (before, after), (a, b) in pieces), ZERO) / 3

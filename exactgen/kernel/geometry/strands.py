@@ -3,13 +3,17 @@
 point(t, k) = path(t) + Σ k_i·r_i        t uniform on [0, 1], each k_i uniform on 0..m_i − 1
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise, product
 from math import prod
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Q, longest_bits, total
+from gmpy2 import cmp
+
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, longest_bits, total
+from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.limits import MAX_VERTICES, spend, within
 
 Step = tuple[tuple[Q, ...], int]  # (r, m)
@@ -60,12 +64,12 @@ class Strand:
         self.pay(3)
         return self.copies * total(variation(values) for values in self.coordinates).upper
 
-    def monotone_runs(self) -> Iterator["Strand"]:
-        """Cut wherever the last coordinate turns, starts or stops; each run is oriented upward."""
+    def monotone_runs(self, everywhere: bool = False) -> Iterator["Strand"]:
+        """Cut wherever the last coordinate, or any, turns, starts or stops; each run is oriented upward."""
         self.pay(1)
-        first = 0
-        for direction, run in groupby((b > a) - (b < a) for a, b in pairwise(self.coordinates[-1])):
-            last = first + sum(1 for _ in run)
+        first, watched = 0, self.coordinates if everywhere else self.coordinates[-1:]
+        for (*_, direction), run in groupby(zip(*(map(cmp, values[1:], values) for values in watched), strict=True)):
+            last = first + len(list(run))
             times, order = self.times[first : last + 1], direction or 1
             start, duration = times[::order][0], times[-1] - times[0]
             if start != 0 or duration != 1:
@@ -74,6 +78,30 @@ class Strand:
             coordinates = [values[first : last + 1][::order] for values in self.coordinates]
             yield Strand(self.mass * duration, times, coordinates, self.steps)
             first = last
+
+    def cut_at(self, axis: int, value: Q) -> list["Strand"]:
+        """Before and after the path passes this value of a strictly monotone coordinate."""
+        self.pay(4)
+        xs, times = self.coordinates[axis], self.times
+        order = 1 if xs[0] < xs[-1] else -1
+        time = Polyline(xs[::order], times[::order])(value)
+        before, after = bisect_left(times, time), bisect_right(times, time)
+        head = [[*values[:before], Polyline(times, values)(time)] for values in self.coordinates]
+        tail = [[start[-1], *values[after:]] for start, values in zip(head, self.coordinates, strict=True)]
+        return [
+            Strand(self.mass * time, [*(t / time for t in times[:before]), ONE], head, self.steps),
+            Strand(self.mass * (1 - time), [ZERO, *((t - time) / (1 - time) for t in times[after:])], tail, self.steps),
+        ]
+
+    def cut_step(self, index: int, drift: Q, low: Q, high: Q) -> list["Strand"]:
+        """Cut the range of one step, as `settling_ranges` does."""
+        self.pay(3)
+        (step, count), parts = self.steps[index], []
+        for first, number in settling_ranges(count, drift, low, high):
+            path = [[x + first * by for x in values] for values, by in zip(self.coordinates, step, strict=True)]
+            steps = [*self.steps[:index], *[(step, number)] * (number > 1), *self.steps[index + 1 :]]
+            parts.append(Strand(self.mass * Q(number, count), self.times, path, steps))
+        return parts
 
     def unfolded(self, keep: Sequence[int] = ()) -> Iterator["Strand"]:
         """The translates one by one, except along the steps whose indices are in `keep`."""
@@ -92,6 +120,17 @@ class Strand:
                 shift = sum(k * step[axis] for k, (step, _) in zip(ks, listed, strict=True))
                 moved.append([value + shift for value in values])
             yield replace(part, coordinates=moved)
+
+
+def settling_ranges(count: int, drift: Q, low: Q, high: Q) -> list[tuple[int, int]]:
+    """Two or three ranges (first, number) that make up 0..count − 1; any would be sound.
+
+    A value lies in [low, high] and moves by `drift` with each k. They end where its sign gets settled, or halfway.
+    """
+    before, after = (-low, high) if drift > 0 else (high, -low)
+    cuts = {int(count + (-after // abs(drift))), int(-(-before // abs(drift)))}
+    cuts = {cut for cut in cuts if 0 < cut < count} or {count // 2}
+    return [(first, end - first) for first, end in pairwise([0, *sorted(cuts), count])]
 
 
 def variation(values: Sequence[Q]) -> Q:

@@ -10,7 +10,7 @@ from operator import itemgetter, mul
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits
-from exactgen.kernel.geometry.strands import Strand
+from exactgen.kernel.geometry.strands import Strand, settling_ranges
 from exactgen.kernel.limits import MAX_BITS, MAX_FAMILIES, MAX_VERTICES, spend, within
 from exactgen.kernel.networks.families import Family, merged, moved, scaled
 from exactgen.kernel.networks.network import Layer, Network, Vector, relu
@@ -41,14 +41,10 @@ def _split(family: Family, neuron: int, low: Q, high: Q) -> list[Family]:
     reaches = [abs(step.get(neuron, ZERO)) * (count - 1) for step, count in family.steps]
     place = reaches.index(max(reaches))
     step, count = family.steps[place]
-    before, after = (-low, high) if step[neuron] > 0 else (high, -low)
-    size = abs(step[neuron])
-    cuts = {int(count + (-after // size)), int(-(-before // size))}
-    cuts = {cut for cut in cuts if 0 < cut < count} or {count // 2}
     parts = []
-    for first, end in pairwise([0, *sorted(cuts), count]):
-        steps = family.steps[:place] + [(step, end - first)] * (end - first > 1) + family.steps[place + 1 :]
-        mass = family.mass * Q(end - first, count)
+    for first, number in settling_ranges(count, step[neuron], low, high):
+        steps = family.steps[:place] + [(step, number)] * (number > 1) + family.steps[place + 1 :]
+        mass = family.mass * Q(number, count)
         parts.append(Family(mass, moved(family.start, first, step), family.direction, steps))
     return parts
 

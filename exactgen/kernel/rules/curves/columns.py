@@ -49,21 +49,29 @@ def _overlay(shares: Sequence[tuple[Q, Column]], axis: int = 0) -> Iterator[Prof
         yield from _overlay(slab, axis + 1)
 
 
+def diameter(boxes: Sequence[Box], ground: str) -> Q:
+    """At least that of the least box that holds them all."""
+    sides = zip(*boxes, strict=True)
+    return norm((max(high for _, high in side) - min(low for low, _ in side) for side in sides), ground).upper
+
+
+def carrying_cost(shares: Sequence[tuple[Q, Column]], ceiling: Q, across: Q) -> Q:
+    """Over each box, carry Σ share·column up to the ceiling, at cost ∫|F|, and charge across/2 for what arrives."""
+    cost = ZERO
+    for difference in _overlay(shares):
+        onward = abs(difference.mass) * (ceiling - difference.knots[-1] + across / 2)
+        cost += round_up(total([area(difference).upper, onward]).upper)
+    return cost
+
+
 def transport_cost(first: Sequence[Column], second: Sequence[Column], ground: str) -> Q:
     """An upper bound on W1 between two mixtures, zero if they are the same law.
 
-    Over each box, carry the difference upward to a common ceiling, at cost ∫|F|. What arrives there has
-    total zero; half of its absolute mass moves, each part by at most the diameter of all the bases.
+    What arrives at the ceiling has total zero, so half of its absolute mass moves, by at most the bases' diameter.
     """
-    columns = [*first, *second]
-    ceiling = max(column.profile.knots[-1] for column in columns)
-    sides = zip(*(column.base for column in columns), strict=True)
-    diameter = norm((max(high for _, high in side) - min(low for low, _ in side) for side in sides), ground)
-    cost = ZERO
-    for difference in _overlay([(ONE, column) for column in first] + [(-ONE, column) for column in second]):
-        onward = abs(difference.mass) * (ceiling - difference.knots[-1] + diameter.upper / 2)
-        cost += round_up(total([area(difference).upper, onward]).upper)
-    return cost
+    shares = [(ONE, column) for column in first] + [(-ONE, column) for column in second]
+    ceiling = max(column.profile.knots[-1] for _, column in shares)
+    return carrying_cost(shares, ceiling, diameter([column.base for _, column in shares], ground))
 
 
 @bounds_w1

@@ -1,129 +1,93 @@
-"""A curve placed in vertical strips, and the redraw that spreads it evenly across them.
-
-Write a point as (x, y), y being the last coordinate. Each cell of a histogram is cut into equal strips along
-every axis of x. A comb is a strand whose translate k is assigned to the strip first + k·stride on each axis.
-Any assignment is sound: a poor one only costs more.
-"""
+"""A curve against a histogram, where the witness lists the curve as combs, and gives each its strips."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from math import prod
+from operator import itemgetter
+from typing import Any
 
-from exactgen.kernel.arithmetic.numbers import HALF, ZERO, Q, bits, round_up, sqrt
-from exactgen.kernel.geometry.profiles import Profile, combined, integral_of_square
+from exactgen.kernel.arithmetic.numbers import HALF, ZERO, Enclosure, Q, bits
+from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.geometry.polylines import Polyline
+from exactgen.kernel.geometry.profiles import Profile, combined
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram
-from exactgen.kernel.limits import MAX_FAMILIES, spend, within
-from exactgen.kernel.rules.curves.columns import Column
-
-MAX_STRIDE = 4
-SWEEP = 2  # the stride of a curve that goes up one strip and down the next
-FEW = 8  # a longer stride is listed if it has at most this many translates: its combs may interlace with any others
-
-
-class Teeth(NamedTuple):
-    """On one axis, the intervals [left, left + width] + k·stride·width for 0 ≤ k < number."""
-
-    left: Q
-    width: Q
-    stride: int
-    number: int
-
+from exactgen.kernel.limits import MAX_FAMILIES, MAX_VERTICES, spend, within
+from exactgen.kernel.objects import Law
+from exactgen.kernel.records import Record, rationals
+from exactgen.kernel.rules.curves.blocks import MAX_STRIDE, Blocks, Comb, Teeth, read_blocks, redraw_cost, tidy
+from exactgen.kernel.rules.curves.columns import Column, histogram_columns, transport_cost
+from exactgen.kernel.rules.curves.zigzag import zigzag_bound
+from exactgen.kernel.rules.distances import between, bounds_w1, either_order
+from exactgen.kernel.views import Curve
 
 Parts = dict[tuple[Teeth, ...], list[Profile]]
 
 
-class Comb(NamedTuple):
-    run: Strand  # y is monotone, and does not depend on k
-    cell: tuple[int, ...]
-    teeth: tuple[Teeth, ...]
-    offsets: list[list[Q]]  # per axis, x minus the middle of its strip at each vertex, averaged over k
-    scatter: list[Q]  # per axis, the variance over k of that offset
+def _read_comb(record: Record, blocks: Blocks) -> Comb:
+    d, steps, moves = blocks.target.dimension, [], []
+    with record:
+        mass, times, firsts = record.rational("mass"), record.rationals("times"), record.rationals("first", d - 1)
+        path = [rationals(values, record.at("path"), len(times)) for values in record.sequence("path", d)]
+        if mass <= 0 or len(times) < 2 or any(first.denominator != 1 for first in firsts):
+            raise Malformed(f"{record.place}: expected a positive mass, two vertices or more, and whole strip numbers")
+        for step in record.records("steps"):
+            with step:
+                by, count = tuple(step.rationals("by", d)), step.rational("count")
+                axis, stride = step.integer("axis", 0, d - 2), step.integer("stride", -MAX_STRIDE, MAX_STRIDE)
+            if by[-1] or count < 2 or count.denominator != 1:
+                raise Malformed(f"{step.place}: a step must leave the last coordinate alone, and count from 2 up")
+            if stride and any(along == axis and other for along, other in moves):
+                raise Malformed(f"{step.place}: only one step may move the strip along each axis")
+            steps.append((by, int(count)))
+            moves.append((axis, stride))
+        block = record.integer("block", 0, blocks.size - 1)
+    return blocks.comb(Strand(mass, times, path, steps), block, list(map(int, firsts)), moves)
 
 
-def cell_of(run: Strand, grid: Histogram) -> tuple[int, ...]:
-    """The cell nearest to the point halfway between the ends of the first translate."""
-    places = zip(run.coordinates, grid.edges, strict=True)
-    return tuple(bisect_right(cuts, (x[0] + x[-1]) / 2, 1, len(cuts) - 1) - 1 for x, cuts in places)
+def _net(entries: Sequence[Any], key: Callable[[Any], Any], mass: Callable[[Any], Q]) -> list[tuple[Any, Q]]:
+    """One entry for each key whose masses do not cancel, with their sum."""
+    groups = (list(group) for _, group in groupby(sorted(entries, key=key), key))
+    return [(group[0], net) for group in groups if (net := sum(map(mass, group), ZERO))]
 
 
-def _strides(run: Strand, widths: Sequence[Q]) -> dict[int, tuple[int, int]]:
-    """For each step that can stay folded, its axis and its signed stride there (0 if it keeps its strip)."""
-    strides: dict[int, tuple[int, int]] = {}
-    taken = set()
-    for index in sorted(range(len(run.steps)), key=lambda index: -run.steps[index][1]):
-        (*across, rise), count = run.steps[index]
-        shifts = [int((4 * abs(x) + width) // (4 * width)) for x, width in zip(across, widths, strict=True)]
-        axis = shifts.index(max(shifts))
-        longest = MAX_STRIDE if count > FEW else SWEEP
-        if rise or sum(shifts) > shifts[axis] or shifts[axis] > longest or (shifts[axis] and axis in taken):
-            continue
-        strides[index] = (axis, shifts[axis] if across[axis] > 0 else -shifts[axis])
-        if shifts[axis]:
-            taken.add(axis)
-    return strides
+def _cancels(signed: list[Strand]) -> bool:
+    """Is this signed mixture shown to be zero? Steps that the two signs hold in unequal mass are listed."""
+    while True:
+        within(len(signed), 2 * MAX_FAMILIES, "families of segments")
+        for run in signed:
+            run.pay(20)
+        alike = _net(signed, lambda run: (run.coordinates, run.times, sorted(run.steps)), lambda run: run.mass)
+        signed = [replace(run, mass=net) for run, net in alike]
+        held = [(step, run.mass) for run in signed for step in run.steps]
+        uneven = [step for (step, _), _ in _net(held, itemgetter(0), itemgetter(1))]
+        if not uneven:
+            return not signed
+        spend(len(held) * len(uneven))
+        kept = [[index for index, step in enumerate(run.steps) if step not in uneven] for run in signed]
+        listed = (
+            run.copies // prod(run.steps[i][1] for i in keep) * run.size for run, keep in zip(signed, kept, strict=True)
+        )
+        within(sum(listed), 2 * MAX_VERTICES, "pieces to list one by one")
+        signed = [part for run, keep in zip(signed, kept, strict=True) for part in run.unfolded(keep)]
 
 
-def _combs(run: Strand, grid: Histogram, strips: Sequence[int]) -> Iterator[Comb]:
-    cell, flat = cell_of(run, grid), 0
-    for index, cells in zip(cell, grid.shape, strict=True):
-        flat = flat * cells + index
-    count = strips[flat % len(strips)]
-    widths = [(cuts[i + 1] - cuts[i]) / count for cuts, i in zip(grid.edges[:-1], cell, strict=False)]
-    spend(200 + 20 * len(widths) * len(run.steps), bits(widths[0]))
-    strides = _strides(run, widths)
-    if len(strides) < len(run.steps):
-        for part in run.unfolded(keep=sorted(strides)):
-            yield from _combs(part, grid, strips)
-        return
-    teeth, offsets, scatter = [], [], []
-    for axis, width in enumerate(widths):
-        xs, edge = run.coordinates[axis], grid.edges[axis][cell[axis]]
-        left = edge + ((xs[0] + xs[-1]) / 2 - edge) // width * width
-        middle, variance, row = left + width / 2, ZERO, Teeth(left, width, 1, 1)
-        for index, (step, number) in enumerate(run.steps):
-            stride = strides[index][1] if strides[index][0] == axis else 0
-            drift = step[axis] - stride * width
-            middle -= drift * (number - 1) / 2
-            variance += drift * drift * (number * number - 1) / 12
-            if stride:
-                row = Teeth(left + min(stride, 0) * (number - 1) * width, width, abs(stride), number)
-        teeth.append(row)
-        offsets.append([x - middle for x in xs])
-        scatter.append(variance)
-    yield Comb(run, cell, tuple(teeth), offsets, scatter)
-
-
-def place(strands: Sequence[Strand], grid: Histogram, strips: Sequence[int]) -> list[Comb]:
-    """`strips` is one count for all cells, or one per cell with the last index running fastest."""
-    combs = []
-    for strand in strands:
-        for run in strand.monotone_runs():
-            for comb in _combs(run, grid, strips):
-                combs.append(comb)
-                within(len(combs), MAX_FAMILIES, "families of segments")
-    return combs
-
-
-def redraw_cost(combs: Sequence[Comb], ground: str) -> Q:
-    """An upper bound on the mean distance moved when x is drawn afresh, uniformly in its strip.
-
-    From offset v in a strip of width δ, the mean move is at most v²/δ + δ/4 (with equality inside the
-    strip), and its mean square is v² + δ²/12.
-    """
-    along_axes = mean_square = ZERO
-    for comb in combs:
-        for teeth, offsets, scatter in zip(comb.teeth, comb.offsets, comb.scatter, strict=True):
-            square = integral_of_square(comb.run.times, offsets) + scatter
-            along_axes = _tidy(along_axes + comb.run.mass * (square / teeth.width + teeth.width / 4))
-            mean_square = _tidy(mean_square + comb.run.mass * (square + teeth.width**2 / 12))
-    return along_axes if ground == "l1" else min(along_axes, sqrt(mean_square).upper)
-
-
-def _tidy(bound: Q) -> Q:
-    """Keep a running upper bound exact while its numerator is short."""
-    return round_up(bound) if bound.numerator.bit_length() > 4096 else bound
+def _read_ridges(witness: Record, blocks: Blocks) -> list[Polyline | None]:
+    if blocks.target.dimension > 2 or blocks.are_cells:
+        raise Malformed(f"{witness.at('ridges')}: ridges are for the plane, and a single number of strips")
+    ridges: list[Polyline | None] = [None] * blocks.size
+    for record in witness.records("ridges"):
+        with record:
+            block, heights = record.integer("block", 0, blocks.size - 1), record.rationals("heights")
+            values, ((_, width),) = record.rationals("values", len(heights)), blocks.first_strip(block)
+        if ridges[block] or len(heights) < 2 or any(low >= high for low, high in pairwise(heights)):
+            raise Malformed(f"{record.place}: a column has at most one ridge, of two or more increasing heights")
+        if 2 * max(map(abs, values)) > width:
+            raise Rejected(f"{record.place}: the ridge leaves its strip")
+        ridges[block] = Polyline(heights, values)
+    return ridges
 
 
 def _aligned(parts: Parts, axis: int) -> dict[tuple[Teeth, ...], Profile]:
@@ -132,7 +96,7 @@ def _aligned(parts: Parts, axis: int) -> dict[tuple[Teeth, ...], Profile]:
     for teeth in sorted(parts):
         _, width, stride, number = teeth[axis]
         elsewhere = (teeth[:axis], teeth[axis + 1 :])
-        groups.setdefault((elsewhere, width, stride if number > 1 else SWEEP), []).append(teeth)
+        groups.setdefault((elsewhere, width, stride if number > 1 else 2), []).append(teeth)
     pieces: Parts = {}
     for (_, width, stride), group in groups.items():
         origin = group[0][axis].left
@@ -158,8 +122,7 @@ def redrawn(combs: Sequence[Comb]) -> tuple[list[Column], Q]:
     """
     parts: Parts = {}
     for comb in combs:
-        profile = Profile(comb.run.coordinates[-1], comb.run.times).scaled(comb.run.mass)
-        parts.setdefault(comb.teeth, []).append(profile)
+        parts.setdefault(comb.teeth, []).append(comb.profile())
     cost = ZERO
     for axis in range(len(combs[0].teeth)):
         waiting, parts = _aligned(parts, axis), {}
@@ -174,7 +137,7 @@ def redrawn(combs: Sequence[Comb]) -> tuple[list[Column], Q]:
                 for other in others:
                     del waiting[other]
             else:
-                cost = _tidy(cost + profile.mass * (stride - 1) * width * HALF)
+                cost = tidy(cost + profile.mass * (stride - 1) * width * HALF)
             solid = Teeth(left, width * stride * number, 1, 1)
             parts.setdefault((*before, solid, *after), []).append(profile)
     columns = [
@@ -182,3 +145,22 @@ def redrawn(combs: Sequence[Comb]) -> tuple[list[Column], Q]:
         for teeth, profiles in parts.items()
     ]
     return columns, cost
+
+
+@bounds_w1
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
+    curve, target = either_order(first, second, Curve, Histogram, witness)
+    blocks = read_blocks(target, witness)
+    combs = [_read_comb(record, blocks) for record in witness.records("combs")]
+    # This also shows that each comb's times increase from 0 to 1, and that its y rises strictly or is constant.
+    own = [replace(run, mass=-run.mass) for strand in curve.strands for run in strand.monotone_runs()]
+    if not _cancels([*own, *(comb.run for comb in combs)]):
+        raise Rejected(f"{witness.at('combs')}: these are not shown to make up the law of the curve")
+    (solid, stretching), columns = redrawn(combs), histogram_columns(target)
+    upper = redraw_cost(combs, ground) + stretching + transport_cost(solid, columns, ground)
+    if "ridges" not in witness:
+        return between(ZERO, upper)
+    wanted = [profile for _, profile in columns]
+    return between(
+        zigzag_bound([[comb] for comb in combs], _read_ridges(witness, blocks), wanted, blocks, ground), upper
+    )

@@ -10,7 +10,7 @@ from math import prod
 import numpy as np
 
 from exactgen.formats.values import masses
-from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, sqrt, total
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, round_up, sqrt, total
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.geometry.polylines import Polyline
@@ -102,7 +102,8 @@ def tube_witness(law: Pushforward, target: Histogram) -> Witness:
     side = min([_root(room / level, d), *([_root(room / (level * length), d - 1)] if length else [])])
     while level * (side**d + length * side ** (d - 1)) > room * Q(33, 32):
         side *= Q(31, 32)
-    return {"rule": "tube", "level": str(round_down(level, 24)), "radius": str(round_down(side / 2, 24))}
+    chosen = {"level": round_down(level, 24), "radius": round_down(side / 2, 24), "length": round_up(length, 64)}
+    return {"rule": "tube"} | {name: str(value) for name, value in chosen.items()}
 
 
 def _root(value: Q, degree: int) -> Q:

@@ -10,6 +10,8 @@ from exactgen.kernel.rules.curves.blocks import read_blocks
 from exactgen.kernel.rules.distances import either_order
 from exactgen.kernel.views import Curve
 from exactgen.search.combs import combs_witness, place
+from exactgen.upgrade.witnesses import fields_of
+from exactgen.kernel.arithmetic.numbers import total
 
 
 def strips(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
@@ -19,3 +21,10 @@ def strips(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
     return derive(
         "combs", laws, combs_witness(place(curve.strands, blocks), blocks) | {"ground": ground}, (), witness.place
     )
+
+
+def tube(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
+    """The witness does not give the length."""
+    curve, _ = either_order(laws[0], laws[1], Curve, Histogram, witness)
+    length = total(strand.length() for strand in curve.strands).upper
+    return derive("tube", laws, fields_of(witness, "rule", ground=ground, length=str(length)), (), witness.place)

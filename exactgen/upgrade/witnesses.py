@@ -17,7 +17,7 @@ W1_RULES = {
     "moments": "witnesses.unchanged",
     "same": "witnesses.same",
     "strips": "curves.strips",
-    "tube": "witnesses.unchanged",
+    "tube": "curves.tube",
     "columns": "witnesses.unchanged",
     "line": "witnesses.unchanged",
     "bernstein": "witnesses.unchanged",

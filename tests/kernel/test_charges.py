@@ -13,6 +13,7 @@ from exactgen.kernel.arithmetic.arrays import safe_bits
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.geometry import patches as polygons
 from exactgen.kernel.geometry.polygons import volume
+from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.geometry.profiles import Profile, absolute_mass, area
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.geometry.strands import Strand
@@ -27,7 +28,8 @@ from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import density
-from exactgen.kernel.rules.curves import combs, zigzag
+from exactgen.kernel.rules.curves import blocks, combs, zigzag
+from exactgen.kernel.rules.curves.columns import histogram_columns
 from exactgen.kernel.rules.grids import flux, lattice, potential, projection, raster
 from exactgen.kernel.rules.grids.difference import Difference, Term
 from exactgen.kernel.rules.lines import lines
@@ -36,6 +38,7 @@ from exactgen.kernel.rules.transport.pieces import Pieces, _slopes
 from exactgen.kernel.rules.variation import atoms, flats
 from exactgen.kernel.terms import balls, cells, intervals, patches
 from exactgen.kernel.terms.formula import Formula
+from exactgen.search import combs as choices
 
 UNIT, SQUARE = (ZERO, ONE), Histogram(np.array([[1]]))
 SNAP = 32 / 2**18
@@ -51,45 +54,52 @@ def strips_of(placed):
     )
 
 
+def placed_in(strands, target, counts):
+    grid = blocks.Blocks(target, counts)
+    return [grid.comb(*part) for part in choices.place(strands, grid)]
+
+
 @pytest.mark.parametrize("stride", [-3, -2, -1, 0, 1, 2, 4])
 def test_a_comb_has_the_strips_and_the_cost_of_its_teeth(stride):
     strand = upright(Q(101, 200), Q(stride, 100) + Q(1, 9999), 9)
-    folded, listed = (combs.place(strands, SQUARE, [100]) for strands in ([strand], list(strand.unfolded())))
+    folded, listed = (placed_in(strands, SQUARE, [100]) for strands in ([strand], list(strand.unfolded())))
     assert len(folded) == 1 and set(strips_of(folded)) == set(strips_of(listed))
-    assert combs.redraw_cost(folded, "l1") == combs.redraw_cost(listed, "l1")
+    assert blocks.redraw_cost(folded, "l1") == blocks.redraw_cost(listed, "l1")
     (column,), stretching = combs.redrawn(folded)
     assert column.base[0][0] == strips_of(listed)[0] and stretching == max(abs(stride) - 1, 0) * Q(1, 200)
 
 
 def test_two_combs_of_three_do_not_fill_their_periods():
     strands = [upright(Q(2 * k + 1, 200), Q(3, 100), 9, HALF) for k in (10, 11)]
-    columns, stretching = combs.redrawn(combs.place(strands, SQUARE, [100]))
+    columns, stretching = combs.redrawn(placed_in(strands, SQUARE, [100]))
     assert sum(column.profile.mass for column in columns) == 1 and stretching == Q(1, 100)
 
 
 def test_combs_that_overlap_in_part_keep_their_places():
     strands = [upright(Q(2 * k + 1, 200), Q(1, 100), 10, HALF) for k in (10, 14)]
-    columns, _ = combs.redrawn(combs.place(strands, SQUARE, [100]))
+    columns, _ = combs.redrawn(placed_in(strands, SQUARE, [100]))
     found = sorted((100 * low, 100 * high, 20 * profile.mass) for ((low, high),), profile in columns)
     assert found == [(10, 14, 4), (14, 20, 12), (20, 24, 4)]
 
 
 def test_the_zigzag_potential_pays_for_steepness_and_for_mass_astray():
-    column, rising, falling = (zigzag.Graph(UNIT, ends) for ends in (UNIT, (-HALF, HALF), (HALF, -HALF)))
+    column, rising, falling = (Polyline(UNIT, ends) for ends in (UNIT, (-HALF, HALF), (HALF, -HALF)))
     for ridge in (rising, falling):
         assert float(zigzag._gain(ridge, column, ONE, "linf", 60)) == pytest.approx((1 / 12 + 1 / 4) / 2)
-    bent = [zigzag.Graph((ZERO, HALF, ONE), (sign * HALF, ZERO, ZERO)) for sign in (1, -1)]
+    bent = [Polyline((ZERO, HALF, ONE), (sign * HALF, ZERO, ZERO)) for sign in (1, -1)]
     assert len({zigzag._gain(ridge, column, ONE, "linf", 60) for ridge in bent}) == 1
     target = Histogram(np.array([[1], [0]]), [(ZERO, ONE, Q(3)), UNIT])
-    placed = combs.place([upright(Q(1, 20), Q(1, 5), 5), upright(Q(-1), mass=Q(1, 63))], target, [10])
-    with_it, without = (zigzag.zigzag_bound(some, target, 10, "l1") for some in (placed, placed[:1]))
+    placed = placed_in([upright(Q(1, 20), Q(1, 5), 5), upright(Q(-1), mass=Q(1, 63))], target, [10])
+    given = [Polyline(UNIT, (ZERO, ZERO)), None], [column.profile for column in histogram_columns(target)]
+    grid = blocks.Blocks(target, [10])
+    with_it, without = (zigzag.zigzag_bound([some], *given, grid, "l1") for some in (placed, placed[:1]))
     assert 0 < without - with_it - Q(1, 63) * Q(2, 10) < Q(1, 10**20)
 
 
 @pytest.mark.parametrize(("first", "is_followed"), [(-1, False), (0, True), (1, True), (2, False)])
 def test_the_zigzag_follows_a_comb_only_inside_its_column(first, is_followed):
-    (comb,) = combs.place([upright(Q(2 * first + 1, 20), Q(1, 5), 5)], SQUARE, [10])
-    assert (zigzag._track(comb, SQUARE, 10) is not None) == is_followed
+    (comb,) = placed_in([upright(Q(2 * first + 1, 20), Q(1, 5), 5)], SQUARE, [10])
+    assert (zigzag.track(comb, 10) is not None) == is_followed
 
 
 @pytest.mark.parametrize("step", [ONE, -ONE])

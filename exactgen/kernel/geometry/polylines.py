@@ -24,7 +24,7 @@ class Polyline(NamedTuple):
         knots, values = self
         after = bisect_right(knots, place)
         if after in (0, len(knots)):
-            return values[after and -1]
+            return values[-1] if after else values[0]
         left, before = knots[after - 1], values[after - 1]
         return before + (values[after] - before) * (place - left) / (knots[after] - left)
 

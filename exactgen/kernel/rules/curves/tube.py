@@ -1,6 +1,6 @@
 """A curve against a histogram: a short curve cannot come close to much of a density.
 
-A cube of side 2r that slides along a connected curve of l1 length ℓ sweeps a volume of at most
+A cube of side 2r that slides along a connected union of segments of l1 length ℓ sweeps a volume of at most
 V(r) = (2r)^d + ℓ·(2r)^(d−1). For any level λ ≥ 0, a set of volume V has target mass at most λ·V + ∫(p − λ)₊.
 The linf distance to the curve is 1-Lipschitz in all three norms, so for any radius R ≥ 0
 
@@ -11,7 +11,7 @@ from itertools import pairwise, product
 from math import prod
 
 from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q, bits, total
-from exactgen.kernel.errors import Malformed
+from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
@@ -36,7 +36,9 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     level, radius = witness.rational("level"), witness.rational("radius")
     if level < 0 or radius < 0:
         raise Malformed(f"{witness.place}: the level and the radius must not be negative")
-    length, d = total(strand.length() for strand in curve.strands).upper, target.dimension
+    length, d = witness.rational("length"), target.dimension
+    if length < total(strand.length() for strand in curve.strands).upper:
+        raise Rejected(f"{witness.at('length')}: the curve is not shown to be that short")
     spend(d, d * bits(radius))
     swept = (2 * radius) ** (d + 1) / (2 * (d + 1)) + length * (2 * radius) ** d / (2 * d)
     return at_least(first, second, ground, radius * (ONE - _excess(target, level)) - level * swept)

@@ -53,7 +53,7 @@ def zigzag_bound(
     blocks: Blocks,
     ground: str,
 ) -> Q:
-    """The groups make up the curve. Over the tracked mass of each, the mean distance is at most its root mean square."""
+    """The groups make up the curve. Over the tracked mass of each, the mean distance is at most the rms one."""
     strips, widths = blocks.count(0), [blocks.first_strip(block)[0][1] for block in range(blocks.size)]
     gain = loss = astray = ZERO
     for group in groups:

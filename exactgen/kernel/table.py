@@ -78,7 +78,11 @@ RULES["combs"] = Rule(
     "w1", "curves.combs.bound", "a curve and a histogram", "curves", {**_STRIPS, "combs": [_COMB], "ridges?": [_RIDGE]}
 )
 RULES["tube"] = Rule(
-    "w1", "curves.tube.bound", "a curve and a histogram", "curves", {"level": "not-negative", "radius": "not-negative", "length": "not-negative"}
+    "w1",
+    "curves.tube.bound",
+    "a curve and a histogram",
+    "curves",
+    {"level": "not-negative", "radius": "not-negative", "length": "not-negative"},
 )
 RULES["columns"] = Rule("w1", "curves.columns.bound", "two histograms", "curves")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from exactgen.kernel.arithmetic.numbers import total
 from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
@@ -11,7 +12,6 @@ from exactgen.kernel.rules.distances import either_order
 from exactgen.kernel.views import Curve
 from exactgen.search.combs import combs_witness, place
 from exactgen.upgrade.witnesses import fields_of
-from exactgen.kernel.arithmetic.numbers import total
 
 
 def strips(laws: Sequence[Law], ground: str, witness: Record) -> Fact:

@@ -298,7 +298,7 @@ def test_a_density_is_charged_for_the_worse_end_of_each_mass(least, most, monkey
 
 def test_long_numbers_are_shortened_outward():
     third, tiny = Q(3**9000 + 1, 3**9001), Q(1, 3**9000)
-    assert third < combs._tidy(third) < third + Q(1, 10**20)
+    assert third < blocks.tidy(third) < third + Q(1, 10**20)
     for value in (third, -third, tiny, -tiny):
         low, high = intervals._shortened((value, value))
         assert low < value < high < low + Q(1, 10**20)

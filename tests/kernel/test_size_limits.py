@@ -24,7 +24,8 @@ from exactgen.kernel.networks.wiring import affine
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.classes.architectures import Architecture
 from exactgen.kernel.rules.classes.sampling import mean_largest_average
-from exactgen.kernel.rules.curves import columns, combs
+from exactgen.kernel.rules.curves import columns, strips
+from exactgen.kernel.rules.curves.blocks import Blocks
 from exactgen.kernel.rules.grids import lattice
 from exactgen.kernel.rules.grids.difference import overlaid
 from exactgen.kernel.rules.lines import samples
@@ -34,6 +35,7 @@ from exactgen.kernel.rules.variation import cellwise
 from exactgen.kernel.terms import polynomials
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.integrals import integral
+from exactgen.kernel.views import Curve
 
 UNIT, LONG = (ZERO, ONE), 3**200
 LAYER = Layer(1, [(0, 0, Q(3))], [ZERO])
@@ -96,7 +98,12 @@ CASES = [
         "mean_largest_average",
         lambda: mean_largest_average([((ONE,), 1), ((ZERO,), 1)], 2),
     ),
-    ("rules.curves.combs.MAX_FAMILIES", 0, "place", lambda: combs.place([STRAND], SQUARE, [1])),
+    (
+        "rules.curves.strips.MAX_FAMILIES",
+        0,
+        "_combs",
+        lambda: list(strips._combs(Curve([STRAND]), Blocks(SQUARE, [1]), [set()])),
+    ),
     ("networks.folding.MAX_BITS", 1, "_paths", lambda: folding.trace(DEEP, [ZERO], [ONE])),
     ("networks.folding.MAX_FAMILIES", 0, "_paths", lambda: list(folding._paths([SEGMENT.family], [ZERO], LAYER))),
     ("networks.folding.MAX_FAMILIES", 1, "_gathered", lambda: folding._gathered([SEGMENT] * 2)),

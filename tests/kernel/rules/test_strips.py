@@ -193,12 +193,25 @@ def test_columns_bound_is_at_least_the_move_of_the_mean(first, second, ground):
     assert enclosed("w1", laws, [{"rule": "moments"}], ground=ground).lower <= upper
 
 
-GOOD = eg.certify(SEQ, s=6)
-COARSE = eg.certify(UNIFORM, s=6)
-COARSE["objects"]["target"]["weights"] = [[1, 1], [1, 1]]
-COARSE["witnesses"]["claim-1"] = [
-    {"rule": "via", "law": UNIFORM.to_json(str), "first": [strips(64)], "second": [{"rule": "columns"}]}
-]
+def in_format_1(built_for, weights, witness):
+    """The claims of `certify`, with no slack, for a generator against the histogram with these weights."""
+    network = eg.build(built_for, s=6)
+    written = dict(eg.certify(built_for, s=6))
+    claims = [{key: value for key, value in claim.items() if key != "step"} for claim in written["claims"]]
+    lower, upper = bounds(network, eg.Histogram(weights), witness)
+    claims[0] |= {"lower": str(lower), "upper": str(upper), "witness": "claim-1"}
+    objects = written["objects"] | {"target": {"kind": "histogram", "weights": weights}}
+    return faults.certificate(objects, claims, {"claim-1": [witness]})
+
+
+GOOD = in_format_1(SEQ, [[1, 2], [3, 4]], strips(64))
+VIA = {
+    "rule": "via",
+    "law": {"kind": "histogram", "weights": [[1]]},
+    "first": [strips(64)],
+    "second": [{"rule": "columns"}],
+}
+COARSE = in_format_1(UNIFORM, [[1, 1], [1, 1]], VIA)
 
 
 def changed(certificate, path, value):
@@ -231,7 +244,7 @@ WITNESS = ("witnesses", "claim-1", 0)
         (GOOD, (*WITNESS, "upper"), "0", "unknown field 'upper'"),
         (GOOD, (*WITNESS, "rule"), "trust-me", "unknown rule"),
         (GOOD, WITNESS, {"rule": "columns"}, "about a histogram and a histogram"),
-        (GOOD, WITNESS, {"rule": "tube", "level": "1", "radius": "1"}, "no witness gives an upper bound"),
+        (GOOD, WITNESS, {"rule": "tube", "level": "1", "radius": "1"}, "bound is not proved"),
         (GOOD, WITNESS, {"rule": "tube", "level": "-1", "radius": "1"}, "must not be negative"),
         (GOOD, WITNESS, {"rule": "tube", "level": "1", "radius": "-1"}, "must not be negative"),
         (GOOD, WITNESS[:-1], [], "no witness gives an upper bound"),

@@ -21,7 +21,7 @@ _HOMES = {
     "api.certificates": "Certificate",
     "papers.rates.running": "rates",
     "kernel.errors": "BadInput ExactgenError LimitExceeded Malformed Rejected Undecided",
-    "verifying": "verify",
+    "api.verification": "verify",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_HOME_OF)

@@ -191,6 +191,7 @@ def schema():
     """Of format 1, only the frame is described."""
     frame = {"format": {"const": FORMAT}, "statement?": ref("id"), "objects": table(NAME, ref("kind"))}
     current = {"version": {"const": VERSION}, "claims": array(ref("quantity"), 1), "steps": array(ref("rule"), 1)}
+    current["labels?"] = table(NAME, record({"source?": {"type": "string"}, "columns?": array({"type": "string"})}))
     first = {
         "version": {"const": 1},
         "claims": array({"type": "object"}, 1),

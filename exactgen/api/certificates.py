@@ -1,11 +1,13 @@
 """Certificates as users hold them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from os import PathLike
 
 from exactgen.formats.certificates import certificate_of
 from exactgen.formats.files import json_bytes, write_files
+from exactgen.formats.labels import label_of
 from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput
@@ -43,6 +45,11 @@ def written(facts: Sequence[Fact], named: Mapping[str, Reading]) -> Certificate:
         if isinstance(reading.found, Pushforward):
             own = name.removesuffix("law") if name.endswith("law") else f"{name}-"
             readings[f"{own}network"] = Reading(reading.found.network, source=reading.source)
+            reading = replace(reading, source=None)
         readings[name] = reading
     objects = {name: reading.found for name, reading in readings.items()}
-    return Certificate(certificate_of(facts, objects))
+    labels = {name: label for name, reading in readings.items() if (label := label_of(reading))}
+    certificate = Certificate(certificate_of(facts, objects))
+    if labels := {name: label for name, label in labels.items() if name in certificate["objects"]}:
+        certificate["labels"] = labels
+    return certificate

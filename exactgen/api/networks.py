@@ -73,7 +73,7 @@ class Network(Held):
 
     def _size(self, quantity: str) -> Whole:
         found = Result.stated(quantity, {"network": self.reading})
-        return cast(Whole, Whole.of(found.lower, found))
+        return Whole.of(found.lower, found)
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
@@ -87,7 +87,7 @@ class Network(Held):
         at = values.vector(point, "the point")
         if self._found.squash:
             return [to_fraction((y.lower + y.upper) / 2) for y in self._found.enclose(at)]
-        proof = partial(_output, self.reading, at)
+        proof = partial(output_of, self.reading, at)
         return [Exact.of(to_fraction(y), partial(proof, index)) for index, y in enumerate(self._found.evaluate(at))]
 
     def sample(self, count: int, *, latent: Any = None, seed: int | None = None) -> NDArray[np.float64]:
@@ -102,5 +102,5 @@ class Network(Held):
         return self if held is self._found else cast(Network, public(held))
 
 
-def _output(reading: Reading, at: list[Any], index: int) -> Result:
+def output_of(reading: Reading, at: list[Any], index: int) -> Result:
     return Result.stated("output", {"network": reading}, at=list(map(str, at)), output=index)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from exactgen.api.bounds import Bounds, formatted
 from exactgen.api.certificates import Certificate, written
@@ -24,7 +24,7 @@ class Result(Bounds):
     def __init__(self, fact: Fact, quantity: str, named: Named, **options: Json) -> None:
         """The fact must be about this quantity of the named objects, in their order."""
         self.fact = fact.about(quantity, *(reading.found for reading in named.values()), **options)
-        self._named = named
+        self.named = named
         super().__init__(to_fraction(fact.enclosure.lower), to_fraction(fact.enclosure.upper))
 
     @staticmethod
@@ -36,7 +36,7 @@ class Result(Bounds):
     @cached_property
     def certificate(self) -> Certificate:
         """The objects, the claim and its proof; written out on first use."""
-        return written([self.fact], self._named)
+        return written([self.fact], self.named)
 
     def exactly(self) -> "Exact":
         if not self.is_exact:
@@ -61,14 +61,18 @@ class _Proved:
     _proof: Result | Callable[[], Result]
 
     @classmethod
-    def of(cls, value: Any, proof: Result | Callable[[], Result]) -> Any:
+    def of(cls, value: Any, proof: Result | Callable[[], Result]) -> Self:
         number = cls(value)  # type: ignore[call-arg]
         number._proof = proof
         return number
 
     @property
+    def result(self) -> Result:
+        return self._proof if isinstance(self._proof, Result) else self._proof()
+
+    @property
     def certificate(self) -> Certificate:
-        return (self._proof if isinstance(self._proof, Result) else self._proof()).certificate
+        return self.result.certificate
 
 
 class Exact(_Proved, Fraction):

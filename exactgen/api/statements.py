@@ -1,13 +1,17 @@
 """Checking the papers' statements, and lemmas of one's own about networks with one input."""
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from exactgen.api.certificates import Certificate
+from exactgen.api.certificates import Certificate, written
+from exactgen.api.networks import output_of
 from exactgen.api.objects import Source
+from exactgen.api.results import Exact, Result
+from exactgen.api.verification import with_bounds
 from exactgen.formats import sources, values
-from exactgen.kernel.arithmetic.numbers import to_fraction
-from exactgen.kernel.errors import BadInput
+from exactgen.formats.readings import Reading
+from exactgen.kernel.arithmetic.numbers import Q, to_fraction
+from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks.graphs import Graph, Interval
 from exactgen.kernel.networks.wiring import subtracted
@@ -26,13 +30,23 @@ def check(identifier: str, /, *, gap: Any = None, activation: str | None = None,
     <relu/thm-4.4: certified>
     """
     outcome = check_statement(identifier, settings, gap=gap, activation=activation)
-    return outcome._replace(certificate=outcome.certificate and Certificate(outcome.certificate))
+    return outcome._replace(
+        judgement=with_bounds(outcome.judgement), certificate=outcome.certificate and Certificate(outcome.certificate)
+    )
 
 
 class Difference(NamedTuple):
     at: Fraction
     first: list[Fraction]  # the outputs of each network there
     second: list[Fraction]
+
+    @property
+    def certificate(self) -> Certificate:
+        """Of every output of both networks at the point."""
+        sides = {"first": self.first, "second": self.second}
+        results = {name: [cast(Exact, y).result for y in outputs] for name, outputs in sides.items()}
+        named = {name: own[0].named["network"] for name, own in results.items()}
+        return written([result.fact for own in results.values() for result in own], named)
 
 
 def _interval(on: Any) -> Interval:
@@ -53,11 +67,23 @@ def find_difference(first: Source, second: Source, *, on: Any = (0, 1)) -> Diffe
     >>> find_difference(Network([([[1]], [0])]), Network([([[1]], [0]), ([[1]], [0])]), on=(-2, 1)).at
     Fraction(-2, 1)
     """
-    networks = sources.load_network(first), sources.load_network(second)
+    readings = sources.read_all([first, second])
+    networks = list(map(sources.load_network, readings))
     if any(network.inputs != 1 or network.squash for network in networks):
         raise BadInput("both networks must have one input, and no final tanh or sigmoid")
+    interval, named = _interval(on), dict(zip(("first", "second"), readings, strict=True))
+    if interval is not None and not Result.stated("difference", named, on=list(map(str, interval))):
+        return None
     with work_budget():
-        graph = Graph(subtracted(*networks), _interval(on))
+        graph = Graph(subtracted(*networks), interval)
         size, point = max(graph.peak(1), graph.peak(-1))
-        outputs = (list(map(to_fraction, network.evaluate([point]))) for network in networks)
-        return Difference(to_fraction(point), *outputs) if size else None
+    if not size and interval is None and not Result.stated("difference", named):
+        return None
+    one, other = ([_output(reading, point, k) for k in range(networks[0].outputs)] for reading in readings)
+    if one == other:
+        raise Rejected("the networks differ, but no point was found at which they do")
+    return Difference(to_fraction(point), one, other)
+
+
+def _output(network: Reading, point: Q, index: int) -> Fraction:
+    return output_of(network, [point], index).exactly()

@@ -1,10 +1,12 @@
 """The result of `certify` in words, beside what the paper promises."""
 
 from exactgen.api.certifying import Certified
+from exactgen.formats.labels import fingerprint_in_words
 from exactgen.generators.plans import Generator
 from exactgen.generators.promises import promise
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.networks.network import ROUNDINGS
+from exactgen.kernel.networks.noise import described
 from exactgen.kernel.objects import Law
 
 
@@ -25,13 +27,18 @@ def _printed(generator: Generator, target: Law) -> str | None:
 def certified_lines(found: Certified) -> list[str]:
     network, generator = found.law.network, found.generator
     origin = "yours"
-    if generator:
+    if not generator:
+        origin += f", fed {', '.join(map(described, found.law.latent))}" + (
+            f", ending in {network.squash.describe()}" if network.squash else ""
+        )
+    else:
         cells = "×".join(map(str, generator.histogram.shape))
         origin = f"{generator.construction}, {cells} cells" + f", s = {generator.s}" * (network.outputs > 1)
     lines = [
-        f"Target:    {found.target.describe()}{found.reading.remark()}",
+        f"Target:    {found.target.describe()}{found.reading.remark()}; {fingerprint_in_words(found.target)}",
         f"Network:   {origin}; "
-        + ", ".join(f"{size} {found.sizes[size]:,}" for size in ("depth", "width", "connectivity")),
+        + ", ".join(f"{size} {found.sizes[size]:,}" for size in ("depth", "width", "connectivity"))
+        + f"; {fingerprint_in_words(network)}",
         f"Certified: W1 from the network's output to the target is {in_words(found.w1)}",
     ]
     if network.rounded:

@@ -9,7 +9,6 @@ from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.facts import Fact, Subject, derive
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.objects import Known, Object, named, read_object
 from exactgen.kernel.records import Json, Record, integer, shown
@@ -45,14 +44,7 @@ class Checked:
     facts: tuple[Fact, ...]  # one for each claim
     claims: tuple[Claim, ...]
     statement: Json  # as written, or None; the kernel says nothing about it
-
-    def descriptions(self) -> tuple[tuple[str, str], ...]:
-        """Each object's name and meaning. A law names its network, which may not be the one of the other claims."""
-        owners = {id(found): f"; that network is '{name}'" for name, found in self.objects.items()}
-        return tuple(
-            (name, found.describe() + (owners[id(found.network)] if isinstance(found, Pushforward) else ""))
-            for name, found in self.objects.items()
-        )
+    labels: dict[str, dict[str, Json]]  # by object: its author's words, which no claim rests on
 
 
 class Proofs(Protocol):
@@ -108,6 +100,16 @@ def read_objects(records: Record) -> Known:
     return {name: known[name] for name in unread}
 
 
+def _read_labels(records: Record, known: Known) -> dict[str, dict[str, Json]]:
+    for name in records:
+        named(name, known, records.place)
+        with records.record(name) as label:
+            texts = [label.raw("source")] if "source" in label else []
+            if any(type(text) is not str for text in texts + (label.sequence("columns") if "columns" in label else [])):
+                raise Malformed(f"{label.place}: a source and the names of columns are text")
+    return {name: records.raw(name) for name in records}
+
+
 def _claimed(claim: Record, known: Known, proofs: Proofs) -> Fact:
     with claim:
         quantity, objects = claim.choice("quantity", QUANTITIES), _objects_of(claim, known)
@@ -137,7 +139,8 @@ def check(certificate: Json, upgrade: Callable[[Record, Known], Proofs]) -> Chec
         if not (claims := top.records("claims")):
             raise Rejected("the certificate makes no claim")
         known = read_objects(top.record("objects"))
+        labels = _read_labels(top.record("labels"), known) if version == VERSION and "labels" in top else {}
         proofs = Steps(top, known) if version == VERSION else upgrade(top, known)
         facts = tuple(_claimed(claim, known, proofs) for claim in claims)
         proofs.close()
-    return Checked(known, facts, tuple(map(Claim.of, facts, (claim.raw("of") for claim in claims))), statement)
+    return Checked(known, facts, tuple(map(Claim.of, facts, (claim.raw("of") for claim in claims))), statement, labels)

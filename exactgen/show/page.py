@@ -8,8 +8,10 @@ from pathlib import Path
 from exactgen import __version__, statements
 from exactgen.formats.files import Location, read_text
 from exactgen.formats.folders import json_files
+from exactgen.formats.labels import described_objects
 from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.errors import BadInput, ExactgenError
+from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import Record, parse_json
 from exactgen.show.claims import Beside, beside_the_paper, certificate_picture
@@ -59,7 +61,7 @@ def _entry(path: Path) -> Entry:
             entry.judgement = checked.judgement
             entry.beside = [] if checked.judgement else list(beside_the_paper(checked))
             entry.claims = [(claim.subject, in_words(claim.bounds)) for claim in checked.claims]
-            entry.objects = [(name, found.describe()) for name, found in checked.objects.items()]
+            entry.objects = [(one.name, str(one)) for one in described_objects(checked, Digests())]
     except ExactgenError as error:
         return Entry(str(path), error.status, str(error))
     try:

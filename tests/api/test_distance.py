@@ -5,13 +5,12 @@ from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
+import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from laws import affine, line_laws, plane_histograms, plane_points, sawtooth, sheets
-
-import exactgen as eg
 
 from strategies import networks, tables
 
@@ -100,7 +99,7 @@ def check_metric_properties(laws, gap, ground):
         assert there.lower <= back.upper and back.lower <= there.upper
         eg.verify(json.loads(json.dumps(back.certificate)))
         variation = eg.tv(a, b, gap=gap)
-        assert variation.enclosure == eg.tv(b, a, gap=gap).enclosure
+        assert variation.fact.enclosure == eg.tv(b, a, gap=gap).fact.enclosure
         sides = [max(p[1], q[1]) - min(p[0], q[0]) for p, q in zip(a.bounding_box(), b.bounding_box(), strict=True)]
         square = {"l2": sum(x * x for x in sides), "l1": sum(sides) ** 2, "linf": max(sides) ** 2}[ground]
         assert there.lower**2 <= square * variation.upper**2  # W1 ≤ diameter·TV
@@ -140,7 +139,11 @@ def test_the_command_writes_a_certificate(cli):
     run = cli("distance", "samples:a.csv", U, "-o", "c.json")
     assert run.status == 0 and "W1 (l2) is exactly 1/8 = 0.125" in run.out
     assert "exactly 1/8" in cli("verify", "c.json").out
-    assert cli("distance", "samples:a.csv", U, "--metric", "tv", "--json").json == {"tv": {"lower": "1", "upper": "1"}}
+    assert cli("distance", "samples:a.csv", U, "--metric", "tv", "--json").json["tv"] == {
+        "lower": "1",
+        "upper": "1",
+        "value": 1,
+    }
 
 
 def test_the_noise_serves_both_networks_unless_a_second_is_given(cli):
@@ -151,7 +154,9 @@ def test_the_noise_serves_both_networks_unless_a_second_is_given(cli):
         ((name, name, "--latent-b", "1:2"), "1"),
         ((U, name, "--latent", "2:3"), "2"),
     ]:
-        assert cli("distance", *arguments, "--json").json == {"w1": {"lower": expected, "upper": expected}}
+        assert cli("distance", *arguments, "--json").json == {
+            "w1": {"lower": expected, "upper": expected, "value": float(Fraction(expected))}
+        }
 
 
 def test_a_missed_gap_prints_true_bounds_and_exits_3(cli):

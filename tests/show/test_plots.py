@@ -32,7 +32,11 @@ def panel(picture, words):
 
 def legs(distance, field):
     (witnesses,) = distance.certificate["witnesses"].values()
-    return [transport.Leg(*distance.laws, witness) for witness in witnesses if field in witness]
+    return [
+        transport.Leg(*(law.reading.found for law in distance.laws), witness)
+        for witness in witnesses
+        if field in witness
+    ]
 
 
 @pytest.mark.parametrize("s", [1, 4, 1000])

@@ -27,6 +27,7 @@ def run(args: Namespace) -> int:
     from exactgen.api.distances import tv, w1
     from exactgen.api.laws import Pushforward
     from exactgen.formats.files import check_writable, json_bytes, write_files
+    from exactgen.formats.labels import fingerprint_in_words
     from exactgen.formats.sources import read_all
 
     check_writable(args.output, args.plot)
@@ -45,7 +46,7 @@ def run(args: Namespace) -> int:
         result = {args.metric: quantity(found)} | ({"read": read} if any(read) else {})
         emit(result | ({"rounded": labels} if any(labels) else {}))
     else:
-        first, second = (law.describe() + side.remark() for law, side in zip(found.laws, sources, strict=True))
+        first, second = (f"{law.reading.describe()}; {fingerprint_in_words(law.reading.found)}" for law in found.laws)
         say(f"A: {first}", f"B: {second}", str(found), *(f"Wrote {name}" for name in files))
     if not found.meets_gap:
         note(f"exactgen: the bounds are true, but --gap {args.gap} was not reached")

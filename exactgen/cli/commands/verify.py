@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from exactgen.cli.output import add_json, add_workers, emit, note, quantity, say
+from exactgen.cli.reading import add_reading, reading_options
 from exactgen.formats.folders import json_files
 
 if TYPE_CHECKING:
@@ -15,6 +16,15 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a certificate, or a folder of them")
+    parser.add_argument(
+        "--about",
+        action="append",
+        default=[],
+        metavar="SOURCE",
+        help="also check that a claim is about this very network or law; may be repeated",
+    )
+    parser.add_argument("--latent", metavar="L", help="with --about, the noise that a network must have (default: any)")
+    add_reading(parser)
     add_workers(parser)
     add_json(parser)
 
@@ -29,7 +39,13 @@ def _as_json(result: FileResult) -> dict[str, object]:
         for c in result.claims
     ]
     statement = {"statement": judgement_json(result.judgement)} if result.judgement else {}
-    return {"path": result.path, "valid": True, **statement, "claims": claims}
+    objects = {
+        one.name: {"description": one.description, "fingerprint": one.fingerprint}
+        | ({"label": one.label} if one.label else {})
+        for one in result.objects
+    }
+    about = {"about": [match._asdict() for match in result.about]} if result.about else {}
+    return {"path": result.path, "valid": True, **statement, "claims": claims, "objects": objects, **about}
 
 
 def _show(result: FileResult) -> None:
@@ -40,20 +56,25 @@ def _show(result: FileResult) -> None:
     if result.judgement and (statement := find(result.judgement.id)):
         say(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
     say(*(f"  {claim}" for claim in result.claims))
-    say(*(f"  where '{name}' is {description}" for name, description in result.objects))
+    say(*(f"  where '{one.name}' is {one}" for one in result.objects))
+    for source, names, claims in result.about:
+        quantities = ", ".join(dict.fromkeys(result.claims[number].quantity for number in claims))
+        say(f"  checked: {source} is {' and '.join(map(repr, names))}, in the claims on {quantities}")
 
 
 def run(args: Namespace) -> int:
     from exactgen.formats.files import read_text
     from exactgen.runtime.parallel import in_order
-    from exactgen.verifying import FileTask, verify_file
+    from exactgen.verifying import FileTask, read_about, verify_file
 
     files = [str(file) for path in args.paths for file in json_files(Path(path))]
-    tasks = [FileTask(file, read_text(file) if args.scheduler else None) for file in files]
+    about = read_about(args.about, args.latent, **reading_options(args))
+    tasks = [FileTask(file, read_text(file) if args.scheduler else None, about) for file in files]
     results = in_order(verify_file, tasks, "Verifying", args.jobs, args.scheduler)
+    scope = f" for th{'is source' if len(args.about) == 1 else 'ese sources'}" if args.about else ""
     for result in results:
         if result.status:
-            note(f"exactgen: {result.path} is not valid: {result.reason}")
+            note(f"exactgen: {result.path} is not valid{scope}: {result.reason}")
         elif not args.json:
             _show(result)
     if args.json:

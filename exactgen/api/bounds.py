@@ -177,6 +177,8 @@ class Bounds:
     __mul__, __rmul__ = _arithmetic(operator.mul)
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv)
 
+    real, imag = property(lambda self: self), 0
+
     def __pos__(self) -> "Bounds":
         return self
 
@@ -202,4 +204,4 @@ class Bounds:
         return self._decided(Fraction.as_integer_ratio, "its exact value")
 
 
-numbers.Number.register(Bounds)
+numbers.Real.register(Bounds)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
-from typing import Any, NamedTuple, Unpack, cast
+from typing import Any, ClassVar, NamedTuple, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -40,7 +40,7 @@ Point = tuple[Fraction, ...]
 class Law(Held):
     """A probability law on ℝ^d. Each mass and moment is a `Result`, with bounds and a certificate."""
 
-    holds: Any = objects.Law
+    holds: ClassVar[type] = objects.Law
     dimension = property(lambda self: self._found.dimension)
 
     def _stated(self, quantity: str, **options: Any) -> Result:
@@ -104,7 +104,7 @@ class Points(Law):
     <a law on 2 points in 2-D, with unequal masses>
     """
 
-    holds: Any = points.Points
+    holds: ClassVar[type] = points.Points
 
     def __init__(self, array: ArrayLike, weights: ArrayLike | None = None, *, columns: Any = None) -> None:
         self.reading = samples.points_of(array, weights, columns)

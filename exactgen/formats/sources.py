@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Protocol, Unpack
 
 import numpy as np
 
@@ -25,7 +25,12 @@ from exactgen.kernel.limits import MAX_DIMENSION
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Object
 
-Source = Reading | Object | str | os.PathLike[str]  # or anything that keeps a Reading as its `reading`
+
+class Holder(Protocol):
+    reading: Reading
+
+
+Source = Reading | Holder | Object | str | os.PathLike[str]
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm")
 TABLES = (".csv", ".tsv", ".txt", ".dat", ".npy", *READERS)
 _KERAS = 'in Keras, load it and call model.export("model.onnx", format="onnx")'

@@ -140,8 +140,8 @@ _direct("mean", "statistics.mean", "a law", "The mean of a coordinate", "regions
 _direct(
     "covariance",
     "statistics.covariance_of",
-    "a pushforward",
-    "The covariance of two outputs",
+    "a law",
+    "The covariance of two coordinates",
     "regions",
     {"axes": ["index"]},
 )

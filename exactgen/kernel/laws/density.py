@@ -17,7 +17,7 @@ from exactgen.kernel.terms.formula import Formula, call, read_formula
 from exactgen.kernel.terms.integrals import Edges, cell_patches, integral, polynomial_integrals
 from exactgen.kernel.terms.polynomials import Table, coefficients
 from exactgen.kernel.terms.regions import Effort, box_in_words
-from exactgen.kernel.views import BoxMasses, Cell, CellBounds, Continuous, Limits, Polynomial, Recipe
+from exactgen.kernel.views import BoxMasses, Cell, CellBounds, Continuous, Covariances, Limits, Polynomial, Recipe
 
 MAX_DENSITY_DIMENSION = 8
 MAX_DENSITY_CELLS = 1 << 19
@@ -116,6 +116,7 @@ class Density(Law):
             Recipe: lambda: Recipe("density", (self.names, self.formula)),
             Bounds: lambda: Bounds(tuple(self.cube.values())),
             Means: lambda: Means(self._means()),
+            Covariances: lambda: Covariances(self._covariance),
             BoxMasses: lambda: BoxMasses(self._mass),
             Continuous: Continuous,
             CellBounds: lambda: CellBounds(self._cell_bounds),
@@ -144,6 +145,10 @@ class Density(Law):
         small, large = self.total.lower, self.total.upper
         moments = (self._moment(Formula(name)) for name in self.names)
         return [Enclosure(m.lower / large, m.upper / small if m.upper < small else ONE) for m in moments]
+
+    def _covariance(self, a: int, b: int) -> Enclosure:
+        means = self.view(Means).values
+        return self._moment(Formula(self.names[a]) * Formula(self.names[b])) / self.total - means[a] * means[b]
 
     def describe(self) -> str:
         cube = "[0, 1]" if self.dimension == 1 else f"[0, 1]^{self.dimension}"

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, total
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, total
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
-from exactgen.kernel.views import BoxMasses, Continuous, Limits
+from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Limits
 
 
 def equal_edges(cells: int, low: Q = Q(0), high: Q = Q(1)) -> tuple[Q, ...]:  # noqa: B008
@@ -54,6 +54,7 @@ class Histogram(Law):
         return {
             Bounds: lambda: Bounds(tuple((cuts[0], cuts[-1]) for cuts in self.edges)),
             Means: self._means,
+            Covariances: lambda: Covariances(self._covariance),
             BoxMasses: lambda: BoxMasses(self._mass),
             Continuous: Continuous,
         }
@@ -75,6 +76,26 @@ class Histogram(Law):
             cells = zip(marginal, pairwise(cuts), strict=True)
             means.append(total(mass * (left + right) / (2 * self.total) for mass, (left, right) in cells))
         return Means(means)
+
+    def _covariance(self, a: int, b: int) -> Enclosure:
+        """Within a cell the axes are independent, and on [l, r] the mean of x² is (l² + l·r + r²)/3."""
+        spend(
+            4 * self.weights.size + 20 * sum(self.shape),
+            self.total.bit_length() + longest_bits(self.edges[a]) + longest_bits(self.edges[b]),
+        )
+        marginal = self.weights.sum(axis=tuple(set(range(self.dimension)) - {a, b}))
+        if a == b:
+            cells = zip(marginal.tolist(), pairwise(self.edges[a]), strict=True)
+            moment = total(mass * (left * left + left * right + right * right) / 3 for mass, (left, right) in cells)
+        else:
+            xs, ys = ([(left + right) / 2 for left, right in pairwise(self.edges[axis])] for axis in sorted((a, b)))
+            moment = total(
+                x * y * mass
+                for x, row in zip(xs, marginal.tolist(), strict=True)
+                for y, mass in zip(ys, row, strict=True)
+            )
+        means = self.view(Means).values
+        return moment / self.total - means[a] * means[b]
 
     def describe(self) -> str:
         cells = "×".join(map(str, self.shape))

@@ -16,7 +16,7 @@ from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_mas
 from exactgen.kernel.limits import MAX_CELLS, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
-from exactgen.kernel.views import BoxMasses, Limits, Singular
+from exactgen.kernel.views import BoxMasses, Covariances, Limits, Singular
 from exactgen.kernel.words import counted
 
 MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
@@ -61,7 +61,19 @@ class Points(Law):
         return numerators, denominator * self.denominator
 
     def views(self) -> Views:
-        return {Bounds: self._bounds, Means: self._means, BoxMasses: lambda: BoxMasses(self._mass), Singular: Singular}
+        return {
+            Bounds: self._bounds,
+            Means: self._means,
+            Covariances: lambda: Covariances(self._covariance),
+            BoxMasses: lambda: BoxMasses(self._mass),
+            Singular: Singular,
+        }
+
+    def _covariance(self, a: int, b: int) -> Enclosure:
+        (numerators, denominator), means = self.integers, self.view(Means).values
+        xs, ys = (numerators[:, axis].astype(object) for axis in (a, b))
+        spend(3 * len(xs), length(xs) + length(ys) + self.total.bit_length())
+        return Q((self.weights.astype(object) * xs) @ ys, denominator**2 * self.total) - means[a] * means[b]
 
     def _mass(self, box: Limits) -> Enclosure:
         numerators, denominator = self.integers

@@ -20,7 +20,8 @@ from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.objects import Box, Law
 from exactgen.kernel.words import counted
 from exactgen.search.claims import claimed, measured
-from exactgen.search.w1 import DEFAULT_GAP, check_dimensions
+from exactgen.search.evidence import check_dimensions
+from exactgen.search.w1 import DEFAULT_GAP
 
 
 def _relu_network(source: Source) -> tuple[Network, Reading]:

@@ -14,7 +14,7 @@ from exactgen.formats.latent import as_law
 from exactgen.formats.options import Options
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
-from exactgen.search.w1 import check_dimensions
+from exactgen.search.evidence import check_dimensions
 from exactgen.show import figures, page
 from exactgen.show.claims import certificate_picture
 from exactgen.show.pictures import Picture

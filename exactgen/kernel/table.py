@@ -88,7 +88,7 @@ RULES["columns"] = Rule("w1", "curves.columns.bound", "two histograms", "curves"
 
 RULES["line"] = Rule("w1", "lines.area.bound", "two laws on a line", "line", {"bits?": "index", "spacing?": "positive"})
 RULES["bernstein"] = Rule(
-    "w1", "lines.bernstein.bound", "a polynomial density and a law, on a line", "formulas", {"halvings": "index"}
+    "w1", "lines.bernstein.bound", "a polynomial density and a law, on a line", "line", {"halvings": "index"}
 )
 
 _PLAN = {
@@ -121,15 +121,26 @@ RULES["stand-in"] = Rule(
 )
 
 RULES["density"] = Rule("w1", "density.bound", "a density and a histogram", "formulas", {"tolerance": "rational"})
-RULES["proportional"] = Rule("w1", "proportional.bound", "two densities", "formulas")
 
 # Total variation
 
 QUANTITIES["tv"] = Quantity("two laws", "The total variation distance", "tv", is_metric=True)
-RULES["tv-range"] = Rule("tv", "variation.rules.any_laws", "any two laws", "tv")
-RULES["tv-parts"] = Rule("tv", "variation.rules.parts", "two laws that need no grid", "tv")
+RULES["tv-range"] = Rule("tv", "variation.extremes.any_laws", "any two laws", "tv")
+RULES["tv-alike"] = Rule("tv", "variation.extremes.alike", "two laws that are written alike", "tv")
+RULES["tv-proportional"] = Rule("tv", "proportional.bound", "two densities", "tv")
+RULES["tv-singular"] = Rule("tv", "variation.extremes.singular", "a law of no volume and one with a density", "tv")
+RULES["tv-points"] = Rule("tv", "variation.atoms.between_points", "two point sets", "tv")
+RULES["tv-atoms"] = Rule(
+    "tv", "variation.atoms.against_points", "simplices and a point set", "tv", {"listed": _YES_OR_NO}
+)
+RULES["tv-flats"] = Rule(
+    "tv", "variation.flats.bound", "two mixtures of simplices", "tv", {"folded?": [[["rational"]]]}
+)
+RULES["tv-histograms"] = Rule("tv", "variation.cellwise.histograms", "two histograms", "tv")
+RULES["tv-polygons"] = Rule("tv", "variation.cellwise.polygons", "polygons and a histogram", "tv")
+RULES["tv-line"] = Rule("tv", "variation.line.bound", "two laws on a line", "tv")
 RULES["tv-cells"] = Rule(
-    "tv", "variation.rules.cells", "a density and another law", "tv", {"cells": "count", "tolerance": "positive"}
+    "tv", "variation.cellwise.cells", "a density and another law", "tv", {"cells": "count", "tolerance": "positive"}
 )
 
 # One law
@@ -145,7 +156,7 @@ _direct(
     "regions",
     {"axes": ["index"]},
 )
-_direct("atoms", "statistics.atoms", "a pushforward", "The total mass of a curve's atoms", "statements")
+_direct("atoms", "statistics.atoms", "a curve", "The total mass of its atoms", "statements")
 _direct("least-density", "statistics.least_density", "a histogram", "The least density of any cell", "statements")
 
 # One or two networks

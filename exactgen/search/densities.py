@@ -9,15 +9,16 @@ from gmpy2 import iroot
 from exactgen.generators.binning import binned
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
+from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.lines.bernstein import MAX_HALVINGS
-from exactgen.kernel.rules.lines.lines import is_listable, linear_slope
-from exactgen.search.evidence import Evidence
+from exactgen.kernel.rules.lines.lines import has_profile
+from exactgen.search.evidence import Evidence, Search
 from exactgen.search.line import line_evidence
-from exactgen.search.w1 import w1_evidence
+from exactgen.search.listing import is_listable
 
 MOST_CELLS = {1: 1 << 18, 2: 1 << 16}  # by dimension
 MOST_CELLS_BEYOND = 1 << 15
@@ -46,17 +47,17 @@ def _sides(first: Law, second: Law) -> list[int]:
     return [side for side in sides if side**d >= _FIRST_CELLS]
 
 
-def _through(first: Law, second: Law, ground: str, side: int, gap: Q) -> Evidence:
+def _through(inner: Search, first: Law, second: Law, ground: str, side: int, gap: Q) -> Evidence:
     """Evidence with each density replaced by its histogram."""
     evidence = Evidence(first, second, ground)
     if isinstance(first, Density):
         near = histogram_near(first, side, ground)
-        evidence.add_via(near, _through(near.second, second, ground, side, gap))
+        evidence.add_via(near, _through(inner, near.second, second, ground, side, gap))
     elif isinstance(second, Density):
         near = histogram_near(second, side, ground)
-        evidence.add_via(w1_evidence(first, near.second, ground, gap), near)
+        evidence.add_via(inner(first, near.second, ground, gap), near)
     else:
-        return w1_evidence(first, second, ground, gap)
+        return inner(first, second, ground, gap)
     return evidence
 
 
@@ -64,7 +65,7 @@ def _width(evidence: Evidence) -> Q:
     return evidence.enclosure.upper - evidence.enclosure.lower
 
 
-def _against_points(first: Law, second: Law, ground: str, gap: Q) -> Evidence | None:
+def _against_points(inner: Search, first: Law, second: Law, ground: str, gap: Q) -> Evidence | None:
     """A spread law is seldom nearer to n points than n^(−1/d)/4, so the cells can be chosen without a rough pass."""
     density, atoms = (first, second) if isinstance(first, Density) else (second, first)
     if not (isinstance(density, Density) and isinstance(atoms, Points)) or density.dimension == 1:
@@ -75,7 +76,7 @@ def _against_points(first: Law, second: Law, ground: str, gap: Q) -> Evidence | 
         if side**density.dimension > 4 * count:
             break
         if (share := 2 * histogram_near(density, side, ground).enclosure.upper / distance) <= gap / 4:
-            return _through(first, second, ground, side, gap - share)
+            return _through(inner, first, second, ground, side, gap - share)
     return None
 
 
@@ -90,9 +91,9 @@ def _polynomial_evidence(first: Law, second: Law, ground: str, gap: Q) -> Eviden
         halvings *= 2
 
 
-def density_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+def density_evidence(first: Law, second: Law, ground: str, gap: Q, inner: Search) -> Evidence:
     densities = [law for law in (first, second) if isinstance(law, Density)]
-    if all(linear_slope(law) is not None for law in densities):
+    if all(has_profile(law) for law in densities):
         return line_evidence(first, second, ground, gap)
     is_polynomial = first.dimension == 1 and all(law.coefficients is not None for law in densities)
     is_direct = is_polynomial and is_listable(first) and is_listable(second)
@@ -100,9 +101,9 @@ def density_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
         return _polynomial_evidence(first, second, ground, gap)
     if len(densities) == 2:
         with suppress(Rejected, BadInput):
-            (evidence := Evidence(first, second, ground)).add({"rule": "proportional"})
+            (evidence := Evidence(first, second, ground)).add({"rule": "same"}, derive("tv-proportional", densities))
             return evidence
-    if (best := _against_points(first, second, ground, gap)) and best.meets(gap):
+    if (best := _against_points(inner, first, second, ground, gap)) and best.meets(gap):
         return best
     sides, is_rough = _sides(first, second), first.dimension > 1 and gap < _ROUGH_GAP
     while sides:
@@ -112,7 +113,9 @@ def density_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
         try:
             error = sum((histogram_near(law, side, ground).enclosure.upper for law in densities), ZERO)
             room = gap - 2 * error / best.enclosure.upper if best else gap / 2
-            found = _through(first, second, ground, side, _ROUGH_GAP if is_rough else max(room * Q(9, 10), gap / 2))
+            found = _through(
+                inner, first, second, ground, side, _ROUGH_GAP if is_rough else max(room * Q(9, 10), gap / 2)
+            )
         except LimitExceeded:
             if best is None:
                 raise

@@ -3,10 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
-from exactgen.kernel.errors import Undecided
+from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.facts import Fact, Witness, derive
 from exactgen.kernel.objects import Law, expect_law
 from exactgen.search.claims import meets, padded
+
+
+def check_dimensions(first: Law, second: Law) -> None:
+    if first.dimension != second.dimension:
+        raise BadInput(f"the laws have different dimensions: {first.dimension} and {second.dimension}")
 
 
 def far_end(fact: Fact, law: Law) -> Law:
@@ -67,3 +72,6 @@ class Evidence:
     def meets(self, gap: Q) -> bool:
         """Would the claim's (upper − lower)/upper be at most `gap`?"""
         return bool(self._best) and meets(found if (found := self.enclosure).is_exact else padded(found), gap)
+
+
+Search = Callable[[Law, Law, str, Q], Evidence]  # of two laws, a ground norm and a relative gap

@@ -6,25 +6,28 @@ from contextlib import suppress
 from exactgen.kernel.arithmetic.numbers import LONG, PRECISION, Q, round_down
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Witness
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.lines.area import MAX_PRECISION
-from exactgen.kernel.rules.lines.lines import MAX_LISTED, is_listable, listed_pieces, with_fewer_copies
+from exactgen.kernel.rules.lines.lines import with_fewer_copies
+from exactgen.kernel.views import Curve, Simplices
 from exactgen.search.evidence import Evidence
+from exactgen.search.listing import MAX_LISTED, is_listable, listed_pieces
 
 FINEST = 400  # a spacing is at least 2^−FINEST of the law's width
 
 
-def _has_long_numbers(law: Pushforward) -> bool:
+def _has_long_numbers(law: Law) -> bool:
     """Are its triangles' denominators so many that the sum would be rounded in any case?"""
-    denominators = set() if law.is_curve else {simplex.mass.denominator for simplex in law.simplices}
+    denominators = (
+        set() if law.offers(Curve) else {simplex.mass.denominator for simplex in law.view(Simplices).simplices}
+    )
     return sum(denominator.bit_length() for denominator in denominators) > LONG
 
 
-def _spacings(networks: list[Pushforward], powers: range) -> Iterator[Witness]:
+def _spacings(networks: list[Law], powers: range) -> Iterator[Witness]:
     """Ever finer, while the translates that are left can be listed."""
     width = max(high - low for law in networks for low, high in law.bounding_box())
-    strands = [strand for law in networks if law.is_curve for strand in law.strands]
+    strands = [strand for law in networks if law.offers(Curve) for strand in law.view(Curve).strands]
     for power in powers:
         spacing = round_down(width or Q(1), 1) / 2**power
         if listed_pieces(with_fewer_copies(strand, spacing)[0] for strand in strands) > MAX_LISTED // 4:
@@ -33,7 +36,7 @@ def _spacings(networks: list[Pushforward], powers: range) -> Iterator[Witness]:
 
 
 def _witnesses(first: Law, second: Law) -> Iterator[Witness]:
-    networks = [law for law in (first, second) if isinstance(law, Pushforward)]
+    networks = [law for law in (first, second) if law.offers(Curve) or law.offers(Simplices)]
     if not all(map(is_listable, networks)):
         yield {"rule": "moments"}
         yield from _spacings(networks, range(1, FINEST, 3))

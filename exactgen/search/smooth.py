@@ -8,9 +8,8 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.laws.standins import with_uniform_noise, without_squash
 from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.objects import Law
-from exactgen.search.evidence import Evidence, through
+from exactgen.search.evidence import Evidence, Search, through
 from exactgen.search.standins import stand_in_fact
-from exactgen.search.w1 import w1_evidence
 
 COARSE = 6
 ROUGH_GAP = Q(1, 4)
@@ -27,14 +26,16 @@ def _pieces_for(law: Pushforward, ground: str, allowance: Q) -> tuple[int, int]:
     return min(max(noise, 2), most), min(max(squash, 2), most)
 
 
-def _attempt(evidence: Evidence, smooth: dict[int, Pushforward], pieces: dict[int, tuple[int, int]], gap: Q) -> None:
+def _attempt(
+    evidence: Evidence, smooth: dict[int, Pushforward], pieces: dict[int, tuple[int, int]], gap: Q, inner: Search
+) -> None:
     """Replace the smooth laws, and compare the results."""
     laws = [evidence.first, evidence.second]
     moves = [stand_in_fact(smooth[side], *pieces[side], evidence.ground) if side in smooth else None for side in (0, 1)]
-    evidence.keep(through(laws, moves, lambda a, b: w1_evidence(a, b, evidence.ground, gap).fact))
+    evidence.keep(through(laws, moves, lambda a, b: inner(a, b, evidence.ground, gap).fact))
 
 
-def smooth_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+def smooth_evidence(first: Law, second: Law, ground: str, gap: Q, inner: Search) -> Evidence:
     """A coarse stand-in shows the size of the distance; a third of the gap then goes to a finer one."""
     evidence = Evidence(first, second, ground)
     smooth = {
@@ -43,7 +44,7 @@ def smooth_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
         if isinstance(law, Pushforward) and not law.is_piecewise_affine
     }
     pieces = dict.fromkeys(smooth, (COARSE, COARSE))
-    _attempt(evidence, smooth, pieces, max(gap, ROUGH_GAP))
+    _attempt(evidence, smooth, pieces, max(gap, ROUGH_GAP), inner)
     for number in range(ROUNDS):
         if evidence.meets(gap):
             break
@@ -56,7 +57,7 @@ def smooth_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
             break
         pieces = finer
         try:
-            _attempt(evidence, smooth, pieces, gap * 3 / 5)
+            _attempt(evidence, smooth, pieces, gap * 3 / 5, inner)
         except LimitExceeded:
             break
     return evidence

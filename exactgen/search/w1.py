@@ -1,77 +1,91 @@
-"""Choosing the method for W1 between two laws."""
+"""Choosing the method for W1 between two laws, by the views that they offer."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from importlib import import_module
 
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
-from exactgen.kernel.facts import derive
+from exactgen.kernel.errors import LimitExceeded, Rejected
+from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.objects import Law
-from exactgen.kernel.rules.variation.pairs import written_alike
-from exactgen.search.evidence import Evidence
+from exactgen.kernel.objects import Law, Means
+from exactgen.kernel.rules.lines.lines import has_profile
+from exactgen.kernel.rules.variation.extremes import are_alike
+from exactgen.kernel.views import CellBounds, Simplices
+from exactgen.search.evidence import Evidence, check_dimensions, through
+from exactgen.search.tv import Test, exact_tv, fits, offering
 
 DEFAULT_GAP = Q(1, 100)
 
 
-def check_dimensions(first: Law, second: Law) -> None:
-    if first.dimension != second.dimension:
-        raise BadInput(f"the laws have different dimensions: {first.dimension} and {second.dimension}")
+def _is_smooth(law: Law) -> bool:
+    return law.offers(Pushforward) and not law.offers(Simplices)
 
 
-def _method(*laws: Law) -> Callable[[Any, Any, str, Q], Evidence]:
-    """Each search is imported only when it is chosen: some load solvers that take a second to start."""
-    if any(isinstance(law, Pushforward) and not law.is_piecewise_affine for law in laws):
-        from exactgen.search.smooth import smooth_evidence
+def _is_formula(law: Law) -> bool:
+    if not law.offers(CellBounds):  # formulas are slow to import
+        return False
+    from exactgen.kernel.laws.density import Density
 
-        return smooth_evidence
-    if not all(isinstance(law, Points | Histogram | Pushforward) for law in laws):
-        from exactgen.search.densities import density_evidence
+    return law.offers(Density)
 
-        return density_evidence
-    if laws[0].dimension == 1:
-        from exactgen.search.line import line_evidence
 
-        return line_evidence
-    if all(isinstance(law, Points) for law in laws):
-        from exactgen.search.plans import points_evidence
+# Each search is imported only when it is chosen: some load solvers that take a second to start.
+# These replace a law by a simpler one, and are handed the search for what is left.
+_REPLACING: dict[str, Test] = {"smooth.smooth_evidence": _is_smooth, "densities.density_evidence": _is_formula}
+_DIRECT: dict[str, tuple[Test, Test]] = {
+    "line.line_evidence": (has_profile, has_profile),
+    "plans.points_evidence": (offering(Points), offering(Points)),
+    "semidiscrete.semidiscrete_evidence": (offering(Points), offering(Histogram, Pushforward)),
+    "flux.histogram_evidence": (offering(Histogram), offering(Histogram)),
+    "mixed.mixed_evidence": (offering(Pushforward), offering(Histogram, Pushforward)),
+}
 
-        return points_evidence
-    if any(isinstance(law, Points) for law in laws):
-        from exactgen.search.semidiscrete import semidiscrete_evidence
 
-        return semidiscrete_evidence
-    if all(isinstance(law, Histogram) for law in laws):
-        from exactgen.search.flux import histogram_evidence
-
-        return histogram_evidence
-    from exactgen.search.mixed import mixed_evidence
-
-    return mixed_evidence
+def _run(home: str, *given: object) -> Evidence:
+    module, _, name = home.partition(".")
+    evidence: Evidence = getattr(import_module(f"exactgen.search.{module}"), name)(*given)
+    return evidence
 
 
 def _may_be_equal(first: Law, second: Law) -> bool:
     """A quick filter before an exact comparison. On a line the exact rule finds zero by itself."""
-    if written_alike(first, second):
+    if are_alike(first, second):
         return True
-    pair = (first, second)
-    if first.dimension == 1 or not all(
-        law.is_piecewise_affine if isinstance(law, Pushforward) else isinstance(law, Points | Histogram) for law in pair
-    ):
+    is_plain = offering(Points, Histogram, Simplices)
+    if first.dimension == 1 or not all(is_plain(law) and law.offers(Means) for law in (first, second)):
         return False
     means = zip(first.mean(), second.mean(), strict=True)
     return all(a.lower <= b.upper and b.lower <= a.upper for a, b in means)
 
 
+def _same(first: Law, second: Law, ground: str) -> Fact:
+    return derive("same", [first, second], {"ground": ground}, [exact_tv(first, second)])
+
+
+def _to_view(law: Law, ground: str) -> Fact | None:
+    """From a law of another kind to the points or the histogram that it offers, which is what searches take."""
+    views = (law.view(kind) for kind in (Points, Histogram) if kind in law.views())
+    return next((_same(law, view, ground) for view in views), None)
+
+
 def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GAP) -> Evidence:
     """The best witnesses found, whether or not they reach the relative gap."""
     check_dimensions(first, second)
+    evidence, laws = Evidence(first, second, ground), (first, second)
     with suppress(Rejected, LimitExceeded):
         if _may_be_equal(first, second):
-            evidence = Evidence(first, second, ground)
-            evidence.add({"rule": "same"}, derive("tv-parts", [first, second]))
+            evidence.keep(_same(first, second, ground))
             return evidence
-    return _method(first, second)(first, second, ground, gap)
+    if any(moves := [_to_view(law, ground) for law in laws]):
+        evidence.keep(through(laws, moves, lambda a, b: w1_evidence(a, b, ground, gap).fact))
+        return evidence
+    for home, test in _REPLACING.items():
+        if any(map(test, laws)):
+            return _run(home, first, second, ground, gap, w1_evidence)
+    for home, tests in _DIRECT.items():
+        if fits(first, second, *tests):
+            return _run(home, first, second, ground, gap)
+    evidence.add({"rule": "moments"})
+    return evidence

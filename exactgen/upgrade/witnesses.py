@@ -15,9 +15,9 @@ from exactgen.kernel.rules.distances import two_laws
 W1_RULES = {
     "via": "witnesses.via",
     "moments": "witnesses.unchanged",
-    "same": "witnesses.same",
     "strips": "curves.strips",
     "tube": "curves.tube",
+    "same": "variation.same",
     "columns": "witnesses.unchanged",
     "line": "witnesses.unchanged",
     "bernstein": "witnesses.unchanged",
@@ -29,12 +29,12 @@ W1_RULES = {
     "shared-noise": "witnesses.unchanged",
     "stand-in": "smooth.stand_in",
     "density": "witnesses.unchanged",
-    "proportional": "witnesses.unchanged",
+    "proportional": "variation.proportional",
 }
 # Likewise the quantities: (subject, witnesses, place) -> Fact. Any other takes no witness.
 QUANTITIES = {
     "w1": "witnesses.w1",
-    "tv": "witnesses.tv",
+    "tv": "variation.tv",
     "smooth-ipm": "smooth.smooth_ipm",
     "weight-sensitivity": "witnesses.pairs",
     **dict.fromkeys(("minimum", "maximum", "integral", "lipschitz", "inequality"), "witnesses.at_most_one"),
@@ -55,7 +55,7 @@ def fields_of(witness: Record, *left_out: str, **options: Json) -> dict[str, Jso
     return {key: witness.raw(key) for key in witness if key not in left_out} | options
 
 
-def _met(laws: Sequence[Object], facts: Sequence[Fact]) -> Fact:
+def met(laws: Sequence[Object], facts: Sequence[Fact]) -> Fact:
     return reduce(lambda one, other: derive("meet", laws, premises=[one, other]), facts)
 
 
@@ -68,7 +68,7 @@ def w1_fact(laws: Sequence[Law], ground: str, witnesses: Sequence[Record]) -> Fa
             )
     if not facts:
         raise Rejected("no witness gives an upper bound on W1")
-    return _met(laws, facts)
+    return met(laws, facts)
 
 
 def inline_law(record: Record) -> Law:
@@ -77,10 +77,6 @@ def inline_law(record: Record) -> Law:
 
 def unchanged(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
     return derive(witness.text("rule"), laws, fields_of(witness, "rule", ground=ground), place=witness.place)
-
-
-def same(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
-    return derive("same", laws, {"ground": ground}, [derive("tv-parts", laws)], witness.place)
 
 
 def via(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
@@ -92,14 +88,6 @@ def via(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
 def w1(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact:
     claim = Record(subject.options, place)
     return w1_fact(two_laws(subject.objects, claim), claim.choice("ground", ("l2", "l1", "linf")), witnesses)
-
-
-def tv(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact:
-    facts = [derive("tv-range", subject.objects, place=place)]
-    for witness in witnesses:
-        rule = "tv-" + witness.choice("method", ("parts", "cells"))
-        facts.append(derive(rule, subject.objects, fields_of(witness, "method"), place=witness.place))
-    return _met(subject.objects, facts)
 
 
 def pairs(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact:

@@ -14,7 +14,7 @@ from exactgen.kernel.arithmetic import numbers
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.laws import averages
 from exactgen.kernel.rules.classes import smoothness
-from exactgen.kernel.rules.variation import atoms, flats
+from exactgen.search import listing, tv
 
 import format_1
 from format_1 import (
@@ -127,8 +127,8 @@ CASES = [
     case("line", "tv", [RAMP, BARS], PARTS),
     case("flats", "tv", [HEAP, RAMP], PARTS),
     case("sheets", "tv", [SHEET, WARPED], PARTS),
-    case("unlisted", "tv", [FOLDED, ZIGZAG], PARTS, limits=[(flats, "MAX_LISTED")]),
-    case("atoms", "tv", [RAMP, points(["1/8"], [1])], PARTS, limits=[(atoms, "MAX_LISTED")]),
+    case("unlisted", "tv", [FOLDED, ZIGZAG], PARTS, limits=[(tv, "MAX_LISTED"), (listing, "MAX_LISTED")]),
+    case("atoms", "tv", [RAMP, points(["1/8"], [1])], PARTS, limits=[(tv, "MAX_LISTED"), (listing, "MAX_LISTED")]),
     case("polygons", "tv", [WARPED, TILES], PARTS),
     case("cells", "tv", [SLOPING, histogram([1])], CELLS),
     case("inexact-cells", "tv", [CURVED, THIRDS], CELLS),

@@ -32,6 +32,7 @@ from exactgen.kernel.rules.transport.cones import Cones
 from exactgen.kernel.rules.variation import atoms, cellwise, flats
 from exactgen.kernel.terms import balls, patches
 from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.views import Polygons
 
 UNIT = (ZERO, ONE)
 
@@ -166,15 +167,14 @@ def test_fewer_translates_pay_the_upper_end_of_their_moves(monkeypatch):
 
 def test_unlisted_atoms_may_share_the_upper_end_of_their_mass(monkeypatch):
     monkeypatch.setattr(atoms, "total", vague_total(0))
-    monkeypatch.setattr(atoms, "MAX_LISTED", -1)
     law = Pushforward(Network([Layer(1, [], [ONE])]), [UNIT])
-    assert atoms.atom_overlap(law, Points(np.array([[1]]))).upper >= 1
+    assert atoms.atom_overlap(law, Points(np.array([[1]])), is_listed=False).upper >= 1
 
 
 def test_patches_fit_under_a_cell_only_by_the_upper_end_of_their_density(monkeypatch):
     monkeypatch.setattr(cellwise, "total", vague_total(1))
     quarter = Pushforward(Network([Layer(2, [(0, 0, HALF), (1, 1, HALF)], [ZERO] * 2)]), [UNIT] * 2)
-    found = cellwise.polygon_overlap(quarter, Histogram(np.array([[1]])))
+    found = cellwise.polygon_overlap(quarter.view(Polygons), Histogram(np.array([[1]])))
     assert found.lower <= Q(1, 4) <= found.upper
 
 

@@ -1,18 +1,19 @@
 """Two densities whose formulas differ by a positive factor are one law."""
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules.distances import between, bounds_w1, either_order
+from exactgen.kernel.rules.distances import either_order
+from exactgen.kernel.rules.variation import bounds_tv
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 from exactgen.kernel.terms.polynomials import vanishes
 
 
-@bounds_w1
-def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
+@bounds_tv
+def bound(first: Law, second: Law, witness: Record) -> Enclosure:
     one, other = either_order(first, second, Density, Density, witness)
     f = one.function
     g = other.function.substitute(**dict(zip(other.names, map(Formula, one.names), strict=True)))
@@ -20,4 +21,4 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     height = enclose(g, one.positive_at)
     if not (height and height.lower > 0 and vanishes(f * g.substitute(**point) - g * f.substitute(**point))):
         raise Rejected(f"{witness.place}: the two densities are not shown to be proportional")
-    return between(ZERO, ZERO)
+    return Enclosure.exactly(0)

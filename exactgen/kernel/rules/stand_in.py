@@ -8,13 +8,13 @@ from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import bounds_w1, either_order
-from exactgen.kernel.rules.variation.pairs import written_alike
+from exactgen.kernel.rules.variation.extremes import are_alike
 
 
 @bounds_w1
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     smooth, given = either_order(first, second, Pushforward, Pushforward, witness)
     near = stand_in(smooth, witness.integer("noise", 2, MAX_PIECES), witness.integer("squash", 2, MAX_PIECES))
-    if not written_alike(Pushforward(near.law.network, near.law.latent), given):
+    if not are_alike(Pushforward(near.law.network, near.law.latent), given):
         raise Rejected(f"{witness.place}: the second law is not the stand-in of the first")
     return Enclosure(ZERO, near.distance(ground))

@@ -13,13 +13,19 @@ from hypothesis import strategies as st
 from laws import affine, flat_line_laws, line_curves, line_laws, sawtooth, sheets
 
 from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers
-from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.search.evidence import Evidence
+from exactgen.kernel.arithmetic.numbers import Q, to_fraction
+from exactgen.kernel.facts import derive
 
+from claims import enclosed
 from oracles import line
 
 TINY = Fraction(1, 10**100)
 TRIANGLE = affine([[1, 1]], [0])
+
+
+def ends(laws, **witness):
+    found = derive("line", laws, {"ground": "l2", **witness}).enclosure
+    return to_fraction(found.lower), to_fraction(found.upper)
 
 
 @settings(max_examples=150)
@@ -32,7 +38,7 @@ def test_w1_is_exact_without_tents(a, b):
 @settings(max_examples=120)
 @given(sheets(1), line_laws, st.sampled_from([8, 96]))
 def test_w1_with_tents_is_enclosed_at_any_precision(a, b, bits):
-    lower, upper = Evidence(a.law, b.law).add({"rule": "line", "bits": bits})
+    lower, upper = ends([a.law, b.law], bits=bits)
     value = line.w1(a.pieces, b.pieces)
     assert lower - TINY <= value <= upper + TINY
     assert upper - lower <= value / 2**bits
@@ -41,7 +47,7 @@ def test_w1_with_tents_is_enclosed_at_any_precision(a, b, bits):
 @settings(max_examples=80)
 @given(sheets(1) | line_curves(), line_laws, st.sampled_from(["1/16", "1/3", "2", "100"]))
 def test_any_spacing_gives_true_bounds(a, b, spacing):
-    lower, upper = Evidence(a.law, b.law).add({"rule": "line", "spacing": spacing})
+    lower, upper = ends([a.law, b.law], spacing=spacing)
     assert lower - TINY <= line.w1(a.pieces, b.pieces) <= upper + TINY
 
 
@@ -105,9 +111,9 @@ def test_trained_sheets_are_rounded_and_still_enclosed():
         eg.Network([(rng.normal(size=s), rng.normal(size=s[0]) / 9) for s in ((14, 2), (14, 14), (1, 14))])
     )
     found = eg.w1(law, "uniform:1", gap="1e-6")
-    (witness,) = found.certificate["witnesses"]["claim-1"]
-    lower, upper = Evidence(*found.laws).add({"rule": "line"})
-    assert "spacing" in witness and found.meets_gap and found.lower <= lower <= upper <= found.upper
+    lower, upper = ends(found.laws)
+    assert '"spacing"' in json.dumps(found.certificate["steps"])
+    assert found.meets_gap and found.lower <= lower <= upper <= found.upper
 
 
 @pytest.mark.parametrize(
@@ -189,4 +195,4 @@ def test_bad_packed_points(change, reason):
 )
 def test_bad_witnesses(laws, witness, reason):
     with pytest.raises(eg.Rejected, match=reason):
-        Evidence(*map(eg.load, laws)).add(witness)
+        enclosed("w1", list(map(eg.load, laws)), [witness], ground="l2")

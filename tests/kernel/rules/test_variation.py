@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from laws import affine, line_laws, plane_histograms, sawtooth, sheets
 
 from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry.patches import absolute_integral
 from exactgen.kernel.geometry.polygons import Patch, volume
 from exactgen.kernel.networks.network import Network
@@ -203,7 +204,17 @@ def test_any_grid_gives_true_bounds_in_the_plane(other, cells):
     ],
 )
 def test_bad_claims(claim, witnesses, reason):
-    certificate = eg.tv(eg.Histogram([3, 1, 0]), eg.Histogram([0, 1, 3])).certificate
+    certificate = {
+        "format": "exactgen-certificate",
+        "version": 1,
+        "objects": {
+            "first": {"kind": "histogram", "weights": [3, 1, 0]},
+            "second": {"kind": "histogram", "weights": [0, 1, 3]},
+        },
+        "claims": [{"quantity": "tv", "of": ["first", "second"], "lower": "3/4", "upper": "3/4", "witness": "claim-1"}],
+        "witnesses": {"claim-1": [{"method": "parts"}]},
+    }
+    eg.verify(certificate)
     certificate["objects"]["square"] = {"kind": "histogram", "weights": [[1]]}
     certificate["claims"][0] |= claim
     if witnesses is not None:
@@ -216,3 +227,58 @@ def test_a_huge_grid_is_refused_before_it_is_made():
     with pytest.raises(eg.LimitExceeded, match="cells in the overlay"):
         laws = [eg.load("density:x*y"), eg.load("uniform:2")]
         enclosed("tv", laws, [{"method": "cells", "cells": 2**40, "tolerance": "1"}])
+
+
+SQUARE, SHEET = eg.load("uniform:2"), eg.pushforward(affine([[1, 0], [0, 1]], [0, 0]))
+ORIGIN, BENT, BELL = eg.Points([[0, 0]]), eg.pushforward(CORNER), eg.pushforward(CORNER, "normal")
+TANH, SIGMOID = (eg.pushforward(squashed(CORNER, function)) for function in ("tanh", "sigmoid"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "first", "second", "witness", "reason"),
+    [
+        ("tv-alike", BENT, BELL, {}, "not written alike"),
+        ("tv-alike", TANH, SIGMOID, {}, "not written alike"),
+        ("tv-alike", SQUARE, ORIGIN, {}, "not written alike"),
+        ("tv-alike", eg.load("density:x*y"), eg.load("density:x*y^2"), {}, "not written alike"),
+        ("tv-proportional", SQUARE, SQUARE, {}, "about a density"),
+        ("tv-singular", SHEET, SQUARE, {}, "no volume"),
+        ("tv-singular", BENT, ORIGIN, {}, "no volume"),
+        ("tv-singular", ORIGIN, SHEET, {}, "no volume"),
+        ("tv-points", ORIGIN, BENT, {}, "this rule is about"),
+        ("tv-atoms", BELL, ORIGIN, {"listed": "yes"}, "does not apply"),
+        ("tv-atoms", SQUARE, BENT, {"listed": "yes"}, "does not apply"),
+        ("tv-atoms", BENT, ORIGIN, {}, "listed"),
+        ("tv-atoms", BENT, ORIGIN, {"listed": True}, "listed"),
+        ("tv-atoms", BENT, ORIGIN, {"listed": "some"}, "listed"),
+        ("tv-flats", TANH, BENT, {}, "same tanh"),
+        ("tv-flats", TANH, SIGMOID, {}, "same tanh"),
+        ("tv-flats", BELL, BENT, {}, "does not apply"),
+        ("tv-flats", BENT, SHEET, {"folded": "all"}, "folded"),
+        ("tv-flats", BENT, SHEET, {"folded": [["1", "0"]]}, "folded"),
+        ("tv-flats", BENT, SHEET, {"folded": [[["1"]]]}, "folded"),
+        ("tv-flats", BENT, SHEET, {"folded": [[[0.5, "1"]]]}, "folded"),
+        ("tv-histograms", SQUARE, ORIGIN, {}, "this rule is about"),
+        ("tv-polygons", eg.pushforward(squashed(SHEET.network)), SQUARE, {}, "polygons"),
+        ("tv-line", SQUARE, SQUARE, {}, "on a line"),
+        ("tv-line", eg.load("density:x^2"), eg.load("uniform:1"), {}, "linear density"),
+        ("tv-cells", SQUARE, SHEET, {"cells": 2, "tolerance": "1"}, "does not apply"),
+        ("tv-cells", eg.load("density:x*y"), BELL, {"cells": 2, "tolerance": "1"}, "does not apply"),
+    ],
+)
+def test_a_rule_refuses_without_its_views_or_witness(rule, first, second, witness, reason):
+    for laws in ([first, second], [second, first]):
+        with pytest.raises(eg.Rejected, match=reason):
+            derive(rule, laws, witness)
+
+
+def test_what_is_left_folded_only_widens_the_bounds():
+    """The segments [0, 1] and [1/2, 3/2] share half their mass."""
+    laws = [eg.pushforward(affine([[1]], [shift])) for shift in (0, "1/2")]
+    for folded, ends in ([], (0.5, 0.5)), ([[["2"]]], (0.5, 0.5)), ([[["1"]]], (0, 1)):
+        found = derive("tv-flats", laws, {"folded": folded}).enclosure
+        assert (found.lower, found.upper) == ends
+
+
+def test_proportional_formulas_are_one_law():
+    assert exact("density:exp(x)", "density:3*exp(x)") == 0

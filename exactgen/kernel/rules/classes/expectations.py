@@ -46,12 +46,13 @@ def _on_density(network: Network, law: Density) -> Enclosure:
 
 
 def expectation(network: Network, law: Law) -> Enclosure:
-    if isinstance(law, Points):
-        return total(network.evaluate(point)[0] * weight / law.total for point, weight in atoms(law))
-    if isinstance(law, Pushforward) and law.is_piecewise_affine:
-        return Pushforward(chained(law.network, network), law.latent).mean()[0]
-    if isinstance(law, Histogram) and law.dimension <= MAX_FREE_INPUTS:
-        return _on_histogram(network, law)
-    if isinstance(law, Density) and law.dimension == 1:
-        return _on_density(network, law)
+    if law.offers(Points):
+        points = law.view(Points)
+        return total(network.evaluate(point)[0] * weight / points.total for point, weight in atoms(points))
+    if law.offers(Pushforward) and (inner := law.view(Pushforward)).is_piecewise_affine:
+        return Pushforward(chained(inner.network, network), inner.latent).mean()[0]
+    if law.offers(Histogram) and law.dimension <= MAX_FREE_INPUTS:
+        return _on_histogram(network, law.view(Histogram))
+    if law.offers(Density) and law.dimension == 1:
+        return _on_density(network, law.view(Density))
     raise Undecided(f"no rule gives the mean of a network under {law.describe()}")

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, round_down, round_up, total
 from exactgen.kernel.geometry.profiles import Profile, combined
-from exactgen.kernel.laws.density import Density
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.lines.lines import line_profile
+from exactgen.kernel.views import Polynomial
 
 CARRIED_BITS = 400  # a longer running integral is rounded, and the change is charged
 
@@ -34,9 +34,7 @@ class Piece(NamedTuple):
 
 def polynomial_density(law: Law) -> list[Q] | None:
     """The coefficients of a density on [0, 1] that is shown to be a non-negative polynomial."""
-    if isinstance(law, Density) and law.dimension == 1 and law.coefficients is not None:
-        return list(law.coefficients)
-    return None
+    return list(law.view(Polynomial).coefficients) if law.offers(Polynomial) else None
 
 
 class Difference:

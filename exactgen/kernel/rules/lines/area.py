@@ -21,14 +21,14 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
         raise Malformed(f"{witness.at('spacing')}: expected a positive number")
     if first.dimension != 1:
         raise Rejected(f"{witness.place}: this rule is about laws on a line")
-    if isinstance(first, Points) and isinstance(second, Points):
-        return between(exact := sample_distance(first, second), exact)
+    if first.offers(Points) and second.offers(Points):
+        return between(exact := sample_distance(first.view(Points), second.view(Points)), exact)
 
     def profile(law: Law) -> tuple[Profile, Q]:
         return (line_profile(law), ZERO) if spacing is None else near_profile(law, spacing)
 
-    spread, other = (second, first) if isinstance(first, Points) else (first, second)
+    spread, other = (second, first) if first.offers(Points) else (first, second)
     one, moved = profile(spread)
-    two, more = (atom_profile(other, one), ZERO) if isinstance(other, Points) else profile(other)
+    two, more = (atom_profile(other.view(Points), one), ZERO) if other.offers(Points) else profile(other)
     distance = area(combined([one, two.scaled(-1)]), precision)
     return between(distance.lower - moved - more, distance.upper + moved + more)

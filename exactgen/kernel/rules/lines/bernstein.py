@@ -12,21 +12,21 @@ import numpy as np
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, total
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.profiles import Profile, combined
-from exactgen.kernel.laws.density import Density
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import between, bounds_w1
 from exactgen.kernel.rules.lines.lines import line_profile
 from exactgen.kernel.terms.polynomials import Table, bernstein_matrix
+from exactgen.kernel.views import Polynomial
 
 MAX_HALVINGS = 2000
 
 
 def _primitive(law: Law) -> list[Q] | None:
-    if not isinstance(law, Density) or law.dimension != 1 or law.coefficients is None:
+    if not law.offers(Polynomial):
         return None
-    return [ZERO, *(value / power for power, value in enumerate(law.coefficients, 1))]
+    return [ZERO, *(value / power for power, value in enumerate(law.view(Polynomial).coefficients, 1))]
 
 
 def _minus(first: list[Q], second: list[Q]) -> Table:

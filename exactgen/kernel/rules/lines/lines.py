@@ -9,25 +9,11 @@ from exactgen.kernel.geometry.profiles import Profile, combined, tent
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.curves.columns import histogram_columns
 from exactgen.kernel.rules.lines.samples import atom_profile
-
-MAX_LISTED = 1 << 19  # pieces of translates that an exact method lists one by one
-
-
-def listed_pieces(strands: Iterable[Strand]) -> int:
-    """How many more pieces there are once the translates are listed."""
-    return sum((strand.copies - 1) * (len(strand.times) - 1) for strand in strands)
-
-
-def is_listable(law: Law) -> bool:
-    """Are its pieces at hand one by one? True of all but a network that is smooth or folds too often."""
-    if not isinstance(law, Pushforward):
-        return True
-    return listed_pieces(law.strands) <= MAX_LISTED if law.is_curve else law.is_piecewise_affine
+from exactgen.kernel.views import Curve, Polynomial, Simplices
 
 
 def _runs(strands: Iterable[Strand]) -> Profile:
@@ -35,28 +21,29 @@ def _runs(strands: Iterable[Strand]) -> Profile:
     return combined([Profile(run.coordinates[0], run.times).scaled(run.mass) for run in runs])
 
 
+def has_profile(law: Law) -> bool:
+    is_linear = law.offers(Polynomial) and len(law.view(Polynomial).coefficients) <= 2
+    return is_linear or (law.dimension == 1 and any(map(law.offers, (Points, Histogram, Curve, Simplices, Profile))))
+
+
 def line_profile(law: Law) -> Profile:
-    """The distribution function of points, a histogram, a piecewise-affine network's law or a linear density."""
-    if law.dimension == 1 and isinstance(law, Points):
-        return atom_profile(law)
-    if law.dimension == 1 and isinstance(law, Histogram):
-        return histogram_columns(law)[0].profile
-    if law.dimension == 1 and isinstance(law, Pushforward):
-        if law.is_curve:
-            return _runs(law.strands)
-        return combined([tent(mass, [x for (x,) in vertices]) for mass, vertices in law.simplices])
-    if law.dimension == 1 and (slope := linear_slope(law)) is not None:
-        return Profile([ZERO, ONE], [ZERO, ONE], [slope / 2])
-    raise Rejected(f"this rule does not apply to {law.describe()}")
-
-
-def linear_slope(law: Law) -> Q | None:
-    """The slope of a density formula on [0, 1] that is shown to be linear."""
-    from exactgen.kernel.laws.density import Density
-
-    if not isinstance(law, Density) or law.dimension != 1 or law.coefficients is None or len(law.coefficients) > 2:
-        return None
-    return sum(law.coefficients[1:], ZERO)
+    """The distribution function, from any view that gives it exactly."""
+    if not has_profile(law):
+        raise Rejected(
+            f"this rule does not apply to {law.describe()}: "
+            "it needs points, a histogram, a piecewise-affine law or a linear density, on a line"
+        )
+    if law.offers(Points):
+        return atom_profile(law.view(Points))
+    if law.offers(Histogram):
+        return histogram_columns(law.view(Histogram))[0].profile
+    if law.offers(Curve):
+        return _runs(law.view(Curve).strands)
+    if law.offers(Simplices):
+        return combined([tent(mass, [x for (x,) in vertices]) for mass, vertices in law.view(Simplices).simplices])
+    if law.offers(Profile):
+        return law.view(Profile)
+    return Profile([ZERO, ONE], [ZERO, ONE], [sum(law.view(Polynomial).coefficients[1:], ZERO) / 2])
 
 
 def with_fewer_copies(strand: Strand, spacing: Q) -> tuple[Strand, Q]:
@@ -78,15 +65,17 @@ def with_fewer_copies(strand: Strand, spacing: Q) -> tuple[Strand, Q]:
 
 def near_profile(law: Law, spacing: Q) -> tuple[Profile, Q]:
     """A probability law that ignores a network's detail below `spacing`, and a bound on its W1 distance to `law`."""
-    if not isinstance(law, Pushforward) or law.dimension != 1:
+    if law.dimension != 1 or not (law.offers(Curve) or law.offers(Simplices)):
         return line_profile(law), ZERO
-    if law.is_curve:
-        parts = [with_fewer_copies(strand, spacing) for strand in law.strands]
+    if law.offers(Curve):
+        parts = [with_fewer_copies(strand, spacing) for strand in law.view(Curve).strands]
         return _runs([strand for strand, _ in parts]), total(moved for _, moved in parts).upper
-    ((low, high),), count = law.bounding_box(), len(law.simplices)
-    spend(20 * count, bits(spacing) + bits(law.simplices[0].mass))
+    simplices = law.view(Simplices).simplices
+    places, count = [x for _, vertices in simplices for (x,) in vertices], len(simplices)
+    low, high = min(places), max(places)
+    spend(20 * count, bits(spacing) + bits(simplices[0].mass))
     unit = Q(1, count * (int((high - low) // spacing) + 1))
-    masses = [mass // unit * unit for mass, _ in law.simplices]
+    masses = [mass // unit * unit for mass, _ in simplices]
     masses[0] += 1 - sum(masses, ZERO)  # less than count·unit moves, by at most high − low
-    corners = ([round(x / spacing) * spacing for (x,) in vertices] for _, vertices in law.simplices)
+    corners = ([round(x / spacing) * spacing for (x,) in vertices] for _, vertices in simplices)
     return combined(list(map(tent, masses, corners))), 3 * spacing / 2

@@ -8,14 +8,18 @@ from exactgen.kernel.arithmetic.arrays import length
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, total
 from exactgen.kernel.geometry.polygons import Point
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.rules.lines.lines import MAX_LISTED
+from exactgen.kernel.objects import Law
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules.distances import either_order
 from exactgen.kernel.rules.lines.samples import on_one_scale, signed_masses
-from exactgen.kernel.rules.variation.flats import Piece, pieces_of
+from exactgen.kernel.rules.variation import bounds_tv
+from exactgen.kernel.rules.variation.flats import Piece, has_pieces, pieces_of, unsquashed
 
 
-def points_variation(first: Points, second: Points) -> Q:
+@bounds_tv
+def between_points(one: Law, other: Law, witness: Record) -> Enclosure:
+    first, second = either_order(one, other, Points, Points, witness)
     xs, ys, _ = on_one_scale(first, second)
     places, (masses, whole) = np.concatenate([xs, ys]), signed_masses(first, second)
     spend(2 * places.size + 100 * first.dimension)
@@ -25,7 +29,7 @@ def points_variation(first: Points, second: Points) -> Q:
     places = places[order]
     starts = np.flatnonzero(np.append(True, (places[1:] != places[:-1]).any(axis=1)))
     net = np.add.reduceat(masses[order], starts)
-    return Q(int(net[net > 0].sum()), whole)
+    return Enclosure.exactly(Q(int(net[net > 0].sum()), whole))
 
 
 def _shared(points: Points, atoms: Mapping[Point, Q]) -> Enclosure:
@@ -45,17 +49,29 @@ def _hit(piece: Piece, points: int) -> Q:
     return min(Q(points, max((count for step, count in piece.steps if any(step)), default=1)), Q(1))
 
 
-def atom_overlap(law: Pushforward, points: Points) -> Enclosure:
-    """For uniform noise. The tanh of a rational other than 0 is irrational, so it meets no point."""
-    still = [(piece, mass) for piece, mass in pieces_of(law.core).items() if len(set(piece.vertices)) == 1]
-    if sum(piece.copies - 1 for piece, _ in still) > MAX_LISTED:
+def atoms_of(law: Law) -> list[tuple[Piece, Q]]:
+    return [(piece, mass) for piece, mass in pieces_of(law).items() if len(set(piece.vertices)) == 1]
+
+
+def atom_overlap(law: Law, points: Points, is_listed: bool = True) -> Enclosure:
+    """The tanh of a rational other than 0 is irrational, so it meets no point."""
+    core, squash = unsquashed(law)
+    still = atoms_of(core)
+    if not is_listed:
         return Enclosure(ZERO, min(Q(1), total(mass * _hit(piece, len(points.weights)) for piece, mass in still).upper))
     atoms: dict[Point, Q] = {}
     for piece, mass in still:
         for vertices in piece.translates():
             atoms[vertices[0]] = atoms.get(vertices[0], ZERO) + mass / piece.copies
             spend(4, bits(atoms[vertices[0]]))
-    if squash := law.network.squash:
+    if squash:
         centre = tuple(squash.as_tanh(axis)[0] for axis in range(law.dimension))
         atoms = {centre: atoms.get((ZERO,) * law.dimension, ZERO)}
     return _shared(points, atoms)
+
+
+@bounds_tv
+def against_points(first: Law, second: Law, witness: Record) -> Enclosure:
+    is_listed = witness.choice("listed", ("yes", "no")) == "yes"
+    law, points = (first, second) if has_pieces(first) and second.offers(Points) else (second, first)
+    return 1 - atom_overlap(law, points.view(Points), is_listed)

@@ -22,19 +22,22 @@ from exactgen.kernel.arithmetic.numbers import (
     summed,
     total,
 )
+from exactgen.kernel.errors import Malformed
 from exactgen.kernel.geometry.edges import Edges, shape_of, widths
 from exactgen.kernel.geometry.patches import absolute_integral
 from exactgen.kernel.geometry.polygons import Patch, volume
 from exactgen.kernel.geometry.profiles import Profile, combined
-from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import room_for, spend, within
-from exactgen.kernel.objects import Law
+from exactgen.kernel.objects import Bounds, Law
+from exactgen.kernel.records import Record
+from exactgen.kernel.rules.distances import either_order
+from exactgen.kernel.rules.grids.difference import overlaid
 from exactgen.kernel.rules.lines.lines import line_profile
+from exactgen.kernel.rules.variation import bounds_tv
+from exactgen.kernel.views import Cell, CellBounds, Polygons
 
 MAX_OVERLAY_CELLS = 1 << 22
-Cell = tuple[Q, Q, Q, Q]  # bounds on the mass, then bounds on the density
 
 
 def _volumes(edges: Edges) -> NDArray[Any]:
@@ -58,15 +61,11 @@ def _heights(law: Histogram, edges: Edges) -> NDArray[Any]:
     return heights
 
 
-def _covering(law: Pushforward, edges: Edges) -> tuple[NDArray[Any], dict[tuple[int, int], list[Patch]]]:
+def _covering(law: Polygons, edges: Edges) -> tuple[NDArray[Any], dict[tuple[int, int], list[Patch]]]:
     """In the plane: the summed density of the polygons that cover each cell, and the parts of those that cut it."""
     xs, ys = edges
     covered, partial = np.full(shape_of(edges), ZERO), dict[tuple[int, int], list[Patch]]()
-    for region in law.regions:
-        if region.rank < 2:
-            continue
-        region.pay(20)
-        patch = Patch.of(volume(region.corners) / law.volume / abs(volume(region.images)), region.images)
+    for patch in law.patches:
         for i in patch.slabs(0, xs):
             strip = patch.within(0, xs[i], xs[i + 1])
             left, right = ([y for x, y in strip.corners if x == end] for end in xs[i : i + 2])
@@ -85,14 +84,13 @@ def _mass(patches: Sequence[Patch]) -> Enclosure:
 
 
 def _cells(law: Law, edges: Edges, volumes: NDArray[Any], tolerance: Q) -> Iterator[Cell]:
-    if isinstance(law, Density):
-        cells = law.cells(edges, tolerance)
-        yield from zip(cells.lower.flat, cells.upper.flat, cells.least.flat, cells.most.flat, strict=True)
-    elif isinstance(law, Histogram):
-        for height, size in zip(_heights(law, edges).flat, volumes.flat, strict=True):
+    if law.offers(CellBounds):
+        yield from law.view(CellBounds).on(edges, tolerance)
+    elif law.offers(Histogram):
+        for height, size in zip(_heights(law.view(Histogram), edges).flat, volumes.flat, strict=True):
             yield (mass := height * size), mass, height, height
-    elif isinstance(law, Pushforward) and law.dimension == 2:
-        covered, partial = _covering(law, edges)
+    elif law.offers(Polygons):
+        covered, partial = _covering(law.view(Polygons), edges)
         for (i, j), height in np.ndenumerate(covered):
             patches = partial.get((i, j), [])
             inside = _mass(patches) + Enclosure.exactly(height * volumes[i, j])
@@ -123,9 +121,12 @@ def _overlap(first: Iterable[Cell], second: Iterable[Cell], volumes: NDArray[Any
 
 
 def _own_edges(law: Law) -> Edges:
-    if isinstance(law, Histogram):
-        return law.edges
-    return [line_profile(law).knots] if isinstance(law, Pushforward) and law.dimension == 1 else [()] * law.dimension
+    """The cuts that `_cells` needs. It asks for the views in the same order."""
+    if law.offers(CellBounds):
+        return [()] * law.dimension
+    if law.offers(Histogram):
+        return law.view(Histogram).edges
+    return [(), ()] if law.offers(Polygons) else [line_profile(law).knots]
 
 
 def grid_overlap(frame: Edges, first: Law, second: Law, tolerance: Q = ONE) -> Enclosure:
@@ -138,12 +139,7 @@ def grid_overlap(frame: Edges, first: Law, second: Law, tolerance: Q = ONE) -> E
     return _overlap(_cells(first, edges, volumes, tolerance), _cells(second, edges, volumes, tolerance), volumes)
 
 
-def density_overlap(density: Density, other: Law, cells: int, tolerance: Q) -> Enclosure:
-    within(cells**density.dimension, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
-    return grid_overlap([equal_edges(cells)] * density.dimension, density, other, tolerance)
-
-
-def polygon_overlap(law: Pushforward, histogram: Histogram) -> Enclosure:
+def polygon_overlap(law: Polygons, histogram: Histogram) -> Enclosure:
     """In the plane, exactly: min(f, g) = (f + g − |f − g|)/2."""
     volumes, heights = _volumes(histogram.edges), _heights(histogram, histogram.edges)
     covered, partial = _covering(law, histogram.edges)
@@ -162,3 +158,30 @@ def polygon_overlap(law: Pushforward, histogram: Histogram) -> Enclosure:
         both = _mass(patches) + Enclosure.exactly(room * volumes[i, j])
         parts.append((both - apart) / 2)
     return summed(parts)
+
+
+@bounds_tv
+def histograms(one: Law, other: Law, witness: Record) -> Enclosure:
+    first, second = either_order(one, other, Histogram, Histogram, witness)
+    spend(first.weights.size + second.weights.size + 10 * sum(first.shape + second.shape))
+    edges = list(map(distinct, first.edges, second.edges))
+    if (difference := overlaid(first, second, edges)) is None:
+        return 1 - grid_overlap(first.edges, first, second)
+    numerators, denominator = difference
+    return Enclosure.exactly(Q(int(numerators[numerators > 0].sum()), denominator))
+
+
+@bounds_tv
+def polygons(first: Law, second: Law, witness: Record) -> Enclosure:
+    return 1 - polygon_overlap(*either_order(first, second, Polygons, Histogram, witness))
+
+
+@bounds_tv
+def cells(first: Law, second: Law, witness: Record) -> Enclosure:
+    count, tolerance = witness.integer("cells", 1), witness.rational("tolerance")
+    if tolerance <= 0:
+        raise Malformed(f"{witness.at('tolerance')}: expected a positive number")
+    law, other = (first, second) if first.offers(CellBounds) and first.offers(Bounds) else (second, first)
+    law.view(CellBounds)
+    within(count**law.dimension, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
+    return 1 - grid_overlap([equal_edges(count, *side) for side in law.bounding_box()], law, other, tolerance)

@@ -6,13 +6,17 @@ from math import prod
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, summed, total
+from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.patches import absolute_integral
 from exactgen.kernel.geometry.polygons import Patch, Point, volume
 from exactgen.kernel.geometry.profiles import absolute_mass, combined, tent
 from exactgen.kernel.geometry.strands import Step
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.rules.lines.lines import MAX_LISTED
+from exactgen.kernel.networks.squashing import Squash
+from exactgen.kernel.objects import Law
+from exactgen.kernel.records import Record, rationals, sequence
+from exactgen.kernel.rules.variation import bounds_tv
+from exactgen.kernel.views import Curve, Simplices, Squashed
 
 Basis = tuple[tuple[int, Point], ...]  # (pivot, row) in reduced echelon form, which is unique to its span
 Vertices = tuple[Point, ...]
@@ -45,18 +49,27 @@ class Piece(NamedTuple):
             yield tuple(_moved(vertex, 1, shift) for vertex in self.vertices)
 
 
-def pieces_of(law: Pushforward) -> dict[Piece, Q]:
+def unsquashed(law: Law) -> tuple[Law, Squash | None]:
+    return law.view(Squashed) if law.offers(Squashed) else (law, None)
+
+
+def has_pieces(law: Law) -> bool:
+    """Is it a mixture of simplices, or the image of one under a squash?"""
+    return any(map(unsquashed(law)[0].offers, (Curve, Simplices)))
+
+
+def pieces_of(law: Law) -> dict[Piece, Q]:
     """The law as a mixture, still folded."""
-    if law.is_curve:
+    if law.offers(Curve):
         parts = [
             (strand.mass * (end - start), ends, tuple(sorted(strand.steps)))
-            for strand in law.strands
+            for strand in law.view(Curve).strands
             for (start, end), ends in zip(
                 pairwise(strand.times), pairwise(zip(*strand.coordinates, strict=True)), strict=True
             )
         ]
     else:
-        parts = [(mass, vertices, ()) for mass, vertices in law.simplices]  # type: ignore[misc]
+        parts = [(mass, vertices, ()) for mass, vertices in law.view(Simplices).simplices]  # type: ignore[misc]
     pieces: dict[Piece, Q] = {}
     for mass, vertices, steps in parts:
         piece = Piece(tuple(sorted(vertices)), steps)
@@ -94,7 +107,8 @@ def _on_one_flat(parts: Sequence[tuple[Q, Vertices]], pivots: Sequence[int]) -> 
     return absolute_integral([Patch.of(mass / abs(volume(corners)), corners) for mass, corners in shadows])
 
 
-def flats_variation(first: Pushforward, second: Pushforward) -> Enclosure:
+def parallel_pieces(first: Law, second: Law) -> dict[Basis, dict[Piece, Q]]:
+    """The signed mixture μ − ν, by direction."""
     signed = pieces_of(first)
     for piece, mass in pieces_of(second).items():
         signed[piece] = signed.get(piece, ZERO) - mass
@@ -103,13 +117,27 @@ def flats_variation(first: Pushforward, second: Pushforward) -> Enclosure:
         if mass:
             piece.pay(10)
             parallel.setdefault(_directions(piece.vertices), {})[piece] = mass
-    sizes, room = [], MAX_LISTED
-    for basis, pieces in parallel.items():
-        copies = sum(piece.copies - 1 for piece in pieces)
-        if len({mass > 0 for mass in pieces.values()}) == 1 or copies > room:
+    return parallel
+
+
+def _read_directions(witness: Record, dimension: int) -> set[Vertices]:
+    place = witness.at("folded")
+    written = witness.sequence("folded") if "folded" in witness else []
+    spend(len(written) ** 2)  # a set of rationals can take quadratic time
+    return {tuple(tuple(rationals(row, place, dimension)) for row in sequence(rows, place)) for rows in written}
+
+
+@bounds_tv
+def bound(first: Law, second: Law, witness: Record) -> Enclosure:
+    """A squash is one to one, so the same one on both sides changes nothing."""
+    (one, squash), (other, same) = unsquashed(first), unsquashed(second)
+    if squash != same:
+        raise Rejected(f"{witness.place}: the two laws do not end in the same tanh or sigmoid")
+    sizes, folded = [], _read_directions(witness, first.dimension)
+    for basis, pieces in parallel_pieces(one, other).items():
+        if len({mass > 0 for mass in pieces.values()}) == 1 or tuple(row for _, row in basis) in folded:
             sizes.append(Enclosure(abs(total(pieces.values())).lower, total(map(abs, pieces.values())).upper))
             continue
-        room -= copies
         flats: dict[Point, list[tuple[Q, Vertices]]] = {}
         for piece, mass in pieces.items():
             for vertices in piece.translates():

@@ -16,8 +16,8 @@ from exactgen.generators.binning import binned
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
 from exactgen.kernel.laws.histogram import equal_edges
-from exactgen.search.evidence import Evidence
 
+from claims import enclosed
 from oracles.expressions import expressions, holds, mp, real
 
 WAVE = "density:1+sin(2*pi*x)*y/2"
@@ -25,7 +25,7 @@ FINE = {"rule": "density", "tolerance": "1/1000000"}
 
 
 def bounds(first, second, witness, ground="l2"):
-    return Evidence(eg.load(first), eg.load(second), ground).add(witness)
+    return enclosed("w1", [eg.load(first), eg.load(second)], [witness], ground=ground)
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,8 @@ def test_a_polynomial_against_atoms(factors, eighths, halvings):
 
     distance = integrate.quad(gap, -1, 2, points=[0, 1, *atoms], limit=200)[0]
     text = "density:" + " + ".join(f"{c}*x^{k}" for k, c in enumerate(factors))
-    lower, upper = bounds(eg.Points(atoms), text, {"rule": "bernstein", "halvings": halvings})
+    found = bounds(eg.Points(atoms), text, {"rule": "bernstein", "halvings": halvings})
+    lower, upper = found.lower, found.upper
     assert float(lower) - 1e-6 <= distance <= float(upper) + 1e-6
     assert upper - lower <= Q(4, 4**halvings)
 

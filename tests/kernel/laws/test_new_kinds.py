@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
+import inner as eg
 import numpy as np
 import pytest
 from laws import affine
 
-import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import derive

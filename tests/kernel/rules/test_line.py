@@ -111,7 +111,7 @@ def test_trained_sheets_are_rounded_and_still_enclosed():
         eg.Network([(rng.normal(size=s), rng.normal(size=s[0]) / 9) for s in ((14, 2), (14, 14), (1, 14))])
     )
     found = eg.w1(law, "uniform:1", gap="1e-6")
-    lower, upper = ends(found.laws)
+    lower, upper = ends([law, eg.load("uniform:1")])
     assert '"spacing"' in json.dumps(found.certificate["steps"])
     assert found.meets_gap and found.lower <= lower <= upper <= found.upper
 

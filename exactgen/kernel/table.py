@@ -91,6 +91,7 @@ RULES["bernstein"] = Rule(
     "w1", "lines.bernstein.bound", "a polynomial density and a law, on a line", "line", {"halvings": "index"}
 )
 
+_SEGMENTS = {"segments?": [["rational"]]}
 _PLAN = {
     "from": ["index"],
     "to": ["index"],
@@ -104,7 +105,7 @@ RULES["pieces"] = Rule(
     "transport.semidiscrete.bound",
     "a point set, and a histogram or a pushforward",
     "plans",
-    {"rounds": [{"halve": ["index"]}], **_PLAN},
+    {"rounds": [{"halve": ["index"], "across": ["index"]}], "nodes": ("corners", "halves"), **_PLAN, **_SEGMENTS},
 )
 
 RULES["flux"] = Rule(
@@ -113,7 +114,13 @@ RULES["flux"] = Rule(
 RULES["potential"] = Rule(
     "w1", "grids.potential.bound", "two histograms", "flux", {"edges": "edges", "potential": ["integer"]}
 )
-RULES["raster"] = Rule("w1", "grids.drawn.bound", "a pushforward and its histogram", "flux")
+RULES["raster"] = Rule(
+    "w1",
+    "grids.raster.bound",
+    "a pushforward and a histogram on equal cells",
+    "flux",
+    {"filled?": ["index"], **_SEGMENTS},
+)
 
 RULES["shared-noise"] = Rule("w1", "shared_noise.bound", "two pushforwards under one noise", "regions")
 RULES["stand-in"] = Rule(

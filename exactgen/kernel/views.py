@@ -90,3 +90,9 @@ NOUNS: dict[type, str] = {
     Polygons: "law of polygons",
     Polynomial: "polynomial density on a line",
 }
+
+
+class Segments(NamedTuple):
+    """The law is the mixture of these atoms and segments, each with two ends, in the form that `maximal` gives."""
+
+    segments: Sequence[Simplex]

@@ -5,17 +5,19 @@ import numpy as np
 from exactgen.formats.values import coordinates
 from exactgen.kernel.arithmetic.numbers import Q, round_down
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.objects import Law
+from exactgen.kernel.rules.transport.naming import named_simplices
 from exactgen.kernel.rules.transport.pieces import WHOLE, Lattice
+from exactgen.search.halving import halve
 
 
-def beads(law: Pushforward, wanted: Q, most: int) -> tuple[Points, Q]:
+def beads(law: Law, wanted: Q, most: int) -> tuple[Points, Q]:
     """The centres of small pieces of the law, and about how far its mass lies from them on average.
 
     Pieces are halved until that is at most `wanted`, or there are `most` of them.
     """
     origin = [low for low, _ in law.bounding_box()]
-    lattice = Lattice(law, Points(*coordinates([origin])))
+    lattice = Lattice(named_simplices(law), Points(*coordinates([origin])))
     pieces = lattice.pieces
     while True:
         moves = pieces.masses / WHOLE * np.sqrt(pieces.variances)
@@ -23,7 +25,7 @@ def beads(law: Pushforward, wanted: Q, most: int) -> tuple[Points, Q]:
         if moved <= wanted or len(moves) >= most:
             break
         count = min(most - len(moves), int((moves >= moves.max() / 2).sum()))
-        pieces = pieces.halved(np.sort(np.argsort(-moves, kind="stable")[:count]))
+        pieces, _ = halve(pieces, np.sort(np.argsort(-moves, kind="stable")[:count]))
     unit = round_down(lattice.unit, 30)
     places = pieces.centres.astype(object) + [int(low // unit) for low in origin]
     numerators, denominator = coordinates(places * unit)

@@ -8,12 +8,15 @@ from exactgen.kernel.arithmetic.arrays import Integers, lengths
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Witness
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
+from exactgen.kernel.rules.transport.naming import named_simplices
 from exactgen.kernel.rules.transport.pieces import MAX_CORNERS, WHOLE, Lattice, Pieces, rounded_masses
 from exactgen.kernel.rules.transport.shipments import Shipments
+from exactgen.kernel.views import Curve
 from exactgen.search.evidence import Evidence
+from exactgen.search.halving import halve, nodes_for
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 from exactgen.search.transport.solving import proposals
 from exactgen.search.transport.trees import written
@@ -24,22 +27,22 @@ _FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a h
 
 
 def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
-    law, atoms = (first, second) if isinstance(second, Points) else (second, first)
-    if not isinstance(atoms, Points):
-        raise TypeError("one of the laws must be a point set")
+    law, other = (first, second) if second.offers(Points) else (second, first)
+    atoms = other.view(Points)
     evidence = Evidence(first, second, ground)
     evidence.add({"rule": "moments"})
-    if isinstance(law, Pushforward) and law.is_curve and not evidence.meets(gap):
+    if law.offers(Curve) and not evidence.meets(gap):
         with suppress(LimitExceeded):
             _through_histogram(evidence, law, atoms, gap)
     if not evidence.meets(gap):
         with suppress(LimitExceeded):
-            _refine(evidence, Lattice(law, atoms), atoms, gap)
+            parts = law.view(Histogram) if law.offers(Histogram) else named_simplices(law)
+            _refine(evidence, Lattice(parts, atoms), atoms, gap)
     return evidence
 
 
-def _through_histogram(evidence: Evidence, curve: Pushforward, atoms: Points, gap: Q) -> None:
-    if sum(strand.copies * len(strand.times) for strand in curve.strands) <= _FOLDED or not (
+def _through_histogram(evidence: Evidence, curve: Law, atoms: Points, gap: Q) -> None:
+    if sum(strand.copies * len(strand.times) for strand in curve.view(Curve).strands) <= _FOLDED or not (
         middle := guess_histogram(curve)
     ):
         return
@@ -48,6 +51,11 @@ def _through_histogram(evidence: Evidence, curve: Pushforward, atoms: Points, ga
         evidence.add_via(near, semidiscrete_evidence(middle, atoms, ground, gap / 2))
     else:
         evidence.add_via(semidiscrete_evidence(atoms, middle, ground, gap / 2), near)
+
+
+def _step(pieces: Pieces, rounds: list[Witness]) -> Witness:
+    count, _, dimension = pieces.fine.shape
+    return {"rule": "pieces", "rounds": list(rounds), "nodes": nodes_for(pieces.are_boxes, count, dimension)}
 
 
 def _transport(
@@ -68,7 +76,7 @@ def _transport(
         plan = Shipments(nodes[tails[forward]], nodes[heads[forward]] - count, sizes[forward])
         plan = Shipments(*(part[plan.heads >= 0] for part in plan))
         apexes, heights = proposal.cones(places, masses, evidence.ground)
-        evidence.add({"rule": "pieces", "rounds": list(rounds)} | written(plan, nodes[apexes] - count, heights))
+        evidence.add(_step(pieces, rounds) | written(plan, nodes[apexes] - count, heights))
         if evidence.meets(gap):
             break
     moved = plan.masses.astype(float) * lengths((centres[plan.tails] - points[plan.heads]).T, evidence.ground)
@@ -77,13 +85,15 @@ def _transport(
 
 
 def _close_near_miss(
-    evidence: Evidence, rounds: list[Witness], count: int, most: int, potential: Witness, gap: Q
+    evidence: Evidence, rounds: list[Witness], pieces: Pieces, most: int, potential: Witness, gap: Q
 ) -> None:
     """The same potential, averaged over smaller pieces, gives a better lower bound for far less than a new plan."""
     halvings = 1 if evidence.meets(gap * Q(9, 8)) else 2
-    if not evidence.meets(gap) and evidence.meets(gap * Q(4, 3)) and count << halvings <= most:
-        finer = [{"halve": np.arange(count << done)} for done in range(halvings)]
-        evidence.add({"rule": "pieces", "rounds": rounds + finer} | potential)
+    if not evidence.meets(gap) and evidence.meets(gap * Q(4, 3)) and len(pieces.masses) << halvings <= most:
+        for _ in range(halvings):
+            pieces, step = halve(pieces, np.arange(len(pieces.masses)))
+            rounds = [*rounds, step]
+        evidence.add(_step(pieces, rounds) | potential)
 
 
 def _losses(pieces: Pieces, travel: Integers) -> Integers:
@@ -110,12 +120,12 @@ def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None
         goal = share * losses.sum()
         while len(losses) < size and losses.sum() > goal:
             chosen = _worst(losses, goal, size - len(losses))
-            rounds.append({"halve": chosen})
-            pieces, travel = pieces.halved(chosen), np.append(travel, travel[chosen])
+            (pieces, step), travel = halve(pieces, chosen), np.append(travel, travel[chosen])
+            rounds.append(step)
             losses = _losses(pieces, travel)
         travel, potential = _transport(evidence, pieces, points, demands, rounds, gap)
         if len(travel) >= len(points):  # against more points than pieces, the cones cost more than a new plan
-            _close_near_miss(evidence, rounds, len(travel), most, potential, gap)
+            _close_near_miss(evidence, rounds, pieces, most, potential, gap)
         lower, upper = evidence.enclosure.lower, evidence.enclosure.upper
         if evidence.meets(gap) or len(travel) >= most or upper - lower < 2 * floor or not losses.any():
             return

@@ -18,7 +18,7 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.rules.grids.raster import rasterised
+from exactgen.search.grids.drawing import drawn
 from exactgen.show import curves
 
 SAMPLES = 400_000
@@ -128,6 +128,6 @@ def raster(law: Law, axes: Sequence[int], cells: Sequence[int] = (SIDE, SIDE)) -
         if isinstance(law, Pushforward) and law.is_piecewise_affine and law.dimension == 2:
             box = law.bounding_box()
             if all(widened(float(low), float(high)) == (float(low), float(high)) for low, high in box):
-                return raster(rasterised(law.simplices, box, (SIDE // 2, SIDE // 2), "l2")[0], axes)
+                return raster(drawn(law, box, (SIDE // 2, SIDE // 2), "l2").histogram, axes)
     points = drawn_samples(law)
     return binned(points[:, axes], None, f"{len(points):,} samples")

@@ -17,7 +17,7 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.transport.atoms import difference
-from exactgen.kernel.rules.transport.pieces import Lattice
+from exactgen.kernel.rules.transport.semidiscrete import cut, law_and_atoms
 from exactgen.search.evidence import far_end
 from exactgen.show.pictures import BLUE, GREY, INK, ORANGE, Panel, colour_bar
 from exactgen.show.planes import MAX_DOTS, dots, frame, show_table
@@ -105,16 +105,15 @@ def _potential(axes: Axes, leg: Leg, names: Sequence[str]) -> None:
 def shipments(leg: Leg) -> tuple[Floats, Floats]:
     """The two ends of each shipment of a plan, and its share of the mass that moves."""
     first, second, witness = leg
-    if witness["rule"] == "plan" and isinstance(first, Points) and isinstance(second, Points):
-        found = difference(first, second)
-        origin = np.minimum(*(float_points(law).min(axis=0) for law in (first, second)))
+    if witness["rule"] == "plan":
+        laws = first.view(Points), second.view(Points)
+        found = difference(*laws)
+        origin = np.minimum(*(float_points(law).min(axis=0) for law in laws))
         tails = heads = (found.points / found.denominator).astype(float) + origin
     else:
-        law, atoms = (first, second) if isinstance(second, Points) else (second, first)
-        lattice = Lattice(law, atoms)  # type: ignore[arg-type]
-        pieces, heads = lattice.pieces, float_points(atoms)  # type: ignore[arg-type]
-        for step in witness["rounds"]:
-            pieces = pieces.halved(np.array(step["halve"], dtype=np.int64))
+        fields = Record(witness, "witness")
+        law, atoms = law_and_atoms(first, second, fields)
+        (lattice, pieces), heads = cut(law, atoms, fields), float_points(atoms)
         tails = (pieces.centres - lattice.points[0]) * float(lattice.unit) + heads[0]
     masses = [Q(mass) for mass in witness["masses"]]
     whole = sum(masses, ZERO) or ONE

@@ -22,7 +22,7 @@ W1_RULES = {
     "line": "witnesses.unchanged",
     "bernstein": "witnesses.unchanged",
     "plan": "witnesses.unchanged",
-    "pieces": "witnesses.unchanged",
+    "pieces": "plans.pieces",
     "flux": "witnesses.unchanged",
     "potential": "witnesses.unchanged",
     "raster": "grids.raster",

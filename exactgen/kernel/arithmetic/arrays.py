@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits, longest_bits
 from exactgen.kernel.errors import Undecided
 from exactgen.kernel.limits import MAX_BITS, room_for, spend, within
 
@@ -62,6 +62,12 @@ def over_one_denominator(numbers: Sequence[Q]) -> tuple[Integers, int]:
     factors = denominator // bottoms.astype(np.int64 if denominator.bit_length() <= 62 else object)
     numerators = tops.astype(np.int64 if length(tops) + length(factors) <= 62 else object) * factors
     return numerators.astype(np.int64 if length(numerators) <= 62 else object, copy=False), denominator
+
+
+def in_units(values: Sequence[Q], origin: Q, unit: Q) -> Integers:
+    """⌊(value − origin)/unit⌋ for each value, where that is known to fit int64."""
+    spend(100 + 6 * len(values), longest_bits(values) + bits(origin) + bits(unit))
+    return np.array([int((value - origin) // unit) for value in values], dtype=np.int64)
 
 
 def _taken_apart(floats: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.intc]]:

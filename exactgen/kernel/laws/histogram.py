@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, total
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
+from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses, read_runs
 from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
@@ -113,7 +113,7 @@ class Histogram(Law):
 
 
 def read(record: Record, known: Known) -> Histogram:
-    weights = read_masses(record, "weights")
+    weights = read_runs(record.record("runs")) if "runs" in record else read_masses(record, "weights")
     if "edges" not in record:
         return Histogram(weights)
     place = record.at("edges")

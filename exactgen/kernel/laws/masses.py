@@ -1,7 +1,7 @@
 """Arrays of masses up to scale: non-negative integers without a common factor."""
 
 from contextlib import suppress
-from math import gcd
+from math import gcd, prod
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput, Malformed
 from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
-from exactgen.kernel.records import Json, Record, rational, sequence
+from exactgen.kernel.records import Json, Record, integer, rational, sequence
 
 _PLAIN = 1 << 53  # larger integers are written as strings, which every JSON reader keeps exact
 
@@ -50,6 +50,20 @@ def _whole_number(value: Json, place: str) -> int:
     if mass.denominator != 1:
         raise Malformed(f"{place}: masses are whole numbers, up to scale")
     return int(mass.numerator)
+
+
+def read_runs(runs: Record) -> NDArray[Any]:
+    """A table in row-major order, as weights that each repeat for some length."""
+    with runs:
+        shape = [integer(side, runs.at("shape"), 1, MAX_CELLS) for side in runs.sequence("shape")]
+        weights = runs.int64s("weights")
+        lengths = runs.int64s("lengths", len(weights), MAX_CELLS)
+    within(len(shape), MAX_DIMENSION, "dimensions")
+    within(prod(shape), MAX_CELLS, "cells")
+    if lengths.min(initial=1) < 1 or lengths.sum() != prod(shape):
+        raise Malformed(f"{runs.at('lengths')}: expected positive lengths that add up to {prod(shape)}")
+    spend(16 * prod(shape))
+    return np.repeat(weights, lengths).reshape(shape)
 
 
 def read_masses(record: Record, key: str) -> NDArray[Any]:

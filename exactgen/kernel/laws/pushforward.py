@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure
+from exactgen.kernel.geometry.segments import maximal
 from exactgen.kernel.laws import averages
 from exactgen.kernel.laws.boxes import output_mass
 from exactgen.kernel.limits import spend
@@ -12,7 +13,17 @@ from exactgen.kernel.networks.noise import described, noise_to_json, read_noise
 from exactgen.kernel.networks.outputs import Output
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views, expect, named
 from exactgen.kernel.records import Json, Record
-from exactgen.kernel.views import BoxMasses, Covariances, Curve, Polygons, Recipe, Simplices, Singular, Squashed
+from exactgen.kernel.views import (
+    BoxMasses,
+    Covariances,
+    Curve,
+    Polygons,
+    Recipe,
+    Segments,
+    Simplices,
+    Singular,
+    Squashed,
+)
 
 
 class Pushforward(Output, Law):
@@ -35,6 +46,7 @@ class Pushforward(Output, Law):
             views[Polygons] = lambda: Polygons(part.patch(self.volume) for part in self.regions if part.rank == 2)
         if self.is_curve:
             views[Curve] = lambda: Curve(self.strands)
+            views[Segments] = lambda: Segments(maximal(self.simplices))
         return views
 
     def _recipe(self) -> Recipe:

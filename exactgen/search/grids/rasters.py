@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.facts import Fact, Witness, derive
+from exactgen.kernel.facts import Fact, Witness
 from exactgen.kernel.laws.histogram import Histogram
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_CELLS
-from exactgen.kernel.objects import Box, Law, expect
+from exactgen.kernel.objects import Box, Law
 from exactgen.kernel.rules.grids.difference import difference
 from exactgen.kernel.rules.grids.lattice import MAX_SIDE
-from exactgen.kernel.rules.grids.raster import rasterised
+from exactgen.kernel.views import Simplices
 from exactgen.search.evidence import Evidence, through
+from exactgen.search.grids.drawing import Drawing, drawn
 from exactgen.search.grids.refinement import proposed
 
 _FIRST_BITS = 14  # the first raster has about 2^14 cells
@@ -22,8 +22,7 @@ _LAST_BITS = 40  # and no cell is shorter than 2^-40 of the whole
 
 
 class _Drawing(NamedTuple):
-    histogram: Histogram
-    moved: Q
+    drawn: Drawing
     side: Q  # of a cell
 
 
@@ -43,14 +42,14 @@ def _fits(box: Box, side: Q) -> bool:
     return max(shape) <= MAX_SIDE and prod(shape) <= MAX_CELLS
 
 
-def _drawn(law: Pushforward, box: Box, side: Q, ground: str) -> _Drawing:
-    return _Drawing(*rasterised(law.simplices, *_frame(box, side), ground), side)
+def _drawn(law: Law, box: Box, side: Q, ground: str) -> _Drawing:
+    return _Drawing(drawn(law, *_frame(box, side), ground), side)
 
 
-def _redrawn(law: Pushforward, box: Box, drawing: _Drawing, wanted: Q, ground: str) -> _Drawing:
+def _redrawn(law: Law, box: Box, drawing: _Drawing, wanted: Q, ground: str) -> _Drawing:
     """Halve the cells until the move is as cheap as wanted. It falls like the side, or at best like its square."""
-    while drawing.moved > wanted:
-        halvings = max(1, int(drawing.moved // max(wanted, drawing.moved / 2**24)).bit_length() // 2)
+    while drawing.drawn.moved > wanted:
+        halvings = max(1, int(drawing.drawn.moved // max(wanted, drawing.drawn.moved / 2**24)).bit_length() // 2)
         sides = (drawing.side / 2**count for count in range(halvings, 0, -1))
         if (side := next((side for side in sides if _fits(box, side)), None)) is None:
             break
@@ -61,11 +60,6 @@ def _redrawn(law: Pushforward, box: Box, drawing: _Drawing, wanted: Q, ground: s
     return drawing
 
 
-def raster_fact(law: Pushforward, box: Box, shape: Sequence[int], ground: str) -> Fact:
-    """W1 from the law to its histogram on a grid."""
-    return derive("raster", [law, rasterised(law.simplices, box, shape, ground)[0]], {"ground": ground})
-
-
 def _joined(laws: Sequence[Law], drawings: Sequence[_Drawing], witnesses: Sequence[Witness], ground: str) -> Fact:
     def inner(first: Law, second: Law) -> Fact:
         evidence = Evidence(first, second, ground)
@@ -73,11 +67,8 @@ def _joined(laws: Sequence[Law], drawings: Sequence[_Drawing], witnesses: Sequen
             evidence.add(witness)
         return evidence.fact
 
-    drawn = (drawing.histogram for drawing in drawings)
-    moves = [
-        derive("raster", [law, next(drawn)], {"ground": ground}) if isinstance(law, Pushforward) else None
-        for law in laws
-    ]
+    unused = iter(drawings)
+    moves = [next(unused).drawn.fact(law) if law.offers(Simplices) else None for law in laws]
     return through(laws, moves, inner)
 
 
@@ -86,16 +77,16 @@ def through_rasters(first: Law, second: Law, ground: str, gap: Q, slack: Q, narr
 
     If the gap asks for bounds closer than `narrowest`, it is out of reach, and the dearest rasters are spared.
     """
-    laws = [(law, law.bounding_box()) for law in (first, second) if isinstance(law, Pushforward)]
-    given = [expect(law, Histogram, "a law") for law in (first, second) if not isinstance(law, Pushforward)]
+    laws = [(law, law.bounding_box()) for law in (first, second) if law.offers(Simplices)]
+    given = [law.view(Histogram) for law in (first, second) if not law.offers(Simplices)]
     sides = zip(*(box for _, box in laws), *(law.bounding_box() for law in given), strict=True)
     extent = max(max(a[1], b[1]) - min(a[0], b[0]) for a, b in sides)
     side = Q(2) ** (extent.numerator.bit_length() - extent.denominator.bit_length() - _FIRST_BITS // first.dimension)
     drawings = [_drawn(law, box, side, ground) for law, box in laws]
     resolution = 0
     while True:
-        a, b = *(drawing.histogram for drawing in drawings), *given
-        moved = sum((drawing.moved for drawing in drawings), ZERO)
+        a, b = *(drawing.drawn.histogram for drawing in drawings), *given
+        moved = sum((drawing.drawn.moved for drawing in drawings), ZERO)
         proposal = proposed(difference(a, b), ground, gap, slack + 2 * moved, resolution)
         upper = proposal.upper + moved
         if upper - (proposal.lower - moved) + slack <= gap * upper:

@@ -16,7 +16,7 @@ from exactgen.kernel.geometry.edges import Edges, pay_for_cells, pay_for_cuts, s
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import room_for, spend
 from exactgen.kernel.objects import Box
-from exactgen.kernel.rules.grids.fixed import Ints, along, shared_out
+from exactgen.kernel.rules.grids.fixed import SHARE_ERROR, Ints, along, fixed_point
 
 _SIZE = 59  # the absolute masses of all terms add up to at most 2^60, plus their rounding
 _EXACT_CELLS = 1 << 22  # different grids are overlaid exactly up to this many cells in int64,
@@ -42,15 +42,6 @@ class Difference(NamedTuple):
     def box(self) -> Box:
         sides = zip(*(term.edges for term in self.terms), strict=True)
         return tuple((min(cuts[0] for cuts in side), max(cuts[-1] for cuts in side)) for side in sides)
-
-
-def _fixed_point(numerators: NDArray[Any], denominator: int, exponent: int) -> Ints:
-    """numerators·2^exponent/denominator, known to be at most 2^60 in size, and off by less than 6."""
-    if numerators.dtype != object:
-        whole, rest = divmod(1 << exponent, denominator)
-        return np.asarray(numerators * whole + shared_out(numerators, [Q(rest, denominator)]))
-    spend(3 * numerators.size, exponent + denominator.bit_length())
-    return np.array((numerators.astype(object) << exponent) // denominator, dtype=np.int64)
 
 
 def _shares(cuts: Sequence[Q], finer: Sequence[Q]) -> tuple[list[int], list[Q]]:
@@ -102,8 +93,8 @@ def difference(first: Histogram, second: Histogram) -> Difference:
     edges = [distinct(own, other) for own, other in zip(first.edges, second.edges, strict=True)]
     if (exact := overlaid(first, second, edges)) is None:
         signed = ((first, 1), (second, -1))
-        terms = [Term(law.edges, sign * _fixed_point(law.weights, law.total, _SIZE)) for law, sign in signed]
-        return Difference(terms, _SIZE, 6 * (first.weights.size + second.weights.size))
+        terms = [Term(law.edges, sign * fixed_point(law.weights, law.total, _SIZE)) for law, sign in signed]
+        return Difference(terms, _SIZE, SHARE_ERROR * (first.weights.size + second.weights.size))
     numerators, denominator = exact
     occupied, axes = numerators != 0, range(len(edges))
     if not occupied.any():
@@ -112,4 +103,5 @@ def difference(first: Histogram, second: Histogram) -> Difference:
     numerators = numerators[tuple(slice(cells[0], cells[-1] + 1) for cells in used)]
     edges = [cuts[cells[0] : cells[-1] + 2] for cuts, cells in zip(edges, used, strict=True)]
     exponent = _SIZE + denominator.bit_length() - int(np.abs(numerators).sum()).bit_length()
-    return Difference([Term(edges, _fixed_point(numerators, denominator, exponent))], exponent, 6 * numerators.size)
+    term = Term(edges, fixed_point(numerators, denominator, exponent))
+    return Difference([term], exponent, SHARE_ERROR * numerators.size)

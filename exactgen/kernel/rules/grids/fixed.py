@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.numbers import Q, total
+from exactgen.kernel.limits import spend
 
 Ints = NDArray[np.int64]
 LIMB = 30
+SHARE_ERROR = 2 + 4  # what `scaled` drops, and a value below 2^62 times the 2^−60 by which its share is cut
 _LOW = (1 << LIMB) - 1
 _BLOCK = 1 << 13  # entries worked on at once, so that they stay in the cache
 
@@ -33,13 +35,22 @@ def scaled(values: Ints, factors: Ints) -> Ints:
 
 
 def shared_out(values: Ints, shares: Sequence[Q]) -> Ints:
-    """Row k times shares[k], off by less than 6. Needs |values| < 2^62 and shares in [0, 1]."""
+    """Row k times shares[k], off by less than SHARE_ERROR. Needs |values| < 2^62 and shares in [0, 1]."""
     factors = np.array([int(share * (1 << 2 * LIMB)) for share in shares], dtype=np.int64)
     result, rows = np.empty(values.shape, dtype=np.int64), 1 + _BLOCK // prod(values.shape[1:])
     factors = np.broadcast_to(along(factors, 0, values.ndim), (len(values),) + (1,) * (values.ndim - 1))
     for first in range(0, len(values), rows):
         result[first : first + rows] = scaled(values[first : first + rows], factors[first : first + rows])
     return result
+
+
+def fixed_point(numerators: NDArray[Any], denominator: int, exponent: int) -> Ints:
+    """numerators·2^exponent/denominator, known to be at most 2^60 in size, and off by less than SHARE_ERROR."""
+    if numerators.dtype != object:
+        whole, rest = divmod(1 << exponent, denominator)
+        return np.asarray(numerators * whole + shared_out(numerators, [Q(rest, denominator)]))
+    spend(3 * numerators.size, exponent + denominator.bit_length())
+    return np.array((numerators.astype(object) << exponent) // denominator, dtype=np.int64)
 
 
 def running_sums(values: Ints) -> Ints:

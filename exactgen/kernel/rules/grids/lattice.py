@@ -52,6 +52,18 @@ def cut(start: Ints, end: Ints, dimension: int) -> Pieces:
     return Pieces(source, cell, start, end)
 
 
+def doubled_areas(corners: Ints) -> Ints:
+    """Of plane triangles; positive if counterclockwise."""
+    a, b, c = corners
+    return np.asarray((b - a)[0] * (c - a)[1] - (b - a)[1] * (c - a)[0])
+
+
+def touched_cells(corners: Ints) -> Ints:
+    """At least as many as the cells that the sides of each triangle pass through."""
+    cells = corners >> FINE
+    return np.asarray(np.abs(np.roll(cells, 1, axis=0) - cells).sum(axis=(0, 1)) + 3)
+
+
 def rays(corners: Sequence[Ints], masses: Ints) -> tuple[Ints, Ints, Ints]:
     """Triangles as starts, ends and masses of rays, along each of which the density grows in proportion.
 

@@ -16,9 +16,11 @@ from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.edges import Edges, pay_for_cells, pay_for_cuts
 from exactgen.kernel.limits import spend
 from exactgen.kernel.rules.grids.difference import Difference
-from exactgen.kernel.rules.grids.fixed import Ints, running_sums, shared_out, weighted_size
+from exactgen.kernel.rules.grids.fixed import SHARE_ERROR, Ints, running_sums, shared_out, weighted_size
 
-_ROUNDING = 64  # absolute mass that one axis can misplace, for each edge of either grid on each line
+# The absolute mass that one axis can misplace, for each edge of either grid on each line. The mean of C over a cell is
+# off by one error in its levels, two in its excess and 1 for halving; and it enters two nodes.
+_ROUNDING = 2 * (3 * SHARE_ERROR + 1)
 
 
 class _Chord(NamedTuple):

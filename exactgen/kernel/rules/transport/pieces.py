@@ -7,19 +7,18 @@ over a piece is at most its mean over the corners, and that of a concave functio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, product
+from itertools import product
+from math import comb
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import Integers, lengths, safe_bits, square_roots
-from exactgen.kernel.arithmetic.numbers import Q, bits
+from exactgen.kernel.arithmetic.arrays import Integers, in_units, lengths, safe_bits, square_roots
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend, within
-from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.transport.cones import Cones, near_least
 
 MAX_CORNERS = 1 << 25  # coordinates of the corners of all the pieces
@@ -27,8 +26,8 @@ MAX_AXES = 1 << 14  # with more, a slope times a vector could pass 2^62
 MAX_ROUNDS = 1000  # of halving; each moves a corner by under one fine unit
 WHOLE = 1 << 60  # the units of mass in a law
 _FINE = 20  # corners are kept to this many bits below the lattice
-_HALVED_AXES, _HALVED_BOXES = 3, 1 << 17  # past either, 3^d nodes in each box cost too much
 _SLOPE = 28  # bits in the slope of a tangent plane
+EDGES = np.array([(0, 1), (0, 2), (1, 2)])  # of a triangle; a segment has the first
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,14 @@ class Pieces:
         count, squares = self.fine.shape[1], ((self.corners - self.centres[:, None]) ** 2).sum(axis=2)
         return np.asarray(-(-squares // (count * (3 if self.are_boxes else count + 1))).sum(axis=1))
 
-    def halved(self, chosen: Integers) -> "Pieces":
-        """Each chosen piece is cut across its longest edge. One half takes its place, and the other goes last."""
+    @property
+    def cuts(self) -> int:
+        """In how many ways a piece can be halved."""
+        _, corners, axes = self.fine.shape
+        return int(axes if self.are_boxes else comb(corners, 2))
+
+    def halved(self, chosen: Integers, across: Integers) -> "Pieces":
+        """Piece chosen[k] is cut across the axis or edge across[k]. One half takes its place, and one goes last."""
         if (np.diff(chosen) <= 0).any():
             raise Rejected("the pieces to halve must be listed in increasing order")
         size = self.fine.size + len(chosen) * self.fine[0].size
@@ -63,14 +68,11 @@ class Pieces:
         spend(1000 + size // 4)
         one, other, rows = self.fine[chosen], self.fine[chosen], np.arange(len(chosen))
         if self.are_boxes:
-            axis = (one[:, -1] - one[:, 0]).argmax(axis=1)
-            ends = one[rows, :, axis]
+            ends = one[rows, :, across]
             middle = (ends[:, :1] + ends[:, -1:]) >> 1
-            one[rows, :, axis], other[rows, :, axis] = np.minimum(ends, middle), np.maximum(ends, middle)
+            one[rows, :, across], other[rows, :, across] = np.minimum(ends, middle), np.maximum(ends, middle)
         else:
-            edges = np.array(list(combinations(range(one.shape[1]), 2)))
-            sides = (one >> _FINE)[:, edges[:, 0]] - (one >> _FINE)[:, edges[:, 1]]
-            start, end = edges[(sides * sides).sum(axis=2).argmax(axis=1)].T
+            start, end = EDGES[across].T
             one[rows, end] = other[rows, start] = (one[rows, start] + one[rows, end]) >> 1
         fine, masses = np.concatenate([self.fine, other]), np.concatenate([self.masses, self.masses[chosen] >> 1])
         fine[chosen], masses[chosen] = one, self.masses[chosen] >> 1
@@ -89,25 +91,29 @@ class Pieces:
         corners = self.corners.transpose(1, 0, 2)
         return np.asarray(-(-sum(lengths(moves(corner), ground) for corner in corners) // len(corners)))
 
-    def _nodes(self) -> tuple[Integers, list[int]]:
+    def _nodes(self, in_halves: bool) -> tuple[Integers, list[int]]:
         """Places in each piece, and weights, that give a concave function at most its mean over the piece.
 
-        They are the corners; or, for a box with few axes, the corners of its 2^d halves, which lose far less.
+        They are the corners; or, for a box, the corners of its 2^d halves.
         """
-        count, dimension = self.fine.shape[1:]
-        if not self.are_boxes or dimension > _HALVED_AXES or len(self.fine) > _HALVED_BOXES:
+        pieces, count, dimension = self.fine.shape
+        if not in_halves:
             return self.corners, [1] * count
+        if not self.are_boxes:
+            raise Rejected("only boxes have their nodes in halves")
+        within(size := pieces * dimension * 3**dimension, MAX_CORNERS, "coordinates in the corners of pieces")
+        spend(size // 16 + 20 * 3**dimension)
         steps = np.array(list(product((0, 1, 2), repeat=dimension)))
         places = (self.fine[:, :1] * (2 - steps) + self.fine[:, -1:] * steps) >> _FINE + 1
         return places, (1 << (steps == 1).sum(axis=1)).tolist()
 
-    def mean_potentials(self, cones: Cones) -> Integers:
+    def mean_potentials(self, cones: Cones, in_halves: bool) -> Integers:
         """Lower bounds on the mean of φ over each piece.
 
         Each cone that can be the lowest somewhere on a piece lies above its tangent plane at the piece's centre,
         and the least of those planes is concave.
         """
-        (corners, weights), centres = self._nodes(), self.centres
+        (corners, weights), centres = self._nodes(in_halves), self.centres
         offsets = (corners - centres[:, None]).transpose(2, 1, 0)
         margins = 2 * lengths(offsets, cones.ground, round_up=True).max(axis=0)
         means = np.zeros(len(corners), dtype=np.int64)
@@ -158,33 +164,28 @@ def _boxes(law: Histogram, edges: Sequence[Integers]) -> Pieces:
 
 
 class Lattice:
-    """Both laws, with coordinates from 0 to `span` in steps of `unit`."""
+    """Cells or simplices, and a point set, with coordinates from 0 to `span` in steps of `unit`."""
 
-    def __init__(self, law: Law, atoms: Points) -> None:
-        if not isinstance(law, Histogram | Pushforward):
-            raise Rejected("only a histogram or a network's law can be cut into pieces")
-        within(law.dimension, MAX_AXES, "dimensions for a law that is cut into pieces")
-        simplices = _with_equal_corners(law.simplices) if isinstance(law, Pushforward) else []
+    def __init__(self, parts: Histogram | Sequence[Simplex], atoms: Points) -> None:
+        within(atoms.dimension, MAX_AXES, "dimensions for a law that is cut into pieces")
+        simplices = [] if isinstance(parts, Histogram) else _with_equal_corners(parts)
         vertices = [vertex for simplex in simplices for vertex in simplex.vertices]
-        within(len(vertices) * law.dimension, MAX_CORNERS, "coordinates in the corners of pieces")
-        axes = law.edges if isinstance(law, Histogram) else list(zip(*vertices, strict=True))
+        within(len(vertices) * atoms.dimension, MAX_CORNERS, "coordinates in the corners of pieces")
+        axes = parts.edges if isinstance(parts, Histogram) else list(zip(*vertices, strict=True))
         sides = [
             (min(low, *axis), max(high, *axis)) for axis, (low, high) in zip(axes, atoms.bounding_box(), strict=True)
         ]
-        self._origin, width = [low for low, _ in sides], max(high - low for low, high in sides)
-        self.span = (1 << safe_bits(law.dimension, "l2")) - 1
-        self.unit = (width or Q(1)) / self.span
+        origin, width = [low for low, _ in sides], max(high - low for low, high in sides)
+        self.span = (1 << safe_bits(atoms.dimension, "l2")) - 1
+        self.unit = (width or ONE) / self.span
         numerators, denominator = atoms.integers
-        columns = [self._fine(column.tolist(), axis, denominator) for axis, column in enumerate(numerators.T)]
-        self.points = np.stack(columns, axis=1) >> _FINE
-        rounded = [self._fine(values, axis) for axis, values in enumerate(axes)]
-        if isinstance(law, Histogram):
-            self.pieces = _boxes(law, rounded)
+        columns = zip(numerators.T, origin, strict=True)
+        self.points = np.stack(
+            [in_units(column.tolist(), low * denominator, self.unit * denominator) for column, low in columns], axis=1
+        )
+        rounded = [in_units(values, low, self.unit / (1 << _FINE)) for values, low in zip(axes, origin, strict=True)]
+        if isinstance(parts, Histogram):
+            self.pieces = _boxes(parts, rounded)
         else:
-            masses = np.array([int(mass * WHOLE // 1) for mass, _ in simplices], dtype=np.int64)
-            self.pieces = Pieces(np.stack(rounded, axis=1).reshape(len(masses), -1, law.dimension), masses, False)
-
-    def _fine(self, values: Sequence[Q], axis: int, denominator: int = 1) -> Integers:
-        low, unit = self._origin[axis] * denominator, self.unit * denominator / (1 << _FINE)
-        spend(100 + 6 * len(values), max(map(bits, values)) + bits(low) + bits(unit))
-        return np.array([int((value - low) // unit) for value in values], dtype=np.int64)
+            masses = in_units([mass for mass, _ in simplices], ZERO, Q(1, WHOLE))
+            self.pieces = Pieces(np.stack(rounded, axis=1).reshape(len(masses), -1, atoms.dimension), masses, False)

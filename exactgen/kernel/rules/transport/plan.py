@@ -28,9 +28,8 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     points, unit = points << precision, Q(1, (denominator << precision) * total)
 
     moves = (axis[plan.tails] - axis[plan.heads] for axis in points.T)  # one axis at a time, to bound the memory
-    cost = dot(plan.masses, lengths(moves, ground, round_up=True))
     (diameter,) = lengths(points.max(axis=0)[:, None], ground, round_up=True)
-    upper = cost + Q(plan.misplaced(masses) * diameter, 2)
+    upper = plan.cost(lengths(moves, ground, round_up=True), masses, diameter)
 
     sources, sinks = np.flatnonzero(masses > 0), np.flatnonzero(masses < 0)
     cones, ceilings = read_potential(witness, points, span, sinks, ground)

@@ -1,10 +1,11 @@
-"""Transport plans, as lists of shipments, and the mass that they leave in the wrong place."""
+"""Transport plans, as lists of shipments. Nothing here depends on what the cost is."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import Integers
+from exactgen.kernel.arithmetic.arrays import Integers, dot
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import spend
 from exactgen.kernel.records import Record
@@ -31,13 +32,16 @@ class Shipments(NamedTuple):
     heads: Integers
     masses: Integers
 
-    def misplaced(self, supplies: Integers) -> int:
-        """Σ |supply − what leaves + what arrives|, over the places."""
+    def cost(self, costs: Integers, supplies: Integers, dearest: int) -> Q:
+        """An upper bound on carrying out the supplies, if a unit of shipment k costs at most costs[k].
+
+        What the plan leaves at the places adds up to 0, so half of it must move, at the dearest price at worst.
+        """
         spend(4 * (len(self.masses) + len(supplies)), int(self.masses.max(initial=0)).bit_length())
         left = supplies.astype(object)
         np.subtract.at(left, self.tails, self.masses)
         np.add.at(left, self.heads, self.masses)
-        return int(np.abs(left).sum())
+        return dot(self.masses, costs) + Q(dearest * int(np.abs(left).sum()), 2)
 
 
 def read_shipments(witness: Record, tail_count: int, head_count: int) -> Shipments:

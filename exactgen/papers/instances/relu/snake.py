@@ -15,7 +15,7 @@ from exactgen.papers.gaps import gap_or
 from exactgen.papers.instances import Check, Need, Values
 from exactgen.search.evidence import Evidence, far_end, joined
 from exactgen.search.generators import generator_evidence
-from exactgen.search.grids.rasters import raster_fact
+from exactgen.search.grids.drawing import drawn
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements.relu.snake import READINGS
 
@@ -37,10 +37,10 @@ def _rough_bounds(need: Need, values: Values) -> Fact | None:
     if values["reading"] == READINGS[-1] and target.weights.min() == target.weights.max():  # the repaired map
         return generator_evidence(law, generator_for(target, s, None, n, "snake"), target).fact
     with suppress(LimitExceeded):
-        drawn = raster_fact(law, ((ZERO, ONE),) * 2, (64, 64), "l2")
-        rest = Evidence(far_end(drawn, law), target)
+        move = drawn(law, ((ZERO, ONE),) * 2, (64, 64), "l2").fact(law)
+        rest = Evidence(far_end(move, law), target)
         rest.add(_SADDLE)
-        if (found := joined(law, target, drawn, rest.fact)).enclosure.lower > Q(3, 2 * n * 2**s):
+        if (found := joined(law, target, move, rest.fact)).enclosure.lower > Q(3, 2 * n * 2**s):
             return found
     return w1_evidence(law, target, "l2", gap_or(Q(1, 2))).fact
 

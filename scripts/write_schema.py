@@ -124,7 +124,10 @@ def kinds():
     return {
         "network": {"layers": array(layer, 1, limits.MAX_LAYERS), "squash?": squash, "rounded?": words(*ROUNDINGS)},
         "pushforward": {"network": NAME, "latent": array(noise, 1)},
-        "histogram": {"weights": MASSES, "edges?": EDGES},
+        "histogram": [
+            {"weights": MASSES, "edges?": EDGES},
+            {"runs": record(dict.fromkeys(("shape", "weights", "lengths"), array(integer(0), 1))), "edges?": EDGES},
+        ],
         "points": [
             {"points": array(RATIONALS, 1)} | weights,
             flat | {"numerators": RATIONALS} | weights,

@@ -6,6 +6,7 @@ from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION
 from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.grids.difference import difference
 from exactgen.search.evidence import Evidence
 from exactgen.search.grids.refinement import proposed
@@ -13,16 +14,17 @@ from exactgen.search.grids.refinement import proposed
 _FEW_CELLS = 1 << 10  # the `columns` rule is quick up to here
 
 
-def histogram_evidence(first: Histogram, second: Histogram, ground: str, gap: Q, slack: Q = ZERO) -> Evidence:
+def histogram_evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q = ZERO) -> Evidence:
     """`slack` is a width that the caller will add to the bounds; it counts towards the gap."""
     evidence = Evidence(first, second, ground)
     evidence.add({"rule": "moments"})
-    is_small = first.weights.size + second.weights.size <= _FEW_CELLS
+    a, b = first.view(Histogram), second.view(Histogram)
+    is_small = a.weights.size + b.weights.size <= _FEW_CELLS
     if is_small:
         evidence.add({"rule": "columns"})
     if not evidence.meets(gap) and first.dimension <= MAX_GRID_DIMENSION:
         with suppress(LimitExceeded):
-            for witness in proposed(difference(first, second), ground, gap, slack).witnesses:
+            for witness in proposed(difference(a, b), ground, gap, slack).witnesses:
                 evidence.add(witness)
     if not is_small and not evidence.meets(max(gap, Q(1, 2))):
         with suppress(LimitExceeded):

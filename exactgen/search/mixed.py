@@ -8,6 +8,7 @@ from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION, widths
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
+from exactgen.kernel.views import Curve, Simplices
 from exactgen.search.evidence import Evidence
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 
@@ -16,11 +17,11 @@ _MANY = 1 << 13  # more cells, pieces or points than this make a plan to points 
 
 
 def _is_listed(law: Law) -> bool:
-    strands = law.strands if isinstance(law, Pushforward) and law.is_curve else []
+    strands = law.view(Curve).strands if law.offers(Curve) else []
     return sum((strand.copies - 1) * len(strand.times) for strand in strands) <= MAX_LISTED
 
 
-def _strips(curve: Pushforward, target: Histogram, ground: str, is_first: bool) -> tuple[Evidence, bool]:
+def _strips(curve: Law, target: Histogram, ground: str, is_first: bool) -> tuple[Evidence, bool]:
     """The bounds from strips; and whether they show that the curve sweeps across this very histogram."""
     strips = guess_strips(curve, target)
     evidence = strip_evidence(curve, target, strips, ground)
@@ -30,9 +31,9 @@ def _strips(curve: Pushforward, target: Histogram, ground: str, is_first: bool) 
     return evidence, min(strips) > 1 and 2 * evidence.enclosure.upper <= strip
 
 
-def _may_sweep(curve: Pushforward, target: Histogram) -> bool:
+def _may_sweep(curve: Law, target: Histogram) -> bool:
     """A curve with few pieces cannot follow a large picture, and strips would take long to show it."""
-    return bool(target.weights.size <= max(_MANY, 4 * sum(len(strand.times) for strand in curve.strands)))
+    return bool(target.weights.size <= max(_MANY, 4 * sum(len(strand.times) for strand in curve.view(Curve).strands)))
 
 
 def _raster_width(law: Law) -> Q:
@@ -44,7 +45,7 @@ def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
     """Go through the histogram that a folded curve was built for."""
     laws, ground = [evidence.first, evidence.second], evidence.ground
     for index, curve in enumerate(laws):
-        if isinstance(curve, Pushforward) and curve.is_curve and (middle := guess_histogram(curve)):
+        if curve.offers(Curve) and (middle := guess_histogram(curve)):
             near = _strips(curve, middle, ground, is_first=index == 0)[0]
             laws[index] = middle
             far = _evidence(laws[0], laws[1], ground, gap, 2 * near.enclosure.upper)
@@ -52,7 +53,7 @@ def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
             return
 
 
-def _add_beads(evidence: Evidence, law: Pushforward, gap: Q, slack: Q, most: int, or_nothing: bool = True) -> None:
+def _add_beads(evidence: Evidence, law: Law, gap: Q, slack: Q, most: int, or_nothing: bool = True) -> None:
     """Go through at most that many points on the law; `or_nothing` gives up if they are too few for the gap."""
     from exactgen.search.beads import beads
     from exactgen.search.semidiscrete import semidiscrete_evidence
@@ -77,18 +78,19 @@ def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
     from exactgen.search.grids.rasters import through_rasters
 
     first, second = laws = evidence.first, evidence.second
-    networks = [law for law in laws if isinstance(law, Pushforward)]
-    law = min(networks, key=lambda law: (not law.is_curve, len(law.simplices)))
+    networks = [law for law in laws if law.offers(Simplices)]
+    law = min(networks, key=lambda law: (not law.offers(Curve), len(law.view(Simplices).simplices)))
     if law.dimension > MAX_GRID_DIMENSION:
         _add_beads(evidence, law, gap, slack, _MANY, or_nothing=False)
         return
-    sizes = [len(law.simplices), *(other.weights.size for other in laws if isinstance(other, Histogram))]
-    is_thin = (law.is_curve or law.dimension > 2) and max(sizes) <= _MANY
+    sizes = [other.view(Histogram).weights.size for other in laws if other.offers(Histogram)]
+    sizes.append(len(law.view(Simplices).simplices))
+    is_thin = (law.offers(Curve) or law.dimension > 2) and max(sizes) <= _MANY
     if is_thin:
         with suppress(LimitExceeded):
             _add_beads(evidence, law, max(gap, Q(1, 8)), slack, _MANY // 16)
             _add_beads(evidence, law, gap, slack, _MANY // 4)
-    narrowest = max(map(_raster_width, laws)) / 3 if law.is_curve else ZERO
+    narrowest = max(map(_raster_width, laws)) / 3 if law.offers(Curve) else ZERO
     if not evidence.meets(gap) and evidence.enclosure.upper - evidence.enclosure.lower > narrowest:
         with suppress(LimitExceeded):
             evidence.keep(through_rasters(first, second, evidence.ground, gap, slack, narrowest))
@@ -97,15 +99,15 @@ def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
 
 
 def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidence:
-    if isinstance(first, Histogram) and isinstance(second, Histogram):
+    if first.offers(Histogram) and second.offers(Histogram):
         from exactgen.search.flux import histogram_evidence
 
         return histogram_evidence(first, second, ground, gap, slack)
     evidence = Evidence(first, second, ground)
-    law, other = (first, second) if isinstance(first, Pushforward) else (second, first)
-    if isinstance(law, Pushforward) and law.is_curve and isinstance(other, Histogram) and _may_sweep(law, other):
+    law, other = (first, second) if first.offers(Simplices) else (second, first)
+    if law.offers(Curve) and other.offers(Histogram) and _may_sweep(law, target := other.view(Histogram)):
         with suppress(LimitExceeded):
-            evidence, is_own = _strips(law, other, ground, is_first=law is first)
+            evidence, is_own = _strips(law, target, ground, is_first=law is first)
             reachable = _raster_width(other) / evidence.enclosure.upper if is_own else ZERO
             if gap < reachable:  # strips are the sharper tool here; only very rough bounds are worth narrowing
                 gap = max(gap, Q(1, 4))

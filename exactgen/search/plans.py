@@ -11,6 +11,7 @@ from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.points import Points
+from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.transport.atoms import difference
 from exactgen.kernel.rules.transport.plan import MAX_PRECISION
 from exactgen.kernel.rules.transport.shipments import Shipments
@@ -46,10 +47,10 @@ def _is_rational(points: Integers, plan: Shipments) -> bool:
     return bool((lengths(moves, "l2") == lengths(moves, "l2", round_up=True)).all())
 
 
-def points_evidence(first: Points, second: Points, ground: str, gap: Q) -> Evidence:
+def points_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
     evidence = Evidence(first, second, ground)
     with suppress(LimitExceeded):
-        _search(evidence, first, second, gap)
+        _search(evidence, first.view(Points), second.view(Points), gap)
     if not evidence.meets(gap):
         evidence.add({"rule": "moments"})
     return evidence

@@ -7,6 +7,7 @@ from math import log, sqrt
 
 import numpy as np
 import pytest
+from drawings import rasterised
 from flint import arb
 
 from exactgen.kernel.arithmetic.arrays import safe_bits
@@ -39,9 +40,10 @@ from exactgen.kernel.rules.variation import atoms, flats
 from exactgen.kernel.terms import balls, cells, intervals, patches
 from exactgen.kernel.terms.formula import Formula
 from exactgen.search import combs as choices
+from exactgen.search.grids.drawing import wide
 
 UNIT, SQUARE = (ZERO, ONE), Histogram(np.array([[1]]))
-SNAP = 32 / 2**18
+SNAP = 14 / 2**18
 
 
 def upright(left, step=ZERO, count=1, mass=ONE):
@@ -146,10 +148,10 @@ def test_safe_bits_leave_room_for_every_axis(dimension):
 
 
 def test_a_raster_with_coarse_masses_carries_what_it_loses_across_the_box(monkeypatch):
-    """One unit for the simplex, six for its one piece, and one for the cell."""
-    monkeypatch.setattr(raster, "_MASS", 256)
-    _, moved = raster.rasterised([Simplex(ONE, ((Q(-13, 2),),))], ((Q(-7), Q(-6)),), [1], "l1")
-    assert float(moved) == pytest.approx((259 * sqrt(1 / 12) + 8) / 256 + SNAP, abs=1e-5)
+    """One unit for the simplex, five for its one piece, and six for the cell; half of that moves."""
+    monkeypatch.setattr(raster, "_MASS_BITS", 8)
+    _, moved = rasterised([Simplex(ONE, ((Q(-13, 2),),))], ((Q(-7), Q(-6)),), [1], "l1")
+    assert float(moved) == pytest.approx((259 * sqrt(1 / 12) + 12 / 2) / 256 + SNAP, abs=1e-5)
 
 
 def test_a_flux_carries_misplaced_mass_across_its_grid(monkeypatch):
@@ -157,7 +159,8 @@ def test_a_flux_carries_misplaced_mass_across_its_grid(monkeypatch):
     witness = {"edges": [["-7", "-6", "-5"]], "exponent": 20, "flux": [1 << 20]}
     signed = flux.difference(*laws)
     monkeypatch.setattr(flux, "difference", lambda *_: signed._replace(error=1 << signed.exponent))
-    assert float(flux.bound(*laws, "l1", Record(witness, "witness")).upper) == pytest.approx(1 + 2 * 2, abs=1e-4)
+    found = flux.bound(laws, Record(witness | {"ground": "l1"}, "witness")).enclosure
+    assert float(found.upper) == pytest.approx(1 + 2 * 2, abs=1e-4)
 
 
 def test_steps_are_fused_only_if_parallel():
@@ -175,16 +178,19 @@ def test_steps_are_fused_only_if_parallel():
 )
 def test_the_cost_of_filling_one_cell(places, cost):
     simplex = Simplex(ONE, tuple((Q(x) - 7,) for x in places))
-    _, moved = raster.rasterised([simplex], ((Q(-7), Q(-6)),), [1], "l1")
+    _, moved = rasterised([simplex], ((Q(-7), Q(-6)),), [1], "l1")
     assert float(moved) == pytest.approx(cost + SNAP, abs=1e-5)
 
 
 @pytest.mark.parametrize("corners", [[(1, 2), (95, 61)], [(1, 2), (95, 11), (40, 90)], [(1, 2), (95, 90), (50, 47)]])
 def test_a_raster_owns_up_to_the_mass_that_it_loses(corners):
-    canvas = raster._Canvas((UNIT, UNIT), [23, 29], "l1")
+    canvas = raster.Canvas((UNIT, UNIT), [23, 29], "l1")
     points, masses = canvas.snapped([Simplex(ONE, tuple((Q(x, 97), Q(y, 97)) for x, y in corners))], len(corners))
-    canvas.draw_triangles(points, masses - 1) if corners[2:] else canvas.draw_lines(*points, masses - 1, power=1)
-    assert 1 < abs(raster._MASS - int(canvas.table.sum())) <= canvas.error < raster._MASS >> 12
+    if corners[2:]:
+        canvas.draw_triangles(points, masses - 1, wide(points))
+    else:
+        canvas.draw_lines(*points, masses - 1, power=1)
+    assert 1 < abs(2**56 - int(canvas.table.sum())) <= canvas.error < 2**44
 
 
 @pytest.mark.parametrize(
@@ -247,7 +253,8 @@ def test_the_mean_of_a_potential_sees_every_cone_that_reaches_a_piece(ground):
     )
     xs = 18000 - 9000 * np.sqrt((np.arange(1000) + 0.5) / 1000)
     truth = np.minimum(xs, 14000 + 18000 - xs).mean()
-    (found,) = Pieces(corners << 20, np.array([1]), False).mean_potentials(Cones(apexes, np.array(heights), ground))
+    piece = Pieces(corners << 20, np.array([1]), False)
+    (found,) = piece.mean_potentials(Cones(apexes, np.array(heights), ground), in_halves=False)
     assert 0.8 * truth < found <= truth
 
 

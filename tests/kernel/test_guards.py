@@ -242,7 +242,7 @@ CALLS = {
         lambda: polylines._with_dyadic_slopes([ZERO, ONE], [ZERO, ZERO]),
     ],
     "vertices in a simplex": [
-        lambda: raster.rasterised(SOLID, ((ZERO, ONE),), [1], "l1"),
+        lambda: raster.Canvas(((ZERO, ONE),), [1], "l1").draw(SOLID, None),
         lambda: pieces._with_equal_corners(SOLID),
     ],
 }

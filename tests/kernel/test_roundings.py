@@ -64,14 +64,25 @@ def test_a_potential_gains_nothing_from_misplaced_mass(monkeypatch):
     doubled = difference.Difference([difference.Term(laws[0].edges, np.array([2, -2]) << 40)], 40, 2 << 40)
     monkeypatch.setattr(potential, "difference", lambda *_: doubled)
     witness = {"edges": [["0", "1", "2"]], "potential": [0, 1000, 2000]}
-    assert potential.bound(*laws, "l1", Record(witness, "witness")).lower <= 1
+    assert potential.bound(laws, Record(witness | {"ground": "l1"}, "witness")).enclosure.lower <= 1
 
 
 def test_pieces_pay_for_the_mass_that_rounding_loses(monkeypatch):
     for module in (pieces, pieces_rule):
         monkeypatch.setattr(module, "WHOLE", 1)
-    witness = {"rounds": [], "from": [], "to": [], "masses": [], "apexes": [0], "heights": ["0"]}
-    found = pieces_rule.bound(Histogram(np.array([1, 1])), Points(np.array([[2], [3]])), "l1", Record(witness, "w"))
+    witness = {
+        "ground": "l1",
+        "nodes": "halves",
+        "rounds": [],
+        "from": [],
+        "to": [],
+        "masses": [],
+        "apexes": [0],
+        "heights": ["0"],
+    }
+    found = pieces_rule.bound(
+        [Histogram(np.array([1, 1])), Points(np.array([[2], [3]]))], Record(witness, "w")
+    ).enclosure
     assert found.lower <= 2 <= found.upper
 
 
@@ -133,16 +144,16 @@ def test_a_projection_owns_up_to_rounding_at_the_edges_of_either_grid():
 
 
 def test_a_raster_rounds_the_spread_in_a_cell_up():
-    canvas, place = raster._Canvas((UNIT,), [1], "l1"), np.array([[(1 << FINE - 1) + 7]])
+    canvas, place = raster.Canvas((UNIT,), [1], "l1"), np.array([[(1 << FINE - 1) + 7]])
     canvas.draw_lines(place, place, np.array([1 << 56]), power=1)
     assert (canvas.cost / 2**56) ** 2 >= Q(1, 12) + Q(7, 1 << FINE) ** 2
 
 
 def filled(mass, columns):
     """A triangle of area 200 in the corner of a canvas of unit cells."""
-    canvas = raster._Canvas(((ZERO, Q(columns)), (ZERO, Q(21))), [columns, 21], "l1")
+    canvas = raster.Canvas(((ZERO, Q(columns)), (ZERO, Q(21))), [columns, 21], "l1")
     corners = np.array([[1, 2], [101, 2], [1, 102]])[:, :, None] * (1 << FINE) // 5
-    canvas.draw_triangles(corners, np.array([mass]))
+    canvas.draw_triangles(corners, np.array([mass]), np.array([0]))
     return canvas
 
 

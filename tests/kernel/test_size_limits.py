@@ -140,8 +140,13 @@ CASES = [
     ("laws.masses.MAX_DIMENSION", 1, "read_masses", lambda: read_masses(Record({"weights": [[1]]}, ""), "weights")),
     ("records.MAX_NESTING", 1, "__init__", lambda: Record({"a": {"b": {}}}, "").record("a").record("b")),
     ("laws.standins.MAX_BITS", 3, "global_slopes", lambda: standins.global_slopes(DEEP, 0)),
-    ("rules.transport.pieces.MAX_CORNERS", 1, "__init__", lambda: Lattice(curve(), HEAVY)),
-    ("rules.transport.pieces.MAX_CORNERS", 2, "halved", lambda: Lattice(curve(), HEAVY).pieces.halved(ROW[0])),
+    ("rules.transport.pieces.MAX_CORNERS", 1, "__init__", lambda: Lattice(curve().simplices, HEAVY)),
+    (
+        "rules.transport.pieces.MAX_CORNERS",
+        2,
+        "halved",
+        lambda: Lattice(curve().simplices, HEAVY).pieces.halved(ROW[0], ROW[0]),
+    ),
     (
         "rules.variation.cellwise.MAX_OVERLAY_CELLS",
         1,

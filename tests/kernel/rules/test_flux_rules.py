@@ -5,6 +5,7 @@ from fractions import Fraction as F
 import inner as eg
 import numpy as np
 import pytest
+from drawings import rasterised
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,7 +16,6 @@ from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.rules.grids.difference import Difference, Term, difference
 from exactgen.kernel.rules.grids.fixed import scaled, shared_out
 from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
-from exactgen.kernel.rules.grids.raster import rasterised
 
 from claims import enclosed
 from oracles.fields import hat_integrals, simplex_points, w1_between

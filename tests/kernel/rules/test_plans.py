@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from exactgen.formats import values
 from exactgen.kernel.arithmetic.arrays import lengths
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected, Undecided
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.histogram import Histogram
@@ -219,8 +219,8 @@ GOOD |= {"apexes": [1, 3], "heights": ["0", "0"]}
     ],
 )
 def test_poor_witnesses_widen(change, lower, upper):
-    assert Evidence(NEAR, FAR, "l1").add(GOOD | change) == (lower, upper)
-    assert Evidence(FAR, NEAR, "l1").add(GOOD | change) == (lower, upper)
+    assert Evidence(NEAR, FAR, "l1").add(GOOD | change) == Enclosure(Q(max(lower, 0)), Q(upper))
+    assert Evidence(FAR, NEAR, "l1").add(GOOD | change) == Enclosure(Q(max(lower, 0)), Q(upper))
 
 
 @pytest.mark.parametrize(
@@ -267,5 +267,5 @@ def test_comparing_pairs_is_paid_for(monkeypatch):
 def test_a_claim_that_is_barely_false(change):
     written = certificate(points_evidence(points([[0, 0]]), points([[3, 4]]), "l1", LOOSE))
     for spoiled in (change, {"ground": "l2"}, {"ground": "linf"}):
-        with pytest.raises(Rejected, match="bound"):
+        with pytest.raises(Rejected, match="bound|another number"):
             eg.verify(written | {"claims": [written["claims"][0] | spoiled]})

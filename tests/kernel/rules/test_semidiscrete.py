@@ -131,8 +131,12 @@ def test_a_gap_out_of_reach_leaves_true_bounds(monkeypatch):
     assert float(evidence.enclosure.lower) <= TO_CENTRE["l2"] <= float(evidence.enclosure.upper)
 
 
-GOOD = {"rule": "pieces", "rounds": [{"halve": [0]}], "from": [0, 1], "to": [0, 0], "masses": [str(WHOLE // 2)] * 2}
-GOOD |= {"apexes": [0], "heights": ["0"]}
+def cuts(*chosen):
+    return {"halve": list(chosen), "across": [0] * len(chosen)}
+
+
+GOOD = {"rule": "pieces", "rounds": [cuts(0)], "from": [0, 1], "to": [0, 0], "masses": [str(WHOLE // 2)] * 2}
+GOOD |= {"apexes": [0], "heights": ["0"], "nodes": "halves"}
 
 
 def test_rounding_to_the_lattice_is_charged():
@@ -151,12 +155,18 @@ def test_an_empty_plan_pays_for_all_the_mass():
 @pytest.mark.parametrize(
     ("change", "error", "reason"),
     [
-        ({"rounds": [{"halve": [0, 0]}]}, Rejected, "increasing order"),
-        ({"rounds": [{"halve": [0]}, {"halve": [1, 0]}]}, Rejected, "increasing order"),
-        ({"rounds": [{"halve": [1]}]}, Malformed, "indices from 0 to 0"),
-        ({"rounds": [{"halve": [-1]}]}, Malformed, "indices from 0 to 0"),
-        ({"rounds": [{"halve": [0], "at": "1/3"}]}, Malformed, "unknown field"),
-        ({"rounds": [{"halve": [0]}] * 1001}, LimitExceeded, "rounds of halving"),
+        ({"rounds": [cuts(0, 0)]}, Rejected, "increasing order"),
+        ({"rounds": [cuts(0), cuts(1, 0)]}, Rejected, "increasing order"),
+        ({"rounds": [cuts(1)]}, Malformed, "indices from 0 to 0"),
+        ({"rounds": [cuts(-1)]}, Malformed, "indices from 0 to 0"),
+        ({"rounds": [cuts(0) | {"at": "1/3"}]}, Malformed, "unknown field"),
+        ({"rounds": [{"halve": [0]}]}, Malformed, "'across' is missing"),
+        *(({"rounds": [cuts(0) | {"across": [axis]}]}, Malformed, "indices from 0 to 1") for axis in (-1, 2)),
+        *(({"rounds": [cuts(0) | {"across": axes}]}, Malformed, "expected 1 entries") for axes in ([], [0, 0])),
+        ({"rounds": [cuts(0) | {"across": [True]}]}, Malformed, "expected integers"),
+        ({"nodes": "centres"}, Malformed, "unknown nodes"),
+        ({"segments": []}, Malformed, "unknown field"),
+        ({"rounds": [cuts(0)] * 1001}, LimitExceeded, "rounds of halving"),
         ({"rounds": []}, Malformed, "indices from 0 to 0"),
         ({"to": [0, 1]}, Malformed, "indices from 0 to 0"),
         ({"masses": [str(2 * WHOLE), str(-WHOLE)]}, Malformed, "none of them negative"),
@@ -188,7 +198,9 @@ def test_laws_that_the_rule_refuses(laws, error, reason):
 
 def test_a_claim_that_is_barely_false():
     draft = Draft()
-    found = draft.claim("w1", [SQUARE, CENTRE], [GOOD], ground="l1")
+    evidence = Evidence(SQUARE, CENTRE, "l1")
+    evidence.add(GOOD)
+    found = draft.keep(evidence.fact)
     written = draft.certificate()
     for change in ({"lower": str(found.lower + Q(1, 10**100))}, {"upper": str(found.upper - Q(1, 10**100))}):
         with pytest.raises(Rejected, match="bound"):

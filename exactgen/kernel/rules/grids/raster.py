@@ -108,8 +108,8 @@ class Canvas:
         self.table += running_sums(changes)[1:-1]
         border = int(dot(touched_cells(corners), density + 1))
         self.cost += border * self._distance([Q(1, 6)] * 2) / 2
-        # Rounding moves a side over under 5 steps of area in each cell that it touches; `scaled` errs along a row.
-        self.error += (5 * border >> FINE) + 2 * len(drop) * (len(changes) + 2) + int((areas >> 2 * FINE).sum())
+        # Each round of cuts moves a piece of a side by under a step; and `scaled` errs along a whole row.
+        self.error += (2 * border >> FINE) + 1 + 2 * len(drop) * (len(changes) + 2) + int((areas >> 2 * FINE).sum())
 
     def draw(self, simplices: Sequence[Simplex], filled: Callable[[Ints], Ints]) -> None:
         """`filled` is given the triangles' corners, and tells which of them to fill."""

@@ -126,7 +126,12 @@ CASES = [
         "read_edges",
         lambda: edges.read_edges(Record({"edges": [["0", "1"]]}, ""), 1),
     ),
-    ("rules.grids.drawn.MAX_GRID_DIMENSION", 0, "bound", lambda: derive("raster", [curve(), BARS], {"ground": "l1"})),
+    (
+        "rules.grids.raster.MAX_GRID_DIMENSION",
+        0,
+        "__init__",
+        lambda: derive("raster", [curve(), BARS], {"ground": "l1"}),
+    ),
     ("rules.grids.lattice.MAX_PIECES", 0, "_numbered", lambda: lattice.cut(ROW.T, ROW.T, 1)),
     ("laws.density.MAX_DENSITY_CELLS", 0, "cells", lambda: Density(Formula("x")).cells([UNIT])),
     ("terms.formula.MAX_NODES", 2, "steps", lambda: Formula.parse("x + y").steps),

@@ -23,7 +23,7 @@ class Result(Bounds):
 
     def __init__(self, fact: Fact, quantity: str, named: Named, **options: Json) -> None:
         """The fact must be about this quantity of the named objects, in their order."""
-        self.fact = fact.about(quantity, *(reading.found for reading in named.values()), **options)
+        self.fact = Fact.about(fact, quantity, *(reading.found for reading in named.values()), **options)
         self.named = named
         super().__init__(to_fraction(fact.enclosure.lower), to_fraction(fact.enclosure.upper))
 

@@ -67,8 +67,8 @@ class Fact:
         raise TypeError("a fact cannot be changed")
 
     def about(self, quantity: str, *objects: Object, **options: Json) -> "Fact":
-        """Itself, if it is about this very number. Whoever shows a fact that a search returned asks this first."""
-        if not self.subject.is_same(Subject.of(quantity, objects, options)):
+        """Itself, if it is about this very number. Ask `Fact.about(found, ...)` before showing what a search found."""
+        if type(self) is not Fact or not self.subject.is_same(Subject.of(quantity, objects, options)):
             raise Rejected(f"the fact that was found is not about this {quantity}")
         return self
 

@@ -1,0 +1,68 @@
+"""Small commands that between them reach every part of the search. Each writes its certificate into out/."""
+
+import shlex
+from pathlib import Path
+
+import numpy as np
+
+import exactgen as eg
+
+_COMMANDS = """
+distance hist:bars.csv samples:dots.csv
+distance hist:bars.csv samples:dots.csv --metric tv
+distance density:exp(x) hist:bars.csv --metric tv --gap 1/10
+distance density:1+x^2 density:2-x^3
+distance density:exp(x) hist:bars.csv --gap 1/4
+distance density:1+x*y samples:few.csv --gap 1/2
+distance samples:few.csv samples:others.csv
+distance samples:many.csv samples:more.csv --gap 1/10
+distance grid:tiles.csv grid:large.csv --ground l1
+distance grid:large.csv grid:turned.csv --ground l1
+distance hist:tiles.csv hist:large.csv --gap 1/10
+distance hist:tiles.csv samples:few.csv --gap 1/10
+distance folded.json samples:few.csv --gap 1/4
+distance folded.json hist:tiles.csv --gap 1/2
+distance folded.json uniform:2 --gap 1/4
+distance sheet.json hist:tiles.csv --gap 1/10
+distance sheet.json twin.json --gap 1/2
+distance curve.json hist:tiles.csv --gap 1/8
+distance stairs.json uniform:1 --gap 1/4
+distance tanh.json hist:bars.csv --latent normal --gap 1/10
+certify hist:tiles.csv --s 3
+certify hist:tiles.csv --s 1 --n 2
+certify density:1+x*y --s 2 --n 2
+push sheet.json --cdf 0.5,0.5
+push tanh.json --latent normal --mass 0:
+check relu/thm-4.4 --set s=2
+check gan/lem-4-example
+check gan/lem-8-corrected
+check gan/perturbation
+"""
+_OUTPUT = {"push": ["--certificate", "out/c.json"], "check": ["-o", "out"]}
+COMMANDS = [
+    [*words, *_OUTPUT.get(words[0], ["-o", "out/c.json"])] for words in map(shlex.split, _COMMANDS.strip().splitlines())
+]
+
+
+def write_inputs():
+    rng = np.random.default_rng(0)
+    large = rng.integers(1, 9, (12, 12))
+    tables = {"bars": [1, 0, 3], "dots": [0.25, 0.5, 2], "tiles": [[1, 2, 3], [4, 1, 2], [2, 5, 1]]}
+    tables |= {"large": large, "turned": large.T}
+    tables |= {
+        name: rng.integers(0, 1000, (n, 2)) / 1000
+        for name, n in (("few", 7), ("others", 5), ("many", 300), ("more", 200))
+    }
+    for name, table in tables.items():
+        np.savetxt(f"{name}.csv", table, "%g", ",")
+    crease, fold = ([[1, 0], [0, 1], [1, -1]], [0, 0, 0]), ([[2, -4, 0], [2, -4, 0], [0, 0, 1]], [0, "-1/2", 0])
+    networks = {
+        "folded": eg.build("hist:tiles.csv", s=16),
+        "sheet": eg.Network([crease, ([["1/2", 0, "1/4"], [0, "3/4", 0]], ["1/8", "1/8"])]),
+        "twin": eg.Network([crease, ([["1/2", 0, "1/4"], [0, "3/4", "1/1000"]], ["1/8", "1/8"])]),
+        "curve": eg.Network([([[1], [1]], [0, "-1/2"]), ([[1, 0], [2, -4]], [0, 0])]),
+        "stairs": eg.Network([([[1], [1], [1]], [0, "-1/2", 0]), *[fold] * 24, ([[2, -4, 1]], [0])]),
+        "tanh": eg.Network([([[1]], [0]), ([[2]], [-1])], final="tanh"),
+    }
+    for name, network in networks.items():
+        network.save(Path(f"{name}.json"))

@@ -1,5 +1,6 @@
 """Small commands that between them reach every part of the search. Each writes its certificate into out/."""
 
+import json
 import shlex
 from pathlib import Path
 
@@ -42,6 +43,16 @@ _OUTPUT = {"push": ["--certificate", "out/c.json"], "check": ["-o", "out"]}
 COMMANDS = [
     [*words, *_OUTPUT.get(words[0], ["-o", "out/c.json"])] for words in map(shlex.split, _COMMANDS.strip().splitlines())
 ]
+
+
+def _holder_ipm():
+    """No command asks for this metric."""
+    result = eg.holder_ipm("hist:bars.csv", "density:exp(x)", beta=2, gap="1/2")
+    result.certificate.save("out/c.json")
+    print(json.dumps({"ipm": {"lower": str(result.lower), "upper": str(result.upper)}}))
+
+
+COMMANDS.append(_holder_ipm)
 
 
 def write_inputs():

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import singledispatch
 from itertools import pairwise
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,10 @@ from exactgen.kernel.limits import within
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Noise, extent
 from exactgen.kernel.networks.outputs import MAX_FREE_INPUTS
-from exactgen.kernel.objects import Law, expect
+from exactgen.kernel.objects import Law
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import shown
+from exactgen.kernel.views import Curve, Simplices
 
 MAX_SAMPLE_NUMBERS = 200_000_000
 BATCH_NUMBERS = 1 << 20
@@ -87,16 +88,19 @@ def choose(masses: Floats, count: int, rng: np.random.Generator) -> NDArray[np.i
     return rng.permutation(np.repeat(np.arange(len(masses)), rng.multinomial(count, masses / masses.sum())))
 
 
-@singledispatch
 def _sampler(law: Law) -> Draw:
+    for view, sampler_of in _SAMPLERS.items():
+        if law.offers(view):
+            return sampler_of(law.view(view))
     from exactgen.estimates.density_sampling import sampler
     from exactgen.kernel.laws.density import Density
 
-    return sampler(expect(law, Density, "the law to sample"))
+    if not law.offers(Density):
+        raise BadInput(f"there is no way to sample {law.describe()}")
+    return sampler(law.view(Density))
 
 
-@_sampler.register
-def _(law: Histogram) -> Draw:
+def _on_cells(law: Histogram) -> Draw:
     masses, cuts = (law.weights.ravel() / law.total).astype(float), [np.array(axis, dtype=float) for axis in law.edges]
 
     def draw(count: int, rng: np.random.Generator) -> Floats:
@@ -109,8 +113,7 @@ def _(law: Histogram) -> Draw:
     return draw
 
 
-@_sampler.register
-def _(law: Points) -> Draw:
+def _on_atoms(law: Points) -> Draw:
     masses = (law.weights / law.total).astype(float)
     return lambda count, rng: np.asarray(law.coordinates[choose(masses, count, rng)] / law.denominator, dtype=float)
 
@@ -124,18 +127,17 @@ def _safe_runner(network: Network, latent: Sequence[Noise]) -> Draw:
     return runner(network, latent)
 
 
-@_sampler.register
-def _(law: Pushforward) -> Draw:
+def _of_network(law: Pushforward) -> Draw:
     core = law.core
     if not core.is_piecewise_affine:
         return _safe_runner(law.network, law.latent)
     if not core.is_curve and runs_in_floats(law.network, law.latent):
         return runner(law.network, law.latent)
-    draw = _on_strands(core) if core.is_curve else _on_triangles(core)
+    draw = _on_strands(core.view(Curve)) if core.is_curve else _on_triangles(core.view(Simplices))
     return lambda count, rng: squashed(law.network, draw(count, rng))
 
 
-def _on_triangles(law: Pushforward) -> Draw:
+def _on_triangles(law: Simplices) -> Draw:
     masses = np.array([mass for mass, _ in law.simplices], dtype=float)
     corners = np.array([(vertices * 3)[:3] for _, vertices in law.simplices], dtype=float)
     origins, sides = corners[:, 0], corners[:, 1:] - corners[:, :1]  # so that an atom is always the same float
@@ -149,14 +151,14 @@ def _on_triangles(law: Pushforward) -> Draw:
     return draw
 
 
-def _on_strands(law: Pushforward) -> Draw:
+def _on_strands(law: Curve) -> Draw:
     strands = law.strands
     masses = np.array([float(s.mass * (end - start)) for s in strands for start, end in pairwise(s.times)])
     paths = [np.array(strand.coordinates, dtype=float).T for strand in strands]
     starts, sides = np.concatenate([path[:-1] for path in paths]), np.concatenate([np.diff(p, axis=0) for p in paths])
     owners = np.repeat(np.arange(len(strands)), [len(path) - 1 for path in paths])
     slots = max(len(strand.steps) for strand in strands)
-    numbers, strides = np.ones((slots, len(strands)), dtype=np.int64), np.zeros((slots, len(strands), law.dimension))
+    numbers, strides = np.ones((slots, len(strands)), dtype=np.int64), np.zeros((slots, len(strands), starts.shape[1]))
     for index, strand in enumerate(strands):
         for slot, (step, number) in enumerate(strand.steps):
             numbers[slot, index] = coarse = min(number, 1 << 53)  # floats cannot tell more translates apart
@@ -173,3 +175,12 @@ def _on_strands(law: Pushforward) -> Draw:
         return points
 
     return draw
+
+
+_SAMPLERS: dict[type, Callable[[Any], Draw]] = {
+    Pushforward: _of_network,
+    Histogram: _on_cells,
+    Points: _on_atoms,
+    Curve: _on_strands,
+    Simplices: _on_triangles,
+}

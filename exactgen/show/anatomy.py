@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.geometry.regions import volume
+from exactgen.kernel.geometry.polygons import volume
 from exactgen.kernel.laws.atoms import affine_atoms, segments
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.records import Json

@@ -86,7 +86,10 @@ def _of_network(law: Pushforward) -> Outline:
 def outline(law: Law) -> Outline:
     if isinstance(law, Pushforward):
         return _of_network(law)
-    if isinstance(law, Points):
+    if law.offers(Profile):
+        return _exact(law.view(Profile))
+    if law.offers(Points):
+        law = law.view(Points)
         places, owners = np.unique(float_points(law)[:, 0], return_inverse=True)
         return Outline(_NONE, np.column_stack([places, np.bincount(owners, float_masses(law))]))
     found = raster(law, [0])

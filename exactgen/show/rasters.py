@@ -19,6 +19,7 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
 from exactgen.search.grids.drawing import drawn
+from exactgen.kernel.views import Simplices
 from exactgen.show import curves
 
 SAMPLES = 400_000
@@ -112,12 +113,14 @@ def _of_curve(law: Pushforward, axes: Sequence[int], cells: Sequence[int]) -> Ra
 
 def raster(law: Law, axes: Sequence[int], cells: Sequence[int] = (SIDE, SIDE)) -> Raster:
     """`axes` increase. `cells` is the grid for a curve, which has none of its own."""
-    if isinstance(law, Histogram):
-        return _marginal([np.array(cuts, dtype=float) for cuts in law.edges], float_masses(law), axes)
+    if law.offers(Histogram):
+        table = law.view(Histogram)
+        return _marginal([np.array(cuts, dtype=float) for cuts in table.edges], float_masses(table), axes)
     if isinstance(law, Grid):
         return _marginal([_even(0, 1, side) for side in law.shape], float_masses(law).reshape(law.shape), axes)
-    if isinstance(law, Points):
-        return binned(float_points(law)[:, axes], float_masses(law), "binned")
+    if law.offers(Points):
+        atoms = law.view(Points)
+        return binned(float_points(atoms)[:, axes], float_masses(atoms), "binned")
     if isinstance(law, Density) and (side := _DENSITY_SIDES.get(law.dimension)):
         centres = (np.indices((side,) * law.dimension).reshape(law.dimension, -1).T + 0.5) / side
         masses = heights(law, centres).reshape((side,) * law.dimension) / len(centres)
@@ -125,7 +128,7 @@ def raster(law: Law, axes: Sequence[int], cells: Sequence[int] = (SIDE, SIDE)) -
     with suppress(LimitExceeded):
         if isinstance(law, Pushforward) and law.is_curve and len(axes) == 2:
             return _of_curve(law, axes, cells)
-        if isinstance(law, Pushforward) and law.is_piecewise_affine and law.dimension == 2:
+        if law.offers(Simplices) and law.dimension == 2:
             box = law.bounding_box()
             if all(widened(float(low), float(high)) == (float(low), float(high)) for low, high in box):
                 return raster(drawn(law, box, (SIDE // 2, SIDE // 2), "l2").histogram, axes)

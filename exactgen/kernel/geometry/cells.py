@@ -7,7 +7,6 @@ many cuts came before.
 
 from collections.abc import Sequence
 from math import gcd
-from operator import mul
 
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
@@ -22,6 +21,11 @@ def _homogeneous(*point: Q) -> Whole:
     return (*numerators.tolist(), denominator)
 
 
+def _cross(p: Whole, q: Whole) -> Whole:
+    """The line through two points, or the point on two lines."""
+    return p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]
+
+
 def whole_box(box: Sequence[tuple[Q, Q]]) -> Cell:
     if len(box) == 1:
         return list(map(_homogeneous, box[0]))
@@ -33,9 +37,11 @@ def cut(cell: Cell, line: Whole, signs: Sequence[int]) -> tuple[Cell, Cell]:
     """The parts on the two sides of `line`. `signs` are its signs at the corners, and both occur."""
 
     def crossing(i: int, j: int) -> Whole:
-        here, there = abs(sum(map(mul, line, cell[i]))), abs(sum(map(mul, line, cell[j])))
-        point = [there * a + here * b for a, b in zip(cell[i], cell[j], strict=True)]
-        divisor = gcd(*point)
+        if len(line) == 2:
+            point: Whole = (-line[1], line[0])
+        else:
+            point = _cross(_cross(cell[i], cell[j]), line)
+        divisor = gcd(*point) if point[-1] > 0 else -gcd(*point)
         return tuple([x // divisor for x in point])
 
     return halves(cell, signs, crossing)

@@ -20,12 +20,14 @@ from exactgen.kernel.geometry.cells import Cell, Whole, cut, whole_box
 from exactgen.kernel.geometry.polygons import Point
 from exactgen.kernel.geometry.regions import Region
 from exactgen.kernel.limits import MAX_BITS, spend, within
+from exactgen.kernel.networks.foresight import crossings, folded_pieces
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.objects import Box
 from exactgen.kernel.progress import tracked
 
 MAX_REGIONS = 500_000
 MAX_TABLE_BYTES = 1 << 31  # of one layer's weights, or of all cells' tables
+MANY = 4096  # regions, past which it pays to look ahead
 BATCH = 512  # cells per matrix product
 FEW = 3  # rank-one terms that are quicker than a matrix product
 
@@ -69,6 +71,10 @@ class _Cutter:
         self._bits, self._numbers_per_part, self._count = bits, numbers_per_part, 0
         self._signs: dict[Whole, Signs] = {}  # pre-activations are continuous, so cells agree at a shared corner
 
+    def allow(self, parts: int) -> None:
+        within(parts, MAX_REGIONS, "linear regions")
+        _within_memory(parts * self._numbers_per_part, self._bits)
+
     def _signs_at(self, corner: Whole, table: Integers) -> Signs:
         if corner not in self._signs:
             spend(table.size, 2 * self._bits)
@@ -88,8 +94,7 @@ class _Cutter:
             doubtful &= positive & negative
             if not doubtful:
                 self._count += 1
-                within(self._count, MAX_REGIONS, "linear regions")
-                _within_memory(self._count * self._numbers_per_part, self._bits)
+                self.allow(self._count)
                 yield _Part(cell, table, active)
                 continue
             crossing = _members(doubtful)
@@ -182,11 +187,17 @@ def split(network: Network, box: Box) -> list[Region]:
     bits = max(map(abs, table.flat)).bit_length()
     pieces = [(whole_box(tuple((low, high) for low, high in box if low < high)), table)]
     bits = max(bits, *(abs(x).bit_length() for corner in pieces[0][0] for x in corner))
+    neurons, may_fold = 0, len(table) == 2
     for number, layer in enumerate(later, 1):
         task, cutter = (
             f"Layer {number} of {len(later)}",
             _Cutter(bits, len(table) * layer.outputs + layer.inputs // 256),
         )
+        if number == 1 and len(table) == 3 and layer.inputs**2 > 2 * MANY:
+            cutter.allow(crossings(*pieces[0]))
+        if may_fold and len(pieces) > max(MANY, 4 * (neurons := neurons + layer.inputs)):
+            within(folded_pieces(network, box), MAX_REGIONS, "linear regions")
+            may_fold = False
         parts = [part for piece in tracked(pieces, f"{task}: cutting regions") for part in cutter.parts(*piece)]
         whole = _WholeLayer(layer, reduce(or_, (part.active for part in parts)), scale, bits)
         scale, bits = whole.scale, whole.bits

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from laws import affine
 
+from exactgen.estimates.sampling import sample
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
-from exactgen.kernel.errors import Rejected
+from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry.profiles import Profile
 from exactgen.kernel.laws.points import Points
@@ -116,3 +117,9 @@ def test_atoms_are_enough_in_the_plane():
     assert tv_fact(law, other, GAP).enclosure == Enclosure.exactly(HALF)
     found = w1_evidence(law, other).fact.about("w1", law, other, ground="l2").enclosure
     assert found.lower <= Fraction(5, 2) <= found.upper < found.lower + GAP
+
+
+def test_samples_come_from_a_view_or_not_at_all():
+    assert sample(New(2, Points(np.array([[3, 4]]))), 2, seed=0).tolist() == [[3, 4], [3, 4]]
+    with pytest.raises(BadInput, match="no way to sample"):
+        sample(HEAVY, 2, seed=0)

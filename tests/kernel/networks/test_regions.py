@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from laws import sawtooth
 
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.geometry.lattices import Face, masses_within
 from exactgen.kernel.geometry.strands import Strand
+from exactgen.kernel.networks import splitting
 from exactgen.kernel.networks.folding import trace
 from exactgen.kernel.networks.outputs import is_dense
 
@@ -203,3 +205,22 @@ def test_too_many_regions_are_refused(monkeypatch, limit, reason):
     monkeypatch.setattr(f"exactgen.kernel.networks.splitting.{limit}", 20)
     with pytest.raises(eg.LimitExceeded, match=reason):
         eg.pushforward(random_network((2, 20, 20, 2)), "-1:1,-1:1")
+
+
+def test_too_many_regions_are_refused_before_they_are_cut(monkeypatch):
+    cuts, cut = [], splitting.cut
+    monkeypatch.setattr(splitting, "cut", lambda *given: cuts.append(1) or cut(*given))
+    with pytest.raises(eg.LimitExceeded, match="linear regions"):
+        len(eg.pushforward(sawtooth(30, [(0, 1)], [0])).regions)
+    assert len(cuts) < 10_000
+    cuts.clear()
+    monkeypatch.setattr(splitting, "MAX_REGIONS", 500)
+    with pytest.raises(eg.LimitExceeded, match="linear regions"):
+        eg.pushforward(random_network((2, 150, 1)), "-1:1,-1:1")
+    assert not cuts
+
+
+def test_lines_through_one_point_are_not_taken_for_many_regions(monkeypatch):
+    monkeypatch.setattr(splitting, "MAX_REGIONS", 300)
+    fan = eg.Network([([[k, 150 - k] for k in range(150)], [0] * 150), ([[1] * 150], [0])])
+    assert len(eg.pushforward(fan, "-1:1,-1:1").regions) == 300

@@ -18,8 +18,8 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.search.grids.drawing import drawn
 from exactgen.kernel.views import Simplices
+from exactgen.search.grids.drawing import drawn
 from exactgen.show import curves
 
 SAMPLES = 400_000

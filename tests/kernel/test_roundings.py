@@ -10,6 +10,7 @@ from flint import arb, fmpq_poly
 from exactgen.kernel.arithmetic.arrays import square_roots
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import Rejected, Undecided
+from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws import averages, smooth_averages, standins
 from exactgen.kernel.laws.density import Density
@@ -55,7 +56,7 @@ def test_a_negative_factor_does_not_make_two_densities_one(is_sign_known, monkey
         monkeypatch.setattr(proportional, "enclose", lambda *_: Enclosure(-ONE, ONE))
     laws = (Density(Formula.parse(text)) for text in ("x - 1/2", "1/2 - x"))
     with pytest.raises(Rejected, match="not shown to be proportional"):
-        proportional.bound(*laws, "l1", Record({}, "witness"))
+        derive("tv-proportional", list(laws))
 
 
 def test_a_potential_gains_nothing_from_misplaced_mass(monkeypatch):
@@ -235,5 +236,5 @@ def test_atoms_of_both_signs_at_one_place_cancel():
 
 @pytest.mark.parametrize(("low", "high"), [(1, 2), (-2, -1), (-3, 2), (-2, 3)])
 def test_the_size_of_a_vague_mass(low, high):
-    found = flats._size(Enclosure(Q(low), Q(high)))
+    found = abs(Enclosure(Q(low), Q(high)))
     assert all(found.lower <= abs(value) <= found.upper for value in range(low, high + 1))

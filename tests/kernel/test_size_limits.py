@@ -82,7 +82,7 @@ CASES = [
         "_products",
         lambda: splitting._WholeLayer(LAYER, 1, 1, 1)._products([splitting._Part(None, TABLE, 1)]),
     ),
-    (TABLES, 0, "parts", lambda: splitting.split(DEEP, (UNIT,))),
+    (TABLES, 0, "allow", lambda: splitting.split(DEEP, (UNIT,))),
     (TABLES, 0, "__init__", lambda: splitting._WholeLayer(LAYER, 1, 1, 1)),
     (TABLES, 0, "split", lambda: splitting.split(affine([[1]]), (UNIT,))),
     ("networks.splitting.MAX_BITS", 1, "__init__", lambda: splitting.split(DEEP, (UNIT,))),

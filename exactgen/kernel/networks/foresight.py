@@ -13,6 +13,7 @@ from exactgen.kernel.geometry.cells import Cell
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.folding import trace
 from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.wiring import affine, side_by_side
 
 MOST_LINES = 1500
 GRID = 65521.37  # crossings this many to a side are told apart; no simple fraction lies between two places
@@ -32,8 +33,9 @@ def crossings(square: Cell, table: NDArray[Any]) -> int:
 
 
 def folded_pieces(network: Network, box: Sequence[tuple[Q, Q]]) -> int:
-    """With one free input: the pieces of all translates, or 0 if the curve does not fold."""
+    """With one free input: the pieces of the graph, which retraces none of them; 0 if it does not fold."""
     with suppress(LimitExceeded):
-        strands = trace(network, *zip(*box, strict=True))
+        graph = side_by_side(affine([[int(low < high) for low, high in box]]), network)
+        strands = trace(graph, *zip(*box, strict=True))
         return sum(strand.copies * (len(strand.times) - 1) for strand in strands)
     return 0

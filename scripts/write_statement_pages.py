@@ -1,9 +1,16 @@
-"""Write docs/statements.md and docs/errata.md from the catalogue: `python scripts/write_statement_pages.py`."""
+"""Write the pages on statements and errata from the catalogue: `python scripts/write_statement_pages.py`."""
 
+import json
 import re
 from pathlib import Path
 
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
+from exactgen.kernel.facts import Subject
+from exactgen.kernel.objects import read_object
+from exactgen.kernel.records import Record
 from exactgen.statements import PAPERS, catalogue
+from exactgen.statements.cases import Case, Identities, Need
+from exactgen.statements.definition import Choice, Many, Whole, read_value
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATED = "<!-- Written by scripts/write_statement_pages.py from exactgen/statements/. Edit those, not this page. -->"
@@ -14,6 +21,11 @@ Every statement of the two papers, with the verdict that `exactgen check` reache
 printed; `-corrected` is a repair, and `-sharp` a stronger result of ours. `certified` means that it holds on the
 instances in its certificate, and only `proved` covers every value. [Checking statements](checking.md) explains the
 verdicts, and how to check your own instance; the names in the last column are what `--set` takes."""
+
+WORDINGS_HEAD = """# The wording of each statement
+
+What each [statement](statements.md) does, in order, on the first instance of its file in `certificates/`:
+the claims that it needs, the exhibits that it draws, and its clauses. Objects have their names in that file."""
 
 ERRATA_HEAD = """# Errata
 
@@ -85,8 +97,84 @@ def errata_page():
     return "\n\n".join(blocks) + "\n"
 
 
+def kind_in_words(kind):
+    if isinstance(kind, Whole):
+        return f"integer from {kind.least} to {kind.most}"
+    if isinstance(kind, Choice):
+        return f"one of {', '.join(kind.words)}"
+    if isinstance(kind, Many):
+        return f"list of 1 to {kind.most}, each {kind_in_words(kind.kind)}"
+    return (kind if isinstance(kind, type) else type(kind)).__name__.lower()
+
+
+class Traced(Case):
+    """Replays an instance of a certificate, and notes each thing that the wording does."""
+
+    def __init__(self, statement, instance, stored):
+        objects = {}
+        for name, record in stored["objects"].items():
+            objects[name] = read_object(Record(record, name), objects)
+        kinds = {**statement.parameters, **statement.exhibits}
+        self.given = {name: read_value(kinds[name], value, objects, name) for name, value in instance.items()}
+        self.identities, self.lines = Identities(), []
+        super().__init__({name: self.given[name] for name in statement.parameters}, self.identities)
+        self.bounds = {}
+        for claim in stored["claims"]:
+            subject = Subject.of(claim["quantity"], [objects[name] for name in claim["of"]], claim)
+            need = Need(subject.quantity, subject.objects, subject.options)
+            self.bounds[self.identities.of_need(need)] = Enclosure(Q(claim["lower"]), Q(claim["upper"]))
+        self.labels = {self.identities.of(found): name for name, found in objects.items()}
+
+    def prove(self, need):
+        raise NotImplementedError("the stored bounds are replayed, and nothing is proved here")
+
+    def measure(self, quantity, *about, **options):
+        need = Need(quantity, about, json.loads(json.dumps(options, default=str)))
+        about = ", ".join(self.labels[self.identities.of(found)] for found in need.about)
+        options = "".join(f" {name}={json.dumps(value).replace(chr(34), '')}" for name, value in need.options.items())
+        self.lines.append(f"claim     {need.quantity}({about}){options}")
+        return self.bounds[self.identities.of_need(need)]
+
+    def supply(self, name):
+        self.lines.append(f"exhibit   {name}")
+        return self.given[name]
+
+    def assume(self, name, fact):
+        self.lines.append(f"assume    {name}")
+        super().assume(name, fact)
+
+    def conclude(self, name, fact):
+        self.lines.append(f"conclude  {name}")
+        super().conclude(name, fact)
+
+
+def wording_blocks(identifier, statement):
+    module = statement.wording.__module__.replace(".", "/")
+    yield f"### {identifier}\n\nIn [{module.removeprefix('exactgen/statements/')}.py](../../{module}.py)."
+    for title, kinds in (("Parameters", statement.parameters), ("Exhibits", statement.exhibits)):
+        if kinds:
+            yield f"{title}: " + "; ".join(f"`{name}`, {kind_in_words(kind)}" for name, kind in kinds.items()) + "."
+    stored = json.loads((ROOT / "certificates" / f"{identifier.replace('/', '-')}.json").read_text(encoding="utf-8"))
+    instance = stored["statement"]["instances"][0]
+    case = Traced(statement, instance, stored)
+    statement.wording(case, **case.values)
+    yield "\n".join(["```text", f"instance  {json.dumps(instance)}", *dict.fromkeys(case.lines), "```"])
+
+
+def wordings_page():
+    blocks = [GENERATED, WORDINGS_HEAD]
+    for identifier, statement in catalogue().items():
+        blocks += wording_blocks(identifier, statement) if statement.wording else []
+    return "\n\n".join(blocks) + "\n"
+
+
 def pages():
-    return {ROOT / "docs" / "statements.md": statements_page(), ROOT / "docs" / "errata.md": errata_page()}
+    docs = ROOT / "docs"
+    return {
+        docs / "statements.md": statements_page(),
+        docs / "errata.md": errata_page(),
+        docs / "kernel" / "wordings.md": wordings_page(),
+    }
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from exactgen.generators.taylor import cells_for, derivative_bounds, interpolate
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
-from exactgen.kernel.rules.classes import VARIABLES
+from exactgen.kernel.rules.classes.approximation import VARIABLES
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.words import counted
 from exactgen.statements.gan._networks import unit_cube

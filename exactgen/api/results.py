@@ -29,7 +29,7 @@ class Result(Bounds):
 
     @staticmethod
     def stated(quantity: str, named: Named, **options: Json) -> "Result":
-        """A quantity whose rule needs no witness."""
+        """A quantity that has one rule."""
         fact = measured(quantity, *(reading.found for reading in named.values()), **options)
         return Result(fact, quantity, named, **options)
 

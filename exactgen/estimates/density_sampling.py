@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from exactgen.estimates.forward import Draw, Floats
+from exactgen.halving.integrals import cells_of, total_of
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.density import Density
@@ -34,7 +35,9 @@ def heights(density: Density, points: Floats) -> Floats:
         return float(head) if isinstance(head, Q) else _OPERATIONS[head](*operands) if operands else leaves[head]
 
     with np.errstate(all="ignore"):
-        values = density.function.fold(rule) / np.float64(float((density.total.lower + density.total.upper) / 2))
+        values = density.function.fold(rule) / np.float64(
+            float((total_of(density).lower + total_of(density).upper) / 2)
+        )
     if not np.isfinite(values).all():
         raise OverflowError
     return np.asarray(np.maximum(values, np.zeros(len(points))))
@@ -43,10 +46,12 @@ def heights(density: Density, points: Floats) -> Floats:
 def sampler(density: Density) -> Draw:
     d = density.dimension
     side = round(_CELLS ** (1 / d))
-    roofs = density.cells([equal_edges(side)] * d, Q(1, 1000)).most.ravel()
-    if not roofs.sum() * density.total.upper < MAX_PROPOSALS * len(roofs) * density.total.lower:
+    roofs = cells_of(density, [equal_edges(side)] * d, Q(1, 1000)).most.ravel()
+    if not roofs.sum() * total_of(density).upper < MAX_PROPOSALS * len(roofs) * total_of(density).lower:
         raise LimitExceeded("the density's peaks are too narrow to sample from")
-    roofs = (roofs * (density.total.upper / density.total.lower)).astype(float)  # `heights` may be this much too high
+    roofs = (roofs * (total_of(density).upper / total_of(density).lower)).astype(
+        float
+    )  # `heights` may be this much too high
 
     def draw(count: int, rng: np.random.Generator) -> Floats:
         batches, missing = [np.empty((0, d))], count

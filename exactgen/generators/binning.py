@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import iroot
 
+from exactgen.halving.integrals import cell_tree, cells_of
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.facts import derive
@@ -28,13 +29,13 @@ def _tolerance(shape: tuple[int, ...]) -> Q:
     return Q(1, 200 * max(shape) ** 2)
 
 
-def witness_for(shape: tuple[int, ...]) -> dict[str, Json]:
-    return {"rule": "density", "tolerance": str(_tolerance(shape))}
+def witness_for(density: Density, shape: tuple[int, ...]) -> dict[str, Json]:
+    return {"rule": "density", "trees": [cell_tree(density, list(map(equal_edges, shape)), _tolerance(shape))]}
 
 
 def _weights(density: Density, shape: tuple[int, ...]) -> list[int]:
     tolerance = _tolerance(shape)
-    cells = density.cells([equal_edges(side) for side in shape], tolerance)
+    cells = cells_of(density, [equal_edges(side) for side in shape], tolerance)
     masses = ((cells.lower + cells.upper) / 2).ravel().tolist()
     if density.coefficients is not None:
         numerators, denominator = over_one_denominator(masses)
@@ -49,8 +50,8 @@ def binned(density: Density, shape: tuple[int, ...]) -> Binned:
     """The density's cell masses on equal cells, rounded far below the error of flattening the cells."""
     with work_budget():
         weights = np.array(_weights(density, shape), dtype=object).reshape(shape)
-        histogram, witness = Histogram(weights), witness_for(shape)
-        fact = derive("density", [density, histogram], {"ground": "l2", "tolerance": witness["tolerance"]})
+        histogram, witness = Histogram(weights), witness_for(density, shape)
+        fact = derive("density", [density, histogram], {"ground": "l2", "trees": witness["trees"]})
     return Binned(histogram, witness, fact.enclosure.upper)
 
 

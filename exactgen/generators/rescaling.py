@@ -3,7 +3,7 @@
 from exactgen.kernel.arithmetic.numbers import ONE, Q
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.wiring import chained
-from exactgen.kernel.rules.classes import largest_weight
+from exactgen.kernel.rules.classes.norms import largest_weight
 from exactgen.statements.builder import Builder
 
 

@@ -7,14 +7,15 @@ from math import factorial, prod
 from typing import NamedTuple
 
 from exactgen.generators.yarotsky import Node, cones, hats, products, squares
+from exactgen.halving.trees import USUAL_EFFORT
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q, bits, round_up
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.limits import within
 from exactgen.kernel.networks.network import Network
-from exactgen.kernel.rules.classes import VARIABLES
-from exactgen.kernel.terms.extrema import maximum
+from exactgen.kernel.rules.classes.approximation import VARIABLES
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
+from exactgen.kernel.terms.probing import lowest
 from exactgen.statements.builder import Builder, Form, summed
 from exactgen.statements.gan._networks import partials
 
@@ -161,7 +162,9 @@ def derivative_bounds(formula: Formula, dimension: int, smoothness: int) -> tupl
     for order in range(smoothness + 1):
         try:
             sides = [
-                maximum(side, cube) for _, found in partials(formula, dimension, order) for side in (found, -found)
+                -lowest(side, cube, *USUAL_EFFORT).enclosure
+                for _, found in partials(formula, dimension, order)
+                for side in (found, -found)
             ]
         except Rejected:
             what = f"a derivative of order {order} of {formula}" if order else f"the formula {formula}"

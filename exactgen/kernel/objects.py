@@ -59,16 +59,20 @@ class Law(Object):
         """How to make each further view that holds for this very law. The law itself keeps what is costly to make."""
         return {}
 
+    def guided(self, witness: Record) -> Views:
+        """Those of its views that depend on a choice, made with the choices in this witness."""
+        return {}
+
     def offers(self, kind: type) -> bool:
         return isinstance(self, kind) or kind in self.views()
 
-    def view(self, kind: type[View]) -> View:
+    def view(self, kind: type[View], witness: Record | None = None) -> View:
         """There is never a default: without the view, the rule does not apply."""
         if isinstance(self, kind):
             return self
         if not self.offers(kind):
             raise Rejected(f"this rule does not apply to {self.describe()}")
-        made: View = self.views()[kind]()
+        made: View = (self.views() | (self.guided(witness) if witness else {}))[kind]()
         return made
 
     def bounding_box(self) -> Box:

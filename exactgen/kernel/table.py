@@ -54,6 +54,10 @@ def _direct(
 
 
 _GROUND, _YES_OR_NO = {"ground": ("l2", "l1", "linf")}, ("yes", "no")
+_TREES = {"trees?": [["index"]]}
+_POLYLINE = {"knots": ["positive"], "heights": ["positive"], "steps": "count"}
+_POLYLINES = {"quantile?": _POLYLINE, "tanh?": _POLYLINE}
+_FOR_MOMENTS = {**_TREES, **_POLYLINES}
 
 # Any quantity
 
@@ -64,7 +68,9 @@ RULES["via"] = Rule("", "logic.via", "a metric, through a third law", "README", 
 # W1
 
 QUANTITIES["w1"] = Quantity("two laws", "The Wasserstein-1 distance", "README", _GROUND, is_metric=True)
-RULES["moments"] = Rule("w1", "distances.moments", "two bounded laws", "README")
+RULES["moments"] = Rule(
+    "w1", "distances.moments", "two bounded laws", "README", {"first?": _FOR_MOMENTS, "second?": _FOR_MOMENTS}
+)
 RULES["same"] = Rule("w1", "distances.same", "two laws at total variation 0", "line", premises=1)
 
 _STRIPS, _PATH = {"strips": ["positive"]}, {"times": ["rational"], "path": [["rational"]]}
@@ -123,18 +129,16 @@ RULES["raster"] = Rule(
 )
 
 RULES["shared-noise"] = Rule("w1", "shared_noise.bound", "two pushforwards under one noise", "regions")
-RULES["stand-in"] = Rule(
-    "w1", "stand_in.bound", "a pushforward and its stand-in", "regions", {"noise": "index", "squash": "index"}
-)
+RULES["stand-in"] = Rule("w1", "stand_in.bound", "a pushforward and its stand-in", "regions", _POLYLINES)
 
-RULES["density"] = Rule("w1", "density.bound", "a density and a histogram", "formulas", {"tolerance": "rational"})
+RULES["density"] = Rule("w1", "density.bound", "a density and a histogram", "formulas", _TREES)
 
 # Total variation
 
 QUANTITIES["tv"] = Quantity("two laws", "The total variation distance", "tv", is_metric=True)
 RULES["tv-range"] = Rule("tv", "variation.extremes.any_laws", "any two laws", "tv")
 RULES["tv-alike"] = Rule("tv", "variation.extremes.alike", "two laws that are written alike", "tv")
-RULES["tv-proportional"] = Rule("tv", "proportional.bound", "two densities", "tv")
+RULES["tv-proportional"] = Rule("tv", "proportional.bound", "two densities", "tv", {"at": ["rational"]})
 RULES["tv-singular"] = Rule("tv", "variation.extremes.singular", "a law of no volume and one with a density", "tv")
 RULES["tv-points"] = Rule("tv", "variation.atoms.between_points", "two point sets", "tv")
 RULES["tv-atoms"] = Rule(
@@ -147,14 +151,14 @@ RULES["tv-histograms"] = Rule("tv", "variation.cellwise.histograms", "two histog
 RULES["tv-polygons"] = Rule("tv", "variation.cellwise.polygons", "polygons and a histogram", "tv")
 RULES["tv-line"] = Rule("tv", "variation.line.bound", "two laws on a line", "tv")
 RULES["tv-cells"] = Rule(
-    "tv", "variation.cellwise.cells", "a density and another law", "tv", {"cells": "count", "tolerance": "positive"}
+    "tv", "variation.cellwise.cells", "a density and another law", "tv", {"cells": "count", **_TREES}
 )
 
 # One law
 
-_direct("mass", "statistics.mass", "a law", "The mass of a closed box", "regions", {"box": ["ends"]})
+_direct("mass", "statistics.mass", "a law", "The mass of a closed box", "regions", {"box": ["ends"]}, _TREES)
 RULES["atom"] = Rule("mass", "atoms.atom", "an atom of a pushforward", "regions")
-_direct("mean", "statistics.mean", "a law", "The mean of a coordinate", "regions", {"axis": "index"})
+_direct("mean", "statistics.mean", "a law", "The mean of a coordinate", "regions", {"axis": "index"}, _FOR_MOMENTS)
 _direct(
     "covariance",
     "statistics.covariance_of",
@@ -162,6 +166,7 @@ _direct(
     "The covariance of two coordinates",
     "regions",
     {"axes": ["index"]},
+    _FOR_MOMENTS,
 )
 _direct("atoms", "statistics.atoms", "a curve", "The total mass of its atoms", "statements")
 _direct("least-density", "statistics.least_density", "a histogram", "The least density of any cell", "statements")
@@ -187,13 +192,13 @@ _direct("difference", "graphs.difference", "two networks", "Their sup distance o
 
 # Formulas
 
-_BOX, _EFFORT = {"box": "box"}, {"boxes?": "index", "tolerance?": "rational"}
+_BOX, _EXTREME = {"box": "box"}, {**_TREES, "point": "point"}
 _direct("value", "formulas.value_at", "a formula", "Its value at a point", "formulas", {"at": "point"})
-_direct("minimum", "formulas.minimum_on", "a formula", "Its least value", "formulas", _BOX, _EFFORT)
-_direct("maximum", "formulas.maximum_on", "a formula", "Its greatest value", "formulas", _BOX, _EFFORT)
-_direct("integral", "formulas.integral_on", "a formula", "Its integral", "formulas", _BOX, _EFFORT)
+_direct("minimum", "formulas.minimum_on", "a formula", "Its least value", "formulas", _BOX, _EXTREME)
+_direct("maximum", "formulas.maximum_on", "a formula", "Its greatest value", "formulas", _BOX, _EXTREME)
+_direct("integral", "formulas.integral_on", "a formula", "Its integral", "formulas", _BOX, _TREES)
 _direct(
-    "lipschitz", "formulas.lipschitz", "a formula", "Its Lipschitz constant", "formulas", {**_BOX, **_GROUND}, _EFFORT
+    "lipschitz", "formulas.lipschitz", "a formula", "Its Lipschitz constant", "formulas", {**_BOX, **_GROUND}, _EXTREME
 )
 _direct("identity", "formulas.identity", "two formulas", "1 if they are equal, else 0", "formulas")
 _direct(
@@ -219,6 +224,7 @@ _direct(
     "Its sup distance from them",
     "classes",
     _INPUTS,
+    {**_TREES, "apexes?": ["index"]},
 )
 _direct(
     "class-distance",
@@ -228,7 +234,15 @@ _direct(
     "classes",
     {"count": "count", **_INPUTS, "lipschitz": _YES_OR_NO},
 )
-_direct("ipm", "classes.metrics.ipm", "two laws, networks", "The networks' integral probability metric", "classes")
+_direct(
+    "ipm",
+    "classes.metrics.ipm",
+    "two laws, networks",
+    "The networks' integral probability metric",
+    "classes",
+    _NONE,
+    _TREES,
+)
 _direct(
     "expected-ipm", "classes.metrics.expected_ipm", "points, networks", "The mean IPM to a sample", "classes", _DRAWS
 )

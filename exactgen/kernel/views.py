@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
+from exactgen.kernel.geometry.halvings import Tree
 from exactgen.kernel.geometry.polygons import Patch
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.geometry.strands import Strand
@@ -71,9 +72,9 @@ class Polygons(NamedTuple):
 
 
 class CellBounds(NamedTuple):
-    """The law has a density. Given a grid's edges and a width to aim at, this bounds each cell, last index fastest."""
+    """The law has a density. Given a grid and a tree on its cells, this bounds each cell, last index fastest."""
 
-    on: Callable[[Sequence[Sequence[Q]], Q], Iterable[Cell]]
+    on: Callable[[Sequence[Sequence[Q]], Tree], Iterable[Cell]]
 
 
 class Polynomial(NamedTuple):

@@ -18,6 +18,7 @@ from exactgen.papers.settings import read_setting
 from exactgen.search.claims import claimed
 from exactgen.search.tv import tv_fact
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
+from exactgen.search.witnesses import found_fact
 from exactgen.statements import PAPERS, catalogue, find
 from exactgen.statements.cases import Case, Identities, Need
 from exactgen.statements.definition import Statement, Verdict
@@ -41,7 +42,7 @@ class Outcome(NamedTuple):
 
 def _usual_fact(need: Need) -> Fact:
     if need.quantity not in ("w1", "tv"):
-        return derive(need.quantity, need.about, dict(need.options))
+        return found_fact(need.quantity, need.about, need.options)
     first, second = (expect_law(law, need.quantity) for law in need.about)
     if need.quantity == "tv":
         return tv_fact(first, second, gap_or(_TV_GAP))

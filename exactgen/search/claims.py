@@ -7,6 +7,7 @@ from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Json
+from exactgen.search.witnesses import found_fact
 
 _SHARE = Q(1, 1 << 20)  # of the width
 _NARROW = Q(1, 1 << 50)  # a width below this share of the value is rounding alone, which libraries do differently
@@ -39,8 +40,8 @@ def claimed(fact: Fact, objects: Sequence[Object] | None = None) -> Fact:
 
 
 def measured(rule: str, *objects: Object, **witness: Json) -> Fact:
-    """The claim from a single step."""
-    return claimed(derive(rule, objects, witness))
+    """The claim from a single step. What its witness lacks is searched for."""
+    return claimed(found_fact(rule, objects, witness))
 
 
 def meets(found: Enclosure, gap: Q) -> bool:

@@ -7,8 +7,8 @@ from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.wiring import affine
-from exactgen.kernel.rules.classes import sup_norm
 from exactgen.kernel.rules.classes.architectures import Architecture
+from exactgen.kernel.rules.classes.norms import sup_norm
 
 MOST_LEVELS = 24  # steps between the least and the greatest value of one parameter
 MOST_MEMBERS = 128

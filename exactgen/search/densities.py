@@ -9,7 +9,6 @@ from gmpy2 import iroot
 from exactgen.generators.binning import binned
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
-from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
@@ -19,6 +18,7 @@ from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.search.evidence import Evidence, Search
 from exactgen.search.line import line_evidence
 from exactgen.search.listing import is_listable
+from exactgen.search.tv import proportional_fact
 
 MOST_CELLS = {1: 1 << 18, 2: 1 << 16}  # by dimension
 MOST_CELLS_BEYOND = 1 << 15
@@ -101,7 +101,7 @@ def density_evidence(first: Law, second: Law, ground: str, gap: Q, inner: Search
         return _polynomial_evidence(first, second, ground, gap)
     if len(densities) == 2:
         with suppress(Rejected, BadInput):
-            (evidence := Evidence(first, second, ground)).add({"rule": "same"}, derive("tv-proportional", densities))
+            (evidence := Evidence(first, second, ground)).add({"rule": "same"}, proportional_fact(first, second))
             return evidence
     if (best := _against_points(inner, first, second, ground, gap)) and best.meets(gap):
         return best

@@ -26,8 +26,9 @@ def _from_histogram(histogram: Histogram, target: Law, *, is_searched: bool) -> 
         evidence.add({"rule": "columns"})
     else:
         from exactgen.generators.binning import witness_for
+        from exactgen.kernel.laws.density import Density
 
-        evidence.add(witness_for(histogram.shape))
+        evidence.add(witness_for(target.view(Density), histogram.shape))
     return evidence
 
 

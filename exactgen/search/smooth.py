@@ -5,11 +5,10 @@ from math import isqrt
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.laws.standins import with_uniform_noise, without_squash
 from exactgen.kernel.networks.polylines import MAX_PIECES
 from exactgen.kernel.objects import Law
 from exactgen.search.evidence import Evidence, Search, through
-from exactgen.search.standins import stand_in_fact
+from exactgen.search.standins import replaced, stand_in_fact
 
 COARSE = 6
 ROUGH_GAP = Q(1, 4)
@@ -19,7 +18,7 @@ ROUNDS = 3
 
 def _pieces_for(law: Pushforward, ground: str, allowance: Q) -> tuple[int, int]:
     """The pieces for the noise and for the squash. Each error falls with the square of its number."""
-    errors = [replace(law, COARSE).distance(ground) for replace in (with_uniform_noise, without_squash)]
+    errors = [replaced(law, *pieces).distance(ground) for pieces in ((COARSE, 0), (0, COARSE))]
     most = MOST_IN_A_PLANE if len(law.free) == 2 else MAX_PIECES
     share = allowance / max(sum(map(bool, errors)), 1)
     noise, squash = (isqrt(int(error * (COARSE + 1) ** 2 / share)) + 1 if share else most for error in errors)

@@ -8,6 +8,7 @@ from exactgen.kernel.errors import BadInput, LimitExceeded, Rejected
 from exactgen.kernel.facts import Fact, Witness, derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
+from exactgen.kernel.limits import work_budget
 from exactgen.kernel.objects import Bounds, Law
 from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.kernel.rules.variation.atoms import atoms_of
@@ -63,6 +64,24 @@ def _witness(rule: str, first: Law, second: Law) -> Witness:
     return {"folded": list(_folded(*cores))} if rule == "tv-flats" and not is_listable(*cores) else {}
 
 
+def proportional_fact(first: Law, second: Law, place: str = "") -> Fact:
+    from exactgen.kernel.laws.density import Density
+
+    point = [str(x) for x, _ in first.view(Density).positive_at.values()] if first.offers(Density) else []
+    return derive("tv-proportional", [first, second], {"at": point}, place=place)
+
+
+def cells_fact(first: Law, second: Law, side: int, tolerance: Q, place: str = "") -> Fact:
+    from exactgen.halving.integrals import cell_tree
+    from exactgen.kernel.laws.density import Density
+    from exactgen.kernel.rules.variation.cellwise import density_grid
+
+    with work_budget():
+        edges = density_grid(first, second, side)
+        trees = [cell_tree(law.view(Density), edges, tolerance) for law in (first, second) if law.offers(Density)]
+        return derive("tv-cells", [first, second], {"cells": side, "trees": trees}, place=place)
+
+
 def exact_tv(first: Law, second: Law) -> Fact:
     """By a rule that needs no grid, which is exact unless a curve folds too often; [0, 1] if there is none."""
     laws = [first, second]
@@ -73,7 +92,7 @@ def exact_tv(first: Law, second: Law) -> Fact:
             return derive(rule, laws, _witness(rule, first, second))
     if all(law.offers(CellBounds) for law in laws):
         with suppress(Rejected, BadInput):
-            return derive("tv-proportional", laws)
+            return proportional_fact(first, second)
     return derive("tv-range", laws)
 
 
@@ -110,5 +129,5 @@ def tv_fact(first: Law, second: Law, gap: Q) -> Fact:
             if evidence.meets(gap):
                 break
             tolerance = round_down(min(Q(1, 10**6), gap * evidence.enclosure.upper / 16), 2)
-            evidence.keep(derive("tv-cells", [first, second], {"cells": side, "tolerance": str(tolerance)}))
+            evidence.keep(cells_fact(first, second, side, tolerance))
     return evidence.fact

@@ -7,8 +7,8 @@ from exactgen.kernel.facts import Fact, Subject, derive
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import two_laws
-from exactgen.search.tv import exact_tv, takes_cells
-from exactgen.upgrade.witnesses import fields_of, met
+from exactgen.search.tv import cells_fact, exact_tv, proportional_fact, takes_cells
+from exactgen.upgrade.witnesses import met
 
 
 def same(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
@@ -16,7 +16,7 @@ def same(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
 
 
 def proportional(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
-    return derive("same", laws, {"ground": ground}, [derive("tv-proportional", laws, place=witness.place)])
+    return derive("same", laws, {"ground": ground}, [proportional_fact(laws[0], laws[1], witness.place)])
 
 
 def tv(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact:
@@ -27,9 +27,9 @@ def tv(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact:
             if witness.choice("method", ("parts", "cells")) == "parts":
                 facts.append(exact_tv(*laws))
                 continue
-            witness.integer("cells", 1)
-            if witness.rational("tolerance") <= 0:
+            side, tolerance = witness.integer("cells", 1), witness.rational("tolerance")
+            if tolerance <= 0:
                 raise Malformed(f"{witness.at('tolerance')}: expected a positive number")
             if takes_cells(*laws):
-                facts.append(derive("tv-cells", laws, fields_of(witness, "method"), place=witness.place))
+                facts.append(cells_fact(*laws, side, tolerance, witness.place))
     return met(laws, facts)

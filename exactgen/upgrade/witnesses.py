@@ -10,11 +10,12 @@ from exactgen.kernel.facts import Fact, Subject, derive
 from exactgen.kernel.objects import Known, Law, Object, expect_law, read_object
 from exactgen.kernel.records import Json, Record
 from exactgen.kernel.rules.distances import two_laws
+from exactgen.search.witnesses import found_fact, proposed
 
 # The W1 rules of format 1, and the function here that derives each: (laws, ground, witness) -> Fact
 W1_RULES = {
     "via": "witnesses.via",
-    "moments": "witnesses.unchanged",
+    "moments": "witnesses.moments",
     "strips": "curves.strips",
     "tube": "curves.tube",
     "same": "variation.same",
@@ -28,7 +29,7 @@ W1_RULES = {
     "raster": "grids.raster",
     "shared-noise": "witnesses.unchanged",
     "stand-in": "smooth.stand_in",
-    "density": "witnesses.unchanged",
+    "density": "formulas.density",
     "proportional": "variation.proportional",
 }
 # Likewise the quantities: (subject, witnesses, place) -> Fact. Any other takes no witness.
@@ -37,7 +38,8 @@ QUANTITIES = {
     "tv": "variation.tv",
     "smooth-ipm": "smooth.smooth_ipm",
     "weight-sensitivity": "witnesses.pairs",
-    **dict.fromkeys(("minimum", "maximum", "integral", "lipschitz", "inequality"), "witnesses.at_most_one"),
+    **dict.fromkeys(("minimum", "maximum", "integral", "lipschitz"), "formulas.with_effort"),
+    "inequality": "witnesses.at_most_one",
     "covering-number": "witnesses.at_most_one",
 }
 
@@ -79,6 +81,11 @@ def unchanged(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
     return derive(witness.text("rule"), laws, fields_of(witness, "rule", ground=ground), place=witness.place)
 
 
+def moments(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
+    first, second = (proposed("mean", [law], {}) for law in laws)
+    return derive("moments", laws, {"ground": ground, "first": first, "second": second}, place=witness.place)
+
+
 def via(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
     middle = inline_law(witness)
     before = w1_fact([laws[0], middle], ground, witness.records("first"))
@@ -108,7 +115,7 @@ def fact_from(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact
         return _function(QUANTITIES[subject.quantity])(subject, witnesses, place)
     if witnesses:
         raise Malformed(f"{place}: this quantity takes no witness")
-    return derive(subject.quantity, subject.objects, subject.options, place=place)
+    return found_fact(subject.quantity, subject.objects, subject.options, place=place)
 
 
 class Witnesses:

@@ -12,7 +12,9 @@ from flint import arb
 
 from exactgen.kernel.arithmetic.arrays import safe_bits
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
+from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry import patches as polygons
+from exactgen.kernel.geometry.halvings import Tree
 from exactgen.kernel.geometry.polygons import volume
 from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.geometry.profiles import Profile, absolute_mass, area
@@ -28,7 +30,6 @@ from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules import density
 from exactgen.kernel.rules.curves import blocks, combs, zigzag
 from exactgen.kernel.rules.curves.columns import histogram_columns
 from exactgen.kernel.rules.grids import flux, lattice, potential, projection, raster
@@ -38,8 +39,10 @@ from exactgen.kernel.rules.transport.cones import Cones
 from exactgen.kernel.rules.transport.pieces import Pieces, _slopes
 from exactgen.kernel.rules.variation import atoms, flats
 from exactgen.kernel.terms import balls, cells, intervals, patches
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.search import combs as choices
+from exactgen.search import standins as chosen
 from exactgen.search.grids.drawing import wide
 
 UNIT, SQUARE = (ZERO, ONE), Histogram(np.array([[1]]))
@@ -138,7 +141,7 @@ def test_a_relu_on_a_lattice_with_two_steps(start, long, short):
 
 
 def test_the_error_of_a_polyline_is_measured_along_all_of_it():
-    gaps = list(polylines._gaps(lambda x: x, lambda *_: arb(0), UNIT, (ZERO, ZERO)))
+    gaps = list(polylines._gaps(lambda x: x, lambda *_: arb(0), UNIT, (ZERO, ZERO), 16))
     assert sum(width for width, _ in gaps) == 1 and gaps[-1][1] >= 1
 
 
@@ -263,7 +266,7 @@ def test_the_mean_of_a_potential_sees_every_cone_that_reaches_a_piece(ground):
     [("x^x", 4 * (log(2) + 1)), ("min(3*x, 5*x)", 3), ("min(5*x, 3*x)", 3), ("max(3*x, 5*x)", 5)],
 )
 def test_a_derivative_at_two(text, slope):
-    assert float(intervals.enclose(Formula.parse(text).derivative("x"), {"x": (Q(2), Q(2))}).lower) == pytest.approx(
+    assert float(intervals.enclose(derivative(Formula.parse(text), "x"), {"x": (Q(2), Q(2))}).lower) == pytest.approx(
         slope
     )
 
@@ -285,14 +288,19 @@ def test_one_undefined_argument_is_enough(text):
 )
 def test_one_patch(text, clip, integral, least, most):
     (patch,) = patches.patches(Formula.parse(text), "xy", [[UNIT], [UNIT]], crossed=True, clip=clip)
-    assert patch.integral[0] <= integral <= patch.integral[1] and patch.values[0] <= least <= most <= patch.values[1]
+    assert (
+        patch.integral.lower <= integral <= patch.integral.upper
+        and patch.values.lower <= least <= most <= patch.values.upper
+    )
 
 
 def test_a_cell_charges_every_axis_and_every_patch():
-    found = Density(Formula.parse("1 + x + y")).cells([UNIT, UNIT])
+    found = Density(Formula.parse("1 + x + y")).cells([UNIT, UNIT], Tree())
     assert (float(found.flattening), float(found.variation)) == pytest.approx((1 / 12, 1 / 6))
-    low, high = (patches.Patch((), (ONE, Q(2)), (Q(k), Q(k + 1)), (Q(k),)) for k in (1, 5))
-    assert cells._joined(low, high)[1:] == cells._joined(high, low)[1:] == ((2, 4), (1, 6), (5,))
+    low, high = (patches.Patch((), Enclosure(ONE, Q(2)), Enclosure(Q(k), Q(k + 1)), (Q(k),)) for k in (1, 5))
+    assert (
+        cells._joined([low, high]) == cells._joined([high, low]) == (Enclosure(Q(2), Q(4)), Enclosure(ONE, Q(6)), [5])
+    )
 
 
 @pytest.mark.parametrize(("least", "most"), [(ZERO, HALF), (HALF, ONE)])
@@ -300,27 +308,27 @@ def test_a_density_is_charged_for_the_worse_end_of_each_mass(least, most, monkey
     vague = cells.Cells(np.full(2, least), np.full(2, most), None, None, ZERO, ZERO)
     monkeypatch.setattr(Density, "cells", lambda *_: vague)
     laws = Density(Formula("x")), Histogram(np.array([1, 1]))
-    assert density.bound(*laws, "l1", Record({"tolerance": "1"}, "witness")).upper == HALF
+    assert derive("density", laws, {"ground": "l1"}).enclosure.upper == HALF
 
 
 def test_long_numbers_are_shortened_outward():
     third, tiny = Q(3**9000 + 1, 3**9001), Q(1, 3**9000)
     assert third < blocks.tidy(third) < third + Q(1, 10**20)
     for value in (third, -third, tiny, -tiny):
-        low, high = intervals._shortened((value, value))
-        assert low < value < high < low + Q(1, 10**20)
-    assert intervals._shortened((-1 / tiny, ZERO)) is None
+        found = intervals._shortened(Enclosure(value, value))
+        assert found.lower < value < found.upper < found.lower + Q(1, 10**20)
+    assert intervals._shortened(Enclosure(-1 / tiny, ZERO)) is None
     short = Enclosure(tiny, third).shortened(100)
     assert short.lower < tiny and third < short.upper == Enclosure(ZERO, third).shortened(100).upper
-    low, high = balls.ends(arb(1, 0.5))
-    assert low <= HALF and high >= 3 * HALF
+    ends = balls.ends(arb(1, 0.5))
+    assert ends.lower <= HALF and ends.upper >= 3 * HALF
 
 
 def test_negative_weights_and_scales_add_to_the_errors_of_a_stand_in():
     layers = [Layer(1, [(0, 0, ONE), (1, 0, Q(-2))], [ZERO] * 2), Layer(2, [(0, 0, Q(3)), (0, 1, ONE)], [ZERO])]
     assert standins.global_slopes(Network(layers), 0) == [5]
     up, down = (Pushforward(Network(layers, Squash("tanh", (s,), (ONE,))), [Normal(ZERO, ONE)]) for s in (Q(2), Q(-2)))
-    assert standins.stand_in(up, 2, 2).errors == standins.stand_in(down, 2, 2).errors
+    assert chosen.replaced(up, 2, 2).errors == chosen.replaced(down, 2, 2).errors
     assert down.bounding_box() == ((-1, 3),)
     ((low, high),) = Pushforward(down.network, [UNIT]).bounding_box()
     assert low < 1 - 2 * np.tanh(3) + 1e-9 and high >= 1

@@ -9,6 +9,7 @@ from flint import arb
 from exactgen.kernel.arithmetic import arrays
 from exactgen.kernel.arithmetic import balls as reals
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
+from exactgen.kernel.geometry.halvings import Tree
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.grid import Grid
@@ -21,9 +22,8 @@ from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.rules.classes.architectures import Architecture
 from exactgen.kernel.rules.grids import raster
 from exactgen.kernel.rules.transport import pieces
-from exactgen.kernel.terms import cells
 from exactgen.kernel.terms.formula import Formula
-from exactgen.kernel.terms.patches import Patch
+from exactgen.kernel.terms.integrals import Tiles
 
 import format_1
 from format_1 import (
@@ -208,7 +208,6 @@ ONE_INPUT, TWO_INPUTS, TWO_OUTPUTS = wiring.affine([[1]]), wiring.affine([[1, 1]
 PACKING = {"points": [], "packing": [network(([[1, -1, 0]], [0]))], "steps": "9"}  # 0 at two corners, 2 at another
 WIDE = {"d": 3, "R": "1", "K": 2, "delta": "1"}
 SOLID = [Simplex(ONE, ((ZERO,),) * 4)]
-KNOWN, UNKNOWN = Patch((), (ZERO, ONE), (ZERO, ONE), ()), Patch((), None, None, ())
 CALLS = {
     "must be integers": [
         lambda: checked_masses(np.array([0.5, 1.0])),
@@ -231,15 +230,17 @@ CALLS = {
     "and the other has 2": [lambda: wiring.subtracted(ONE_INPUT, TWO_OUTPUTS)],
     "dimension must be from 1": [lambda: Density(Formula("x"), 9)],
     "must fill the density's unit cube": [
-        lambda: Density(Formula("x")).cells([[ZERO, ONE]] * 2),
-        lambda: Density(Formula("y")).cells([[ZERO, ONE], [ZERO, Q(2)]]),
+        lambda: Density(Formula("x")).tiles([[ZERO, ONE]] * 2),
+        lambda: Density(Formula("y")).tiles([[ZERO, ONE], [ZERO, Q(2)]]),
     ],
-    "must increase strictly": [lambda: Density(Formula("x")).cells([[ZERO, ONE, ONE]])],
-    "not shown to be defined": [lambda: cells._joined(KNOWN, UNKNOWN), lambda: cells._joined(UNKNOWN, KNOWN)],
+    "must increase strictly": [lambda: Density(Formula("x")).tiles([[ZERO, ONE, ONE]])],
+    "not shown to be defined": [
+        lambda f=f: Tiles(Formula.parse(f), "x", [(ZERO, ONE)], False).leaves(Tree([1])) for f in ("1/x", "1/(1 - x)")
+    ],
     "could not be enclosed": [lambda: reals.enclosed(arb("nan")), lambda: reals.enclosed(-(arb(2) ** (1 << 19)))],
     "does not increase": [
-        lambda: polylines._with_dyadic_slopes([ONE, ZERO], [ZERO, ONE]),
-        lambda: polylines._with_dyadic_slopes([ZERO, ONE], [ZERO, ZERO]),
+        lambda: polylines._checked("tanh", 1, ("-1",), ("1",)),
+        lambda: polylines._checked("tanh", 1, ("1",), ("0",)),
     ],
     "vertices in a simplex": [
         lambda: raster.Canvas(((ZERO, ONE),), [1], "l1").draw(SOLID, None),
@@ -261,8 +262,8 @@ def test_a_verdict_names_both_ends_of_a_box():
 
 
 def test_a_mean_needs_a_total_mass_that_is_shown_to_be_positive(monkeypatch):
-    monkeypatch.setattr(Density, "total", Enclosure(ZERO, ONE))
-    with pytest.raises(eg.Undecided, match="not shown to be positive"):
+    monkeypatch.setattr(Density, "moment", lambda *_: Enclosure(ZERO, ONE))
+    with pytest.raises(eg.Undecided, match="not known to differ from zero"):
         certificate("ipm", [density("exp(x)"), BARS, NET])
 
 

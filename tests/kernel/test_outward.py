@@ -14,6 +14,7 @@ from exactgen.kernel.arithmetic import numbers
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.laws import averages
 from exactgen.kernel.rules.classes import smoothness
+from exactgen.kernel.terms import extrema, integrals
 from exactgen.search import listing, tv
 
 import format_1
@@ -167,6 +168,8 @@ CASES = [
 @pytest.mark.parametrize(("quantity", "about", "witnesses", "fields", "limits"), CASES)
 def test_less_precision_anywhere_only_widens_the_bounds(quantity, about, witnesses, fields, limits, monkeypatch):
     def bounds():
+        extrema.floor.cache_clear()
+        integrals.tiles.cache_clear()
         (claim,) = certificate(quantity, about, *witnesses, **fields)["claims"]
         return Q(claim["lower"]), Q(claim["upper"])
 

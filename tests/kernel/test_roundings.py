@@ -12,7 +12,7 @@ from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import Rejected, Undecided
 from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry.strands import Strand
-from exactgen.kernel.laws import averages, smooth_averages, standins
+from exactgen.kernel.laws import averages
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.points import Points
@@ -34,6 +34,7 @@ from exactgen.kernel.rules.variation import atoms, cellwise, flats
 from exactgen.kernel.terms import balls, patches
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.views import Polygons
+from exactgen.search import standins as chosen
 
 UNIT = (ZERO, ONE)
 
@@ -87,13 +88,11 @@ def test_pieces_pay_for_the_mass_that_rounding_loses(monkeypatch):
     assert found.lower <= 2 <= found.upper
 
 
-def test_the_mean_of_a_folded_law_pays_for_its_noise_too(monkeypatch):
+def test_the_mean_of_a_folded_law_pays_for_its_noise_too():
     """tanh(relu(Z − 2)), with a stand-in for Z that never reaches 2."""
-    monkeypatch.setattr(Pushforward, "is_folded", True)
-    monkeypatch.setattr(smooth_averages, "PIECES_ON_A_LINE", 16)
-    monkeypatch.setattr(smooth_averages, "with_uniform_noise", lambda law, _: standins.with_uniform_noise(law, 1))
     layers = [Layer(1, [(0, 0, ONE)], [bias]) for bias in (Q(-2), ZERO)]
-    (found,) = Pushforward(Network(layers, Squash("tanh", (ONE,), (ZERO,))), [Normal(ZERO, ONE)]).mean()
+    law = Pushforward(Network(layers, Squash("tanh", (ONE,), (ZERO,))), [Normal(ZERO, ONE)])
+    found = derive("mean", [law], {"axis": 0, **chosen.polylines(law, 1, 16)}).enclosure
     t = (np.arange(8000) + 0.5) / 1000
     assert found.lower < (np.tanh(t) * np.exp(-((t + 2) ** 2) / 2)).sum() / 1000 / sqrt(2 * pi) < found.upper
 
@@ -125,7 +124,7 @@ def test_no_operation_is_asked_about_an_undefined_argument():
 
 def test_a_patch_with_a_vague_value_at_its_centre():
     patch = patches._patch(Formula(HALF), "x", (UNIT,), [None, UNIT, UNIT, (ZERO, ZERO)], clip=False)
-    assert patch.integral[0] <= HALF <= patch.integral[1] and patch.values[0] <= HALF <= patch.values[1]
+    assert patch.integral.lower <= HALF <= patch.integral.upper and patch.values.lower <= HALF <= patch.values.upper
 
 
 @pytest.mark.parametrize("sizes", [(1, 300), (300, 1)])
@@ -192,7 +191,9 @@ def test_patches_fit_under_a_cell_only_by_the_upper_end_of_their_density(monkeyp
 
 def test_the_gap_of_a_polyline_is_rounded_up():
     with polylines.precise():
-        assert max(gap for _, gap in polylines._gaps(lambda x: x / 3, lambda *_: arb(0), UNIT, (ZERO, ZERO))) >= Q(1, 3)
+        assert max(gap for _, gap in polylines._gaps(lambda x: x / 3, lambda *_: arb(0), UNIT, (ZERO, ZERO), 16)) >= Q(
+            1, 3
+        )
 
 
 def test_the_lower_end_of_dudleys_bound_keeps_its_best_radius(monkeypatch):

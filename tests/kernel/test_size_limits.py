@@ -9,6 +9,7 @@ from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry import edges
+from exactgen.kernel.geometry.halvings import Tree
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws import standins
 from exactgen.kernel.laws.density import Density
@@ -111,7 +112,7 @@ CASES = [
     ("networks.folding.MAX_FAMILIES", 0, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
     ("networks.folding.MAX_VERTICES", 1, "trace", lambda: folding.trace(affine([[1]]), [ZERO], [ONE])),
     ("geometry.strands.MAX_VERTICES", 7, "unfolded", lambda: list(STRAND.unfolded())),
-    ("terms.balls.MAX_BALLS", 0, "evaluate", lambda: integral(Formula.parse("exp(x)"), {"x": UNIT})),
+    ("terms.balls.MAX_BALLS", 0, "evaluate", lambda: integral(Formula.parse("exp(x)"), {"x": UNIT}, Tree())),
     ("terms.polynomials.MAX_BITS", 64, "_times", expanded("(x + 9)*(y + 9)")),
     ("terms.polynomials.MAX_BITS", 16, "_combined", expanded("x + 9")),
     ("terms.polynomials.MAX_TERMS", 1, "_combined", expanded("x + y + z")),
@@ -133,7 +134,7 @@ CASES = [
         lambda: derive("raster", [curve(), BARS], {"ground": "l1"}),
     ),
     ("rules.grids.lattice.MAX_PIECES", 0, "_numbered", lambda: lattice.cut(ROW.T, ROW.T, 1)),
-    ("laws.density.MAX_DENSITY_CELLS", 0, "cells", lambda: Density(Formula("x")).cells([UNIT])),
+    ("laws.density.MAX_DENSITY_CELLS", 0, "tiles", lambda: Density(Formula("x")).tiles([UNIT])),
     ("terms.formula.MAX_NODES", 2, "steps", lambda: Formula.parse("x + y").steps),
     ("terms.formula.MAX_CONSTANT_BITS", 20, "call", lambda: Formula.parse("9^99")),
     ("laws.grid.MAX_CELLS", 1, "__init__", lambda: Grid(WEIGHTS)),

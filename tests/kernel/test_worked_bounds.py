@@ -7,9 +7,11 @@ from math import log
 
 import pytest
 
-from exactgen.kernel.laws import averages, smooth_averages
+from exactgen.kernel.laws import averages
 from exactgen.kernel.networks import splitting
-from exactgen.kernel.networks.polylines import near_tanh
+from exactgen.kernel.networks.polylines import read_polyline
+from exactgen.kernel.records import Record
+from exactgen.search import standins as chosen
 
 import format_1
 from format_1 import (
@@ -242,13 +244,14 @@ def test_uniform_and_normal_noise_in_either_order():
 
 
 def test_a_stand_in_charges_both_factors_of_a_covariance(monkeypatch):
-    monkeypatch.setattr(smooth_averages, "PIECES_ON_A_LINE", 2)
+    monkeypatch.setattr(chosen, "PIECES_ON_A_LINE", 2)
     lower, upper = bounds("covariance", [law(affine([[40]], -20, squash=tanh("-1", "-5")), UNIT)], axes=[0, 0])
-    assert float(upper - lower) == pytest.approx(2 * 2 * 2 * float(near_tanh(2).error))  # sides, factors, range
+    error = read_polyline(Record({"tanh": chosen.near_tanh(2)}, "witness"), "tanh").error
+    assert float(upper - lower) == pytest.approx(2 * 2 * 2 * float(error))  # sides, factors, range
 
 
 def test_the_mean_of_a_folded_tanh_pays_for_its_stand_in(monkeypatch):
-    monkeypatch.setattr(smooth_averages, "PIECES_ON_A_LINE", 2)
+    monkeypatch.setattr(chosen, "PIECES_ON_A_LINE", 2)
     folded = law(SAWTOOTH | {"squash": tanh("-1", "0")}, UNIT)
     lower, upper = bounds("mean", [folded], axis=0)
     monkeypatch.setattr("exactgen.kernel.networks.outputs.Output.is_folded", False)

@@ -7,6 +7,7 @@ import pytest
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula, variables
 from exactgen.papers.checking import check_statement
 from exactgen.papers.instances.gan.maps import BUMP, RAMP, TWISTED
@@ -89,7 +90,7 @@ def test_knothe_rosenblatt():
     assert is_identity(second, Y * (2 * X * Y - 2 * X - Y + 3) / 2)
     assert [part.substitute(x=Q(1, 4), y=Q(1, 2)).value for part in (first, second)] == [Q(1, 4), Q(9, 16)]
     height = 1 + (2 * X - 1) * (2 * Y - 1) / 2
-    assert is_identity(first.derivative("x") * second.derivative("y"), height)
+    assert is_identity(derivative(first, "x") * derivative(second, "y"), height)
     assert integral(X * Y * height) == Enclosure.exactly(Q(19, 72))
     assert integral(X * Y) == Enclosure.exactly(Q(1, 4))
     assert failures("gan/thm-1a-corrected", target=TWISTED, inverse="x,y") == ["det DF is proportional to the density"]
@@ -117,7 +118,7 @@ def test_both_laws_of_lemma_2_are_checked():
 
 def test_monge_ampere():
     u, v = gradient = exhibited(check_statement("gan/lem-1-corrected"), "gradient")
-    hessian = [[part.derivative(name) for name in "xy"] for part in gradient]
+    hessian = [[derivative(part, name) for name in "xy"] for part in gradient]
     height = determinant(hessian)
     assert [f.substitute(**POINT).value for f in (u, v, height)] == [Q(7, 27), Q(65, 192), Q(1249, 1296)]
     moments = [integral(f * height) for f in (u**2, u * v, u**2 * v**2, (u - X) ** 2 + (v - Y) ** 2)]

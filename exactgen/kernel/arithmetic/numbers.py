@@ -81,11 +81,6 @@ class Enclosure:
         if not self.lower <= self.upper:
             raise Rejected("the lower bound is above the upper bound")
 
-    def __repr__(self) -> str:
-        from exactgen.kernel.arithmetic.decimals import in_words
-
-        return f"<{in_words(self)}>"
-
     @staticmethod
     def exactly(value: Q | int) -> "Enclosure":
         return Enclosure(ZERO + value, ZERO + value)

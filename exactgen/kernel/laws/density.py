@@ -2,28 +2,28 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from math import prod
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Rejected
+from exactgen.kernel.geometry.halvings import Tree, Trees
 from exactgen.kernel.limits import within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record
 from exactgen.kernel.terms.cells import Cells, summarised
-from exactgen.kernel.terms.extrema import lowest
 from exactgen.kernel.terms.formula import Formula, call, read_formula
-from exactgen.kernel.terms.integrals import Edges, cell_patches, integral, polynomial_integrals
+from exactgen.kernel.terms.integrals import Edges, Tiles, integral, polynomial_integrals, tiles
+from exactgen.kernel.terms.intervals import Region
 from exactgen.kernel.terms.polynomials import Table, coefficients
-from exactgen.kernel.terms.regions import Effort, box_in_words
+from exactgen.kernel.terms.probing import lowest
+from exactgen.kernel.terms.regions import box_in_words
 from exactgen.kernel.views import BoxMasses, Cell, CellBounds, Continuous, Covariances, Limits, Polynomial, Recipe
 
 MAX_DENSITY_DIMENSION = 8
 MAX_DENSITY_CELLS = 1 << 19
-_SIGN_SEARCH = Effort(600, Q(1, 1 << 40))
-_MOMENTS = Effort(2000, Q(1, 10**8))
-_SPARE_BOXES = 6000
+_BOXES, _NEAR_ZERO = 600, Q(1, 1 << 40)  # where the search for a sign gives up
 
 
 def _axis_names(formula: Formula, dimension: int | None) -> tuple[str, ...]:
@@ -53,8 +53,8 @@ class Density(Law):
         self._are_roots_real = True
         try:
             self.function = formula.fold(self._guarded)
-            self._is_non_negative = self._refuse_negative(self.function, "the density is negative")
-            negated, self.positive_at = lowest(-self.function, self.cube, _SIGN_SEARCH._replace(tolerance=ZERO), ZERO)
+            self.is_non_negative = self._refuse_negative(self.function, "the density is negative")
+            negated, self.positive_at, _ = lowest(-self.function, self.cube, _BOXES, ZERO, ZERO)
         except Rejected as error:
             raise BadInput(str(error)) from None
         if not negated.upper < 0:  # one point will do: a formula is continuous where it is defined
@@ -62,7 +62,7 @@ class Density(Law):
 
     def _refuse_negative(self, formula: Formula, complaint: str) -> bool:
         """Raise if a negative value is found; tell whether it was shown that there is none."""
-        found, point = lowest(formula, self.cube, _SIGN_SEARCH, ZERO)
+        found, point, _ = lowest(formula, self.cube, _BOXES, _NEAR_ZERO, ZERO)
         if found.upper < 0:
             raise BadInput(f"{complaint} at {box_in_words(point)}")
         return found.lower >= 0
@@ -83,41 +83,47 @@ class Density(Law):
 
     @cached_property
     def _polynomial(self) -> Table | None:
-        return coefficients(self.function, self.names) if self._is_non_negative else None
+        return coefficients(self.function, self.names) if self.is_non_negative else None
 
-    def _moment(self, weight: Formula) -> Enclosure:
-        return integral(weight * self.function, self.cube, _MOMENTS, clip=not self._is_non_negative)
+    def integrand(self, axes: tuple[int, ...]) -> Formula:
+        return prod((Formula(self.names[axis]) for axis in axes), start=Formula(ONE)) * self.function
 
-    @cached_property
-    def total(self) -> Enclosure:
-        """∫ max(f, 0)."""
-        return self._moment(Formula(ONE))
+    def moment(self, axes: tuple[int, ...], tree: Tree) -> Enclosure:
+        """∫ max(f, 0), times these coordinates."""
+        return _moment(self, axes, tree)
 
     @cached_property
     def coefficients(self) -> Table | None:
         """Those of the scaled density, if it is a polynomial that was shown not to be negative."""
         if self._polynomial is None:
             return None
-        scaled: Table = self._polynomial / self.total.lower
+        scaled: Table = self._polynomial / self.moment((), Tree()).lower
         scaled.setflags(write=False)
         return scaled
 
-    def cells(self, edges: Edges, tolerance: Q = Q(1, 10**6)) -> Cells:  # noqa: B008
-        """`tolerance` is the total width to aim at for the bounds on the masses."""
+    def tiles(self, edges: Edges) -> Tiles:
         if len(edges) != self.dimension or any((cuts[0], cuts[-1]) != (ZERO, ONE) for cuts in edges):
             raise Rejected("the grid must fill the density's unit cube")
         if not all(left < right for cuts in edges for left, right in pairwise(cuts)):
             raise Rejected("the edges of the grid must increase strictly")
         within(prod(len(cuts) - 1 for cuts in edges), MAX_DENSITY_CELLS, "cells for a density")
-        return _cells(self, tuple(map(tuple, edges)), tolerance)
+        return tiles(self.function, self.names, tuple(map(tuple, edges)), not self.is_non_negative)
+
+    def cells(self, edges: Edges, tree: Tree) -> Cells:
+        return _cells(self, tuple(map(tuple, edges)), tree)
+
+    def guided(self, witness: Record) -> Views:
+        return {
+            Means: lambda: Means(self._means(witness)),
+            BoxMasses: lambda: BoxMasses(partial(self._mass, witness)),
+            Covariances: lambda: Covariances(partial(self._covariance, witness)),
+        }
 
     def views(self) -> Views:
         views: Views = {
             Recipe: lambda: Recipe("density", (self.names, self.formula)),
             Bounds: lambda: Bounds(tuple(self.cube.values())),
-            Means: lambda: Means(self._means()),
-            Covariances: lambda: Covariances(self._covariance),
-            BoxMasses: lambda: BoxMasses(self._mass),
+            **self.guided(Record({}, "a density")),
             Continuous: Continuous,
             CellBounds: lambda: CellBounds(self._cell_bounds),
         }
@@ -125,34 +131,38 @@ class Density(Law):
             views[Polynomial] = lambda: Polynomial(list(table))
         return views
 
-    def _cell_bounds(self, edges: Edges, tolerance: Q) -> Iterable[Cell]:
-        cells = self.cells(edges, tolerance)
+    def _cell_bounds(self, edges: Edges, tree: Tree) -> Iterable[Cell]:
+        cells = self.cells(edges, tree)
         return zip(cells.lower.flat, cells.upper.flat, cells.least.flat, cells.most.flat, strict=True)
 
-    def _mass(self, box: Limits) -> Enclosure:
+    def within_cube(self, box: Limits) -> Region | None:
+        """The part of a box that can have mass, if there is any."""
         sides = [
             (ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)) for low, high in box
         ]
-        if any(low >= high for low, high in sides):
-            return Enclosure.exactly(0)
-        cube, whole = dict(zip(self.names, sides, strict=True)), self.total
-        part = integral(self.function, cube, _MOMENTS, clip=self.coefficients is None)
-        return Enclosure(
-            max(part.lower, ZERO) / whole.upper, part.upper / whole.lower if part.upper < whole.lower else ONE
-        )
+        return dict(zip(self.names, sides, strict=True)) if all(low < high for low, high in sides) else None
 
-    def _means(self) -> list[Enclosure]:
-        small, large = self.total.lower, self.total.upper
-        moments = (self._moment(Formula(name)) for name in self.names)
-        return [Enclosure(m.lower / large, m.upper / small if m.upper < small else ONE) for m in moments]
+    def _mass(self, witness: Record, box: Limits) -> Enclosure:
+        with Trees(witness) as trees:
+            if (part := self.within_cube(box)) is None:
+                return Enclosure.exactly(0)
+            whole = self.moment((), trees.take())
+            return _share(integral(self.function, part, trees.take(), clip=self.coefficients is None), whole)
 
-    def _covariance(self, a: int, b: int) -> Enclosure:
-        means = self.view(Means).values
-        return self._moment(Formula(self.names[a]) * Formula(self.names[b])) / self.total - means[a] * means[b]
+    def _means(self, witness: Record) -> list[Enclosure]:
+        with Trees(witness) as trees:
+            whole = self.moment((), trees.take())
+            return [_share(self.moment((axis,), trees.take()), whole) for axis in range(self.dimension)]
+
+    def _covariance(self, witness: Record, a: int, b: int) -> Enclosure:
+        with Trees(witness) as trees:
+            whole, *parts = [self.moment(axes, trees.take()) for axes in ((), (a,), (b,), (a, b))]
+        first, second, both = (_share(part, whole) for part in parts)
+        return both - first * second
 
     def describe(self) -> str:
         cube = "[0, 1]" if self.dimension == 1 else f"[0, 1]^{self.dimension}"
-        caveat = "" if self._is_non_negative else ", or 0 where that is negative"
+        caveat = "" if self.is_non_negative else ", or 0 where that is negative"
         caveat += "" if self._are_roots_real else " (a root of a negative number counts as 0)"
         return f"the law on {cube} with density proportional to {self.formula}{caveat}"
 
@@ -160,12 +170,21 @@ class Density(Law):
         return {"kind": "density", "formula": str(self.formula), "dimension": self.dimension}
 
 
+def _share(part: Enclosure, whole: Enclosure) -> Enclosure:
+    """A quotient that is known to lie in [0, 1], by a divisor that is known to be positive."""
+    return Enclosure(max(part.lower, ZERO) / whole.upper, part.upper / whole.lower if part.upper < whole.lower else ONE)
+
+
+@lru_cache(maxsize=16)
+def _moment(density: Density, axes: tuple[int, ...], tree: Tree) -> Enclosure:
+    return integral(density.integrand(axes), density.cube, tree, clip=not density.is_non_negative)
+
+
 @lru_cache(maxsize=4)
-def _cells(density: Density, edges: Edges, tolerance: Q) -> Cells:
-    table = density._polynomial
-    effort = Effort(0 if table is not None else _SPARE_BOXES + prod(map(len, edges)), tolerance)
-    pieces = cell_patches(density.function, density.names, edges, effort, clip=not density._is_non_negative)
-    return summarised(pieces, edges, None if table is None else polynomial_integrals(table, edges))
+def _cells(density: Density, edges: Edges, tree: Tree) -> Cells:
+    table, leaves = density._polynomial, density.tiles(edges).leaves(tree)
+    tiles.cache_clear()  # those of a fine grid are too many to keep
+    return summarised(leaves, edges, None if table is None else polynomial_integrals(table, edges))
 
 
 def read(record: Record, known: Known) -> Density:

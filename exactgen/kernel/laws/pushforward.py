@@ -11,6 +11,7 @@ from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import described, noise_to_json, read_noise
 from exactgen.kernel.networks.outputs import Output
+from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views, expect, named
 from exactgen.kernel.records import Json, Record
 from exactgen.kernel.views import (
@@ -30,8 +31,7 @@ class Pushforward(Output, Law):
     def views(self) -> Views:
         views: Views = {
             Recipe: self._recipe,
-            Means: lambda: Means(self._means),
-            Covariances: lambda: Covariances(self._covariance),
+            **self.guided(Record({}, "a network's law")),
             BoxMasses: lambda: BoxMasses(partial(output_mass, self)),
         }
         if squash := self.network.squash:
@@ -49,6 +49,13 @@ class Pushforward(Output, Law):
             views[Segments] = lambda: Segments(maximal(self.simplices))
         return views
 
+    def guided(self, witness: Record) -> Views:
+        squash = self.network.squash
+        return {
+            Means: lambda: Means(self._squashed_means(squash, witness) if squash else self._means),
+            Covariances: lambda: Covariances(partial(self._covariance, witness)),
+        }
+
     def _recipe(self) -> Recipe:
         layers = self.network.layers
         spend(sum(len(layer.entries) + layer.outputs for layer in layers))
@@ -58,18 +65,23 @@ class Pushforward(Output, Law):
     def _means(self) -> Sequence[Enclosure]:
         if self.is_piecewise_affine:
             return averages.means(self)
-        from exactgen.kernel.laws.smooth_averages import smooth_means
+        from exactgen.kernel.laws.smooth_averages import normal_moment
 
-        return smooth_means(self)
+        return [normal_moment(self, (axis,)) for axis in range(self.dimension)]
 
-    def _covariance(self, a: int, b: int) -> Enclosure:
+    def _squashed_means(self, squash: Squash, witness: Record) -> Sequence[Enclosure]:
+        from exactgen.kernel.laws.smooth_averages import squashed_means
+
+        return squashed_means(self, squash, witness)
+
+    def _covariance(self, witness: Record, a: int, b: int) -> Enclosure:
         if self.is_piecewise_affine:
             found = averages.centred(averages.product(self, a, b), self._means[a], self._means[b])
         else:
             from exactgen.kernel.laws.smooth_averages import normal_moment, squashed_covariance
 
             if squash := self.network.squash:
-                found = squashed_covariance(self, squash, a, b)
+                found = squashed_covariance(self, squash, a, b, witness)
             else:
                 found = averages.centred(normal_moment(self, (a, b)), self._means[a], self._means[b])
         return Enclosure(max(found.lower, ZERO), found.upper) if a == b else found

@@ -9,26 +9,20 @@ from flint import acb, arb
 
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q, bits
+from exactgen.kernel.errors import Rejected
 from exactgen.kernel.laws import averages
-from exactgen.kernel.laws.standins import global_slopes, stand_in, with_uniform_noise, without_squash
+from exactgen.kernel.laws.standins import global_slopes, read_polylines, stand_in
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.gaussian import INTEGRAL_BITS, Weighing
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.noise import BEYOND_ROOT
 from exactgen.kernel.networks.outputs import Output
+from exactgen.kernel.networks.polylines import Polyline
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.progress import tracked
+from exactgen.kernel.records import Record
 
-PIECES_ON_A_LINE, PIECES_IN_A_PLANE = 256, 48  # of a stand-in; in a plane, the noise and the squash share them
 SHORT = 160  # bits in the ends of an enclosure that is not exact anyway
-
-
-def _pieces(law: Output) -> int:
-    return PIECES_ON_A_LINE if len(law.free) < 2 else PIECES_IN_A_PLANE // (1 + law.has_normal_noise)
-
-
-def _widened(found: Enclosure, error: Q) -> Enclosure:
-    return Enclosure(found.lower - error, found.upper + error).shortened(SHORT)
 
 
 @lru_cache(maxsize=1)
@@ -60,7 +54,8 @@ def normal_moment(law: Output, axes: Sequence[int]) -> Enclosure:
         origin[index] = start
         growths.append([unit * slope for slope in global_slopes(law.network, index)])
     growths.append(list(map(abs, law.network.evaluate(origin))))
-    return _widened(found, prod((4 * max(growth[axis] for growth in growths) for axis in axes), start=BEYOND_ROOT))
+    outside = prod((4 * max(growth[axis] for growth in growths) for axis in axes), start=BEYOND_ROOT)
+    return found.widened(outside).shortened(SHORT)
 
 
 def _mean_tanh(law: Output, axis: int, rate: Q) -> Enclosure:
@@ -93,20 +88,26 @@ def _mean_tanh(law: Output, axis: int, rate: Q) -> Enclosure:
         return enclosed(result, 64)
 
 
-def smooth_means(law: Output) -> list[Enclosure]:
-    axes, pieces = range(law.dimension), _pieces(law)
-    if (squash := law.network.squash) is None:
-        return [normal_moment(law, (axis,)) for axis in axes]
-    uniform = with_uniform_noise(law, pieces)
-    if uniform.law.core.is_folded:
-        affine = without_squash(uniform.law, pieces)
-        return [_widened(mean, uniform.error(i) + affine.error(i)) for i, mean in enumerate(averages.means(affine.law))]
-    found = []
-    for axis, (centre, radius, rate) in enumerate(map(squash.as_tanh, axes)):
-        unit = _mean_tanh(uniform.law.core, axis, rate)
-        ends = sorted([centre + radius * unit.lower, centre + radius * unit.upper])
-        found.append(_widened(Enclosure(*ends), uniform.error(axis)))
-    return found
+@lru_cache(maxsize=1)  # each axis is a claim of its own
+def _squashed_means(law: Output, squash: Squash, quantile: Polyline | None, tanh: Polyline | None) -> list[Enclosure]:
+    near, axes = stand_in(law, quantile, tanh), range(law.dimension)
+    if tanh:
+        found = averages.means(near.law)
+    else:
+        forms = enumerate(map(squash.as_tanh, axes))
+        found = [_mean_tanh(near.law.core, axis, rate) * radius + centre for axis, (centre, radius, rate) in forms]
+    return [found[axis].widened(near.error(axis)).shortened(SHORT) for axis in axes]
+
+
+def _polylines(law: Output, witness: Record, *, needs_tanh: bool) -> tuple[Polyline | None, Polyline | None]:
+    quantile, tanh = read_polylines(law, witness)
+    if (law.has_normal_noise and not quantile) or (needs_tanh and not tanh):
+        raise Rejected(f"{witness.place}: a polyline that this moment needs is missing")
+    return quantile, tanh
+
+
+def squashed_means(law: Output, squash: Squash, witness: Record) -> Sequence[Enclosure]:
+    return _squashed_means(law, squash, *_polylines(law, witness, needs_tanh=False))
 
 
 def _outputs(network: Network, squash: Squash, axes: Sequence[int]) -> Network:
@@ -118,11 +119,11 @@ def _outputs(network: Network, squash: Squash, axes: Sequence[int]) -> Network:
     return Network([*earlier, Layer(last.inputs, entries, [last.bias[i] for i in axes])], kept)
 
 
-def squashed_covariance(law: Output, squash: Squash, a: int, b: int) -> Enclosure:
+def squashed_covariance(law: Output, squash: Squash, a: int, b: int, witness: Record) -> Enclosure:
     """Cov(X, Y) − Cov(X', Y') = Cov(X − X', Y) + Cov(X', Y − Y'), and |Cov(D, Y)| ≤ E|D|·(max Y − min Y)."""
-    axes, pieces = list(dict.fromkeys([a, b])), _pieces(law)
-    near = stand_in(Output(_outputs(law.network, squash, axes), law.latent), pieces, pieces)
+    axes = list(dict.fromkeys([a, b]))
+    near = stand_in(Output(_outputs(law.network, squash, axes), law.latent), *_polylines(law, witness, needs_tanh=True))
     (low, high), (bottom, top), last = near.law.bounding_box()[0], law.bounding_box()[b], len(axes) - 1
     error = near.error(0) * (top - bottom) + near.error(last) * (high - low)
     means = averages.means(near.law)
-    return _widened(averages.centred(averages.product(near.law, 0, last), means[0], means[last]), error)
+    return averages.centred(averages.product(near.law, 0, last), means[0], means[last]).widened(error).shortened(SHORT)

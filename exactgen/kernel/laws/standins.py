@@ -6,6 +6,7 @@ That bounds W1 and means. It says nothing about masses of boxes, atoms or TV.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.networks.network import Entry, Layer, Network, room_for_weights
 from exactgen.kernel.networks.noise import BEYOND_ROOT, Noise, Normal
 from exactgen.kernel.networks.outputs import Output
-from exactgen.kernel.networks.polylines import Polyline, near_quantile, near_tanh
+from exactgen.kernel.networks.polylines import Polyline, read_polyline
+from exactgen.kernel.records import Record
 
 
 class StandIn(NamedTuple):
@@ -45,10 +47,9 @@ def global_slopes(network: Network, index: int) -> list[Q]:
     return [slopes.get(axis, ZERO) for axis in range(network.outputs)]
 
 
-def _pay(entries: int, longest: int, pieces: int) -> None:
+def _pay(entries: int, longest: int) -> None:
     room_for_weights(entries, longest)
     spend(10 * entries, longest)
-    spend(5000 * pieces)
 
 
 def _noise_errors(law: Output, index: int, deviation: Q, quantile: Polyline) -> list[list[Q]]:
@@ -67,13 +68,14 @@ def _noise_errors(law: Output, index: int, deviation: Q, quantile: Polyline) -> 
     ]
 
 
-def with_uniform_noise(law: Output, pieces: int) -> StandIn:
+@lru_cache(maxsize=1)  # a search has often just asked
+def with_uniform_noise(law: Output, quantile: Polyline | None) -> StandIn:
     """Feed each normal input from U[−1, 1] through a polyline, in a new first layer that has the free inputs only."""
-    if not law.has_normal_noise:
+    if quantile is None:
         return StandIn(law, [])
     first, *later = law.network.layers
-    _pay((4 * pieces + 2) * first.outputs, first.bits + longest_bits([*chain(*law.box)]), pieces)
-    quantile, errors = near_quantile(pieces), []
+    _pay(2 * len(quantile.knots) * first.outputs, first.bits + longest_bits([*chain(*law.box)]))
+    errors = []
     latent: list[Noise] = []
     least = [low for low, _ in law.box]  # each input when all the new neurons are off
     neurons: list[tuple[int, Q]] = []  # relu(free input − knot)
@@ -96,14 +98,14 @@ def with_uniform_noise(law: Output, pieces: int) -> StandIn:
     return StandIn(Output(network, latent), errors)
 
 
-def without_squash(law: Output, pieces: int) -> StandIn:
+def without_squash(law: Output, tanh: Polyline | None) -> StandIn:
     """Put a polyline in the place of each final tanh, in a new last layer."""
-    if (squash := law.network.squash) is None:
+    if (squash := law.network.squash) is None or tanh is None:
         return StandIn(law, [])
     *earlier, last = law.network.layers
-    count = 2 * pieces + 1
-    _pay(count * (len(last.entries) + 2 * last.outputs), last.bits + longest_bits(squash.scale), pieces)
-    tanh, forms = near_tanh(pieces), list(map(squash.as_tanh, range(last.outputs)))
+    count = len(tanh.knots)
+    _pay(count * (len(last.entries) + 2 * last.outputs), last.bits + longest_bits(squash.scale))
+    forms = list(map(squash.as_tanh, range(last.outputs)))
     rate = forms[0][2]
     copies = [(row * count + k, column, rate * weight) for row, column, weight in last.entries for k in range(count)]
     hidden = Layer(last.inputs, copies, [rate * bias - knot for bias in last.bias for knot in tanh.knots])
@@ -117,8 +119,14 @@ def without_squash(law: Output, pieces: int) -> StandIn:
     return StandIn(Output(Network([*earlier, hidden, final]), law.latent), errors)
 
 
-def stand_in(law: Output, noise_pieces: int, squash_pieces: int) -> StandIn:
-    """A piecewise-affine law near the given one."""
-    uniform = with_uniform_noise(law, noise_pieces)
-    affine = without_squash(uniform.law, squash_pieces)
+def stand_in(law: Output, quantile: Polyline | None, tanh: Polyline | None) -> StandIn:
+    """A law near the given one. What has no polyline stays as it is."""
+    uniform = with_uniform_noise(law, quantile)
+    affine = without_squash(uniform.law, tanh)
     return StandIn(affine.law, [*uniform.errors, *affine.errors])
+
+
+def read_polylines(law: Output, witness: Record) -> tuple[Polyline | None, Polyline | None]:
+    """For the noise and for the squash. One that the law has no use for is an unknown field."""
+    quantile = read_polyline(witness, "quantile") if law.has_normal_noise and "quantile" in witness else None
+    return quantile, read_polyline(witness, "tanh") if law.network.squash and "tanh" in witness else None

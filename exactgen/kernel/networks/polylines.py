@@ -1,27 +1,30 @@
 """Piecewise-linear stand-ins for tanh and for the normal quantile function, with certified errors.
 
-Both tanh(x) and 2Φ(x) − 1 are odd, and rise to 1. Each is followed on x ≥ 0 by a polyline that ends at height 1. Its
-slopes are dyadic, so a network that holds it keeps a short common denominator. The error bounds use nothing about how
-the polyline was chosen: on a step of width h, |f − polyline| exceeds its larger end by at most h²/8·max|f''|.
+Both tanh(x) and 2Φ(x) − 1 are odd, and rise to 1. A witness follows each on x ≥ 0 by a polyline from the origin. On a
+step of width h, |f − polyline| exceeds its larger end by at most h²/8·max|f''|.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal
 
 from flint import arb
 
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_up
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, round_up
 from exactgen.kernel.errors import Rejected
+from exactgen.kernel.limits import spend, within
+from exactgen.kernel.networks.noise import REACH
+from exactgen.kernel.records import Record, rationals
 
 MAX_PIECES = 1024  # on each side of zero
-STEPS = 16  # per piece, for the error bound
-KNOT_BITS, HEIGHT_BITS, SLOPE_BITS = 16, 36, 40
+MAX_STEPS_PER_PIECE, MAX_KNOT_BITS = 64, 256
 
 
-class Polyline(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Polyline:
     """x ↦ first + Σ bends[i]·relu(x − knots[i]), and its distance from the function that it stands for."""
 
     first: Q
@@ -30,39 +33,18 @@ class Polyline(NamedTuple):
     error: Q
 
 
-def _snapped(value: Q, bits: int) -> Q:
-    return Q(round(value * 2**bits), 2**bits)
-
-
-def _proposed(function: Callable[[arb], arb], pieces: int, lift: Q) -> tuple[list[Q], list[Q]]:
-    """Knots that are crowded where the function bends, and heights that are `lift` of a chord's sag above it."""
-    angles = (arb.pi() * k / (2 * pieces + 1) for k in range(pieces + 1))
-    knots = [_snapped(enclosed(angle.tan().asinh()).lower, KNOT_BITS) for angle in angles]
-    values = [enclosed(function(real(x))).lower for x in knots]
-    middles = [enclosed(function(real((a + b) / 2))).lower for a, b in pairwise(knots)]
-    sags = [middle - (a + b) / 2 for middle, (a, b) in zip(middles, pairwise(values), strict=True)]
-    heights = [value + lift * min(around) for value, around in zip(values[1:], pairwise(sags), strict=False)]
-    return knots, [ZERO, *heights, ONE]
-
-
-def _with_dyadic_slopes(inputs: Sequence[Q], outputs: Sequence[Q]) -> list[Q]:
-    result = [ZERO]
-    for (left, right), goal in zip(pairwise(inputs), outputs[1:], strict=True):
-        if not (left < right and result[-1] < goal):
-            raise Rejected("the stand-in does not increase")
-        slope = Q((goal - result[-1]) * 2**SLOPE_BITS // (right - left), 2**SLOPE_BITS)
-        result.append(result[-1] + slope * (right - left))
-    return result
-
-
 def _gaps(
-    function: Callable[[arb], arb], curvature: Callable[[arb, arb], arb], knots: Sequence[Q], heights: Sequence[Q]
+    function: Callable[[arb], arb],
+    curvature: Callable[[arb, arb], arb],
+    knots: Sequence[Q],
+    heights: Sequence[Q],
+    steps: int,
 ) -> Iterator[tuple[Q, Q]]:
     """The width of each short step, and a bound on |function − polyline| there."""
     for (left, right), (low, high) in zip(pairwise(knots), pairwise(heights), strict=True):
-        width = (right - left) / STEPS
-        places = [real(left + k * width) for k in range(STEPS + 1)]
-        gaps = [abs(function(x) - real(low + (high - low) * k / STEPS)) for k, x in enumerate(places)]
+        width = (right - left) / steps
+        places = [real(left + k * width) for k in range(steps + 1)]
+        gaps = [abs(function(x) - real(low + (high - low) * k / steps)) for k, x in enumerate(places)]
         for ends, (here, there) in zip(pairwise(places), pairwise(gaps), strict=True):
             yield width, enclosed(here.max(there) + real(width * width / 8) * curvature(*ends)).upper
 
@@ -74,36 +56,46 @@ def _odd(inputs: Sequence[Q], outputs: Sequence[Q], error: Q) -> Polyline:
     return Polyline(ys[0], xs, [after - before for before, after in pairwise([ZERO, *slopes, ZERO])], error)
 
 
-@cache
-def near_tanh(pieces: int) -> Polyline:
+def _near_tanh(knots: Sequence[Q], heights: Sequence[Q], steps: int) -> Polyline:
     """Its error is the largest difference from tanh on the whole line."""
-    with precise():
-        knots, heights = _proposed(arb.tanh, pieces, Q(1, 2))
-        heights = _with_dyadic_slopes(knots, heights)
-        gaps = _gaps(arb.tanh, lambda a, b: 2 * b.tanh() * (1 - a.tanh() * a.tanh()), knots, heights)
-        error = max(abs(1 - heights[-1]), *(gap for _, gap in gaps))  # past the last knot, tanh only rises towards 1
+    gaps = _gaps(arb.tanh, lambda a, b: 2 * b.tanh() * (1 - a.tanh() * a.tanh()), knots, heights, steps)
+    error = max(abs(1 - heights[-1]), *(gap for _, gap in gaps))  # past the last knot, tanh only rises towards 1
     return _odd(knots, heights, round_up(error, 24))
 
 
-@cache
-def near_quantile(pieces: int) -> Polyline:
-    """It maps U[−1, 1] nearly to N(0, 1). Its error is E|polyline(U) − Z| for the Z with 2Φ(Z) − 1 = U.
+def centred_normal(x: arb) -> arb:
+    return (x / arb(2).sqrt()).erf()
+
+
+def _density(x: arb) -> arb:
+    return (-x * x / 2).exp() / (2 * arb.pi()).sqrt()
+
+
+def _near_quantile(knots: Sequence[Q], heights: Sequence[Q], steps: int) -> Polyline:
+    """The inverse maps U[−1, 1] nearly to N(0, 1). Its error is E|polyline(U) − Z| for the Z with 2Φ(Z) − 1 = U.
 
     Both maps increase, so that mean is the area between the two distribution functions.
     """
+    if heights[-1] != ONE or knots[-1] > REACH:
+        raise Rejected(f"the stand-in for normal noise must end at height 1, within {REACH} deviations")
+    gaps, last = _gaps(centred_normal, lambda a, b: 2 * b * _density(a), knots, heights, steps), real(knots[-1])
+    tail = enclosed(2 * _density(last) - last * (1 - centred_normal(last))).upper
+    return _odd(heights, knots, round_up(sum((width * gap for width, gap in gaps), tail), 24))
 
-    def centred(x: arb) -> arb:
-        return (x / arb(2).sqrt()).erf()
 
-    def density(x: arb) -> arb:
-        return (-x * x / 2).exp() / (2 * arb.pi()).sqrt()
-
+@lru_cache(maxsize=16)
+def _checked(key: str, steps: int, *lists: tuple[str | None, ...]) -> Polyline:
+    knots, heights = ([ZERO, *rationals(list(texts), key, len(lists[0]))] for texts in lists)
+    within(max(map(bits, knots + heights)), MAX_KNOT_BITS, "bits in a stand-in's knot")
+    if len(knots) < 2 or not all(a < b for values in (knots, heights) for a, b in pairwise(values)):
+        raise Rejected(f"{key}: the stand-in does not increase")
+    spend(300 * steps * len(knots))
     with precise():
-        knots, heights = _proposed(centred, pieces, Q(2, 3))
-        heights = [_snapped(height, HEIGHT_BITS) for height in heights]
-        knots = _with_dyadic_slopes(heights, knots)
-        gaps = _gaps(centred, lambda a, b: 2 * b * density(a), knots, heights)
-        last = real(knots[-1])
-        tail = enclosed(2 * density(last) - last * (1 - centred(last))).upper
-        error = sum((width * gap for width, gap in gaps), tail)
-    return _odd(heights, knots, round_up(error, 24))
+        return (_near_tanh if key == "tanh" else _near_quantile)(knots, heights, steps)
+
+
+def read_polyline(witness: Record, key: Literal["tanh", "quantile"]) -> Polyline:
+    with witness.record(key) as record:
+        steps, lists = record.integer("steps", 1, MAX_STEPS_PER_PIECE), list(map(record.sequence, ("knots", "heights")))
+    within(max(map(len, lists)), MAX_PIECES, "pieces in a stand-in")
+    return _checked(key, steps, *(tuple([x if type(x) is str else None for x in texts]) for texts in lists))

@@ -2,6 +2,7 @@
 
 from exactgen.kernel.arithmetic.norms import norm
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, round_up, total
+from exactgen.kernel.geometry.halvings import Trees
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
@@ -13,7 +14,8 @@ from exactgen.kernel.rules.distances import between, bounds_w1, either_order
 @bounds_w1
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     density, histogram = either_order(first, second, Density, Histogram, witness)
-    cells = density.cells(histogram.edges, witness.rational("tolerance"))
+    with Trees(witness) as trees:
+        cells = density.cells(histogram.edges, trees.take())
     spend(20 * histogram.weights.size, histogram.total.bit_length())
     masses = (Q(weight, histogram.total) for weight in histogram.weights.ravel().tolist())
     bounds = zip(masses, cells.lower.flat, cells.upper.flat, strict=True)

@@ -7,7 +7,7 @@ from exactgen.kernel.arithmetic.norms import GROUNDS, norm
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Fact, Measured
-from exactgen.kernel.objects import Law, Object, expect_law
+from exactgen.kernel.objects import Law, Means, Object, expect_law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import exactly_these, require
 from exactgen.kernel.views import NOUNS
@@ -53,10 +53,15 @@ def at_least(first: Law, second: Law, ground: str, lower: Q) -> Enclosure:
     return between(lower, norm((max(a[1] - b[0], b[1] - a[0]) for a, b in boxes), ground).upper)
 
 
+def _means(law: Law, witness: Record, key: str) -> Sequence[Enclosure]:
+    with witness.record(key) if key in witness else Record({}, witness.at(key)) as choices:
+        return law.view(Means, choices).values
+
+
 @bounds_w1
 def moments(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     """Mass moves at least as far as the mean does."""
-    means = zip(first.mean(), second.mean(), strict=True)
+    means = zip(_means(first, witness, "first"), _means(second, witness, "second"), strict=True)
     nearest = norm((abs(a - b).lower for a, b in means), ground)
     return at_least(first, second, ground, nearest.lower)
 

@@ -17,8 +17,12 @@ def bound(first: Law, second: Law, witness: Record) -> Enclosure:
     one, other = either_order(first, second, Density, Density, witness)
     f = one.function
     g = other.function.substitute(**dict(zip(other.names, map(Formula, one.names), strict=True)))
-    point = {name: place for name, (place, _) in one.positive_at.items()}
-    height = enclose(g, one.positive_at)
-    if not (height and height.lower > 0 and vanishes(f * g.substitute(**point) - g * f.substitute(**point))):
+    places = witness.rationals("at", one.dimension)
+    point, box = (
+        dict(zip(one.names, places, strict=True)),
+        dict(zip(one.names, zip(places, places, strict=True), strict=True)),
+    )
+    are_positive = all((height := enclose(formula, box)) and height.lower > 0 for formula in (f, g))
+    if not (are_positive and vanishes(f * g.substitute(**point) - g * f.substitute(**point))):
         raise Rejected(f"{witness.place}: the two densities are not shown to be proportional")
     return Enclosure.exactly(0)

@@ -9,7 +9,7 @@ from exactgen.kernel.errors import Malformed
 from exactgen.kernel.facts import Measured
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
-from exactgen.kernel.objects import Law, Object, expect_law
+from exactgen.kernel.objects import Law, Means, Object, expect_law
 from exactgen.kernel.records import Json, Record, integer, rational, sequence
 from exactgen.kernel.rules import exactly_these
 from exactgen.kernel.views import BoxMasses, Covariances, Curve, Limits
@@ -26,6 +26,10 @@ def _side(entry: Json, place: str) -> tuple[Q | None, Q | None]:
     return low, high
 
 
+def read_limits(claim: Record, dimension: int) -> Limits:
+    return [_side(entry, claim.at("box")) for entry in claim.sequence("box", dimension)]
+
+
 def box_to_json(box: Limits) -> Json:
     return [[None if end is None else str(end) for end in side] for side in box]
 
@@ -39,22 +43,24 @@ def box_in_words(box: Limits) -> str:
 def mass(about: Sequence[Object], claim: Record) -> Measured:
     """The mass that a law gives to a closed box. An end may be null, for no limit; equal ends ask for an atom."""
     law = _law(about, claim)
-    box = [_side(entry, claim.at("box")) for entry in claim.sequence("box", law.dimension)]
-    return Measured(law.view(BoxMasses).of(box), f"the mass of {box_in_words(box)} under {{0}}")
+    box = read_limits(claim, law.dimension)
+    return Measured(law.view(BoxMasses, claim).of(box), f"the mass of {box_in_words(box)} under {{0}}")
 
 
 def mean(about: Sequence[Object], claim: Record) -> Measured:
     """The mean of one coordinate of a law."""
     law = _law(about, claim)
     axis = claim.integer("axis", 0, law.dimension - 1)
-    return Measured(law.mean()[axis], f"the mean of coordinate {axis + 1} of {{0}}")
+    return Measured(law.view(Means, claim).values[axis], f"the mean of coordinate {axis + 1} of {{0}}")
 
 
 def covariance_of(about: Sequence[Object], claim: Record) -> Measured:
     """The covariance of two coordinates of a law."""
     law = _law(about, claim)
     a, b = (integer(axis, claim.at("axes"), 0, law.dimension - 1) for axis in claim.sequence("axes", 2))
-    return Measured(law.view(Covariances).of(a, b), f"the covariance of coordinates {a + 1} and {b + 1} of {{0}}")
+    return Measured(
+        law.view(Covariances, claim).of(a, b), f"the covariance of coordinates {a + 1} and {b + 1} of {{0}}"
+    )
 
 
 def atoms(about: Sequence[Object], claim: Record) -> Measured:

@@ -9,12 +9,11 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.balls import real
-from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.terms.formula import Formula
 
 Balls = NDArray[Any]
-Interval = tuple[Q, Q]
 BITS = 128  # working precision: callers enter precise(BITS)
 MAX_MAGNITUDE = 4096  # a value beyond 2^this counts as unbounded, and one below 2^−this is rounded outward
 MAX_BALLS = 1 << 24  # held at once
@@ -31,11 +30,11 @@ def _rounded(point: arb, direction: int) -> Q | None:
     return Q(mantissa << exponent) if exponent >= 0 else Q(mantissa, 1 << -exponent)
 
 
-def ends(value: arb) -> Interval | None:
+def ends(value: arb) -> Enclosure | None:
     if not value.is_finite():
         return None
     lower, upper = _rounded(value.lower(), -1), _rounded(value.upper(), 1)
-    return None if lower is None or upper is None else (lower, upper)
+    return None if lower is None or upper is None else Enclosure(lower, upper)
 
 
 def _power(base: arb, exponent: arb) -> arb:

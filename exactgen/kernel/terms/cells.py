@@ -6,14 +6,16 @@ at t by at most t(w − t)·min(S/2, R/w). Integrating, the move costs min(w²·
 the ground norms. The mean of |p − p̄| on the cell is at most Σ w·S/3, and at most R/2.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import pairwise, product
 from math import prod
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, round_up, total
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, round_down, round_up, total
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.terms.integrals import Edges
 from exactgen.kernel.terms.patches import Patch
@@ -29,26 +31,29 @@ class Cells(NamedTuple):
     flattening: Q  # bounds W1 between them
 
 
-def _joined(first: Patch, second: Patch) -> Patch:
-    if not (first.integral and second.integral and first.values and second.values):
-        raise Rejected("the formula is not shown to be defined and bounded on the whole box")
-    slopes = (None if a is None or b is None else max(a, b) for a, b in zip(first.slopes, second.slopes, strict=True))
-    mass = (first.integral[0] + second.integral[0], first.integral[1] + second.integral[1])
-    values = (min(first.values[0], second.values[0]), max(first.values[1], second.values[1]))
-    return Patch(first.box, mass, values, tuple(slopes))
+def _steepest(slopes: Sequence[Q | None]) -> Q | None:
+    return None if None in slopes else max(filter(None, slopes), default=ZERO)
+
+
+def _joined(parts: Sequence[Patch]) -> tuple[Enclosure, Enclosure, Sequence[Q | None]]:
+    """The mass, range and slopes of a cell, from its patches."""
+    _, masses, ranges, slopes = zip(*parts, strict=True)
+    if len(parts) == 1:
+        return masses[0], ranges[0], slopes[0]
+    return reduce(add, masses), reduce(Enclosure.hull, ranges), list(map(_steepest, zip(*slopes, strict=True)))
 
 
 def summarised(pieces: Iterable[tuple[int, Patch]], edges: Edges, masses: Table | None) -> Cells:
     """Join each cell's patches and scale to total 1. `masses` are the cells' exact integrals, if known."""
     shape = [len(cuts) - 1 for cuts in edges]
-    joined: dict[int, Patch] = {}
+    parts: dict[int, list[Patch]] = {}
     for cell, patch in pieces:
-        joined[cell] = _joined(joined[cell], patch) if cell in joined else patch
+        parts.setdefault(cell, []).append(patch)
     rows, variations, moves = [], [], []
     for cell, widths in enumerate(product(*[[b - a for a, b in pairwise(cuts)] for cuts in edges])):
-        _, mass, values, slopes = joined[cell]
-        rows.append((*(mass or ()), *(values or ())))
-        spread, volume, move, drift = rows[-1][3] - rows[-1][2], prod(widths), ZERO, ZERO
+        mass, values, slopes = _joined(parts.pop(cell))
+        rows.append((mass.lower, mass.upper, values.lower, values.upper))
+        spread, volume, move, drift = values.width, prod(widths), ZERO, ZERO
         for width, slope in zip(widths, slopes, strict=True):
             change = 2 * spread if slope is None else min(width * slope, 2 * spread)
             move, drift = move + width * change, drift + change

@@ -48,7 +48,7 @@ def _of_two(head: str, whole: Formula, u: Formula, du: Formula, v: Formula, dv: 
     return (du + dv + spread) / 2 if head == "max" else (du + dv - spread) / 2
 
 
-def derivative(formula: Formula, name: str) -> Formula:
+def _once(formula: Formula, name: str) -> Formula:
     def rule(head: str | Q, *operands: _Pair) -> _Pair:
         whole = Formula(head, tuple(u for u, _ in operands))
         if isinstance(head, Q) or all(du.value == 0 for _, du in operands):
@@ -59,3 +59,11 @@ def derivative(formula: Formula, name: str) -> Formula:
 
     spend(2000 * len(formula.steps))  # priced for its memory: a formula keeps its derivatives
     return formula.fold(rule)[1]
+
+
+def derivative(formula: Formula, name: str, times: int = 1) -> Formula:
+    for _ in range(times):
+        if name not in formula.derivatives:
+            formula.derivatives[name] = _once(formula, name)
+        formula = formula.derivatives[name]
+    return formula

@@ -39,7 +39,7 @@ class Formula(Object):
     def __init__(self, head: str | Q, operands: tuple["Formula", ...] = ()) -> None:
         self.head, self.operands = head, operands
         self.value = head if isinstance(head, Q) else None
-        self._derivatives: dict[str, Formula] = {}
+        self.derivatives: dict[str, Formula] = {}  # those that derivatives.py has found
         if self.value is not None:
             within(bits(self.value), MAX_CONSTANT_BITS, "bits in a formula's constant")
 
@@ -89,15 +89,6 @@ class Formula(Object):
             return call(head, *operands) if operands else Formula.of(replacements.get(head, Formula(head)))
 
         return self.fold(rule)
-
-    def derivative(self, name: str, times: int = 1) -> "Formula":
-        from exactgen.kernel.terms.derivatives import derivative
-
-        if times == 0:
-            return self
-        if name not in self._derivatives:
-            self._derivatives[name] = derivative(self, name)
-        return self._derivatives[name].derivative(name, times - 1)
 
     def __add__(self, other: Operand) -> "Formula":
         other = Formula.of(other)

@@ -14,23 +14,24 @@ import numpy as np
 from flint import arb
 
 from exactgen.kernel.arithmetic.balls import precise, real
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits, round_down, round_up
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, longest_bits, round_down, round_up
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Box
-from exactgen.kernel.terms.balls import BITS, Balls, Interval, ends, evaluate
+from exactgen.kernel.terms.balls import BITS, Balls, ends, evaluate
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 
 
 class Patch(NamedTuple):
     box: Box
-    integral: Interval | None  # None where the formula was not shown to be defined
-    values: Interval | None
+    integral: Enclosure | None  # None where the formula was not shown to be defined
+    values: Enclosure | None
     slopes: tuple[Q | None, ...]  # per axis, a bound on |∂f|
 
 
-def _meet(first: Interval | None, second: Interval | None) -> Interval | None:
-    return (max(first[0], second[0]), min(first[1], second[1])) if first and second else first or second
+def _meet(first: Enclosure | None, second: Enclosure | None) -> Enclosure | None:
+    return first.meet(second) if first and second else first or second
 
 
 def _balls(formula: Formula, names: Sequence[str], centres: Sequence[Balls], widths: Sequence[Balls]) -> list[Balls]:
@@ -41,37 +42,36 @@ def _balls(formula: Formula, names: Sequence[str], centres: Sequence[Balls], wid
     nodes = product(*[(centre - width * offset, centre + width * offset) for centre, width in axes])
     mean = sum(evaluate(formula, dict(zip(names, node, strict=True))) for node in nodes) / 2 ** len(names)
     for name, width in zip(names, widths, strict=True):
-        mean = mean + evaluate(formula.derivative(name, 4), boxes) * (width**4 / 4320)
+        mean = mean + evaluate(derivative(formula, name, 4), boxes) * (width**4 / 4320)
     middle = evaluate(formula, dict(zip(names, centres, strict=True)))
-    slopes = [evaluate(formula.derivative(name), boxes) for name in names]
+    slopes = [evaluate(derivative(formula, name), boxes) for name in names]
     return [np.asarray(mean), evaluate(formula, boxes), middle, *slopes]
 
 
-def _patch(formula: Formula, names: Sequence[str], box: Box, found: Sequence[Interval | None], clip: bool) -> Patch:
+def _patch(formula: Formula, names: Sequence[str], box: Box, found: Sequence[Enclosure | None], clip: bool) -> Patch:
     mean, values, middle, *ranges = found
-    slopes = tuple([None if slope is None else max(-slope[0], slope[1]) for slope in ranges])
-    if values is None or (clip and values[0] < 0):
+    slopes = tuple([None if slope is None else abs(slope).upper for slope in ranges])
+    if values is None or (clip and values.lower < 0):
         exact = enclose(formula, dict(zip(names, box, strict=True)))
         # Rounded, or the denominators would pile up in a sum over many patches.
-        values = _meet(values, (round_down(exact.lower), round_up(exact.upper)) if exact else None)
+        values = _meet(values, exact and Enclosure(round_down(exact.lower), round_up(exact.upper)))
     if values is None:
         return Patch(box, None, None, slopes)
-    spend(40, bits(values[0]) + bits(values[1]))
+    spend(40, bits(values.lower) + bits(values.upper))
     volume, drift = ONE, ZERO
     for (low, high), slope in zip(box, slopes, strict=True):
         volume, drift = volume * (high - low), drift + (high - low) * (slope or ZERO) / 4
     if middle and None not in slopes:
-        values = max(values[0], middle[0] - 2 * drift), min(values[1], middle[1] + 2 * drift)
-        mean = _meet(mean, (middle[0] - drift, middle[1] + drift))
-    lower, upper = _meet(mean, values) or values
-    if clip and values[0] < 0:  # f ≤ max(f, 0) ≤ f − min f
-        lower, upper = max(lower, ZERO), min(upper - values[0], max(values[1], ZERO))
-        values = ZERO, max(values[1], ZERO)
-    return Patch(box, (lower * volume, upper * volume), values, slopes)
+        values, mean = values.meet(middle.widened(2 * drift)), _meet(mean, middle.widened(drift))
+    mean = mean.meet(values) if mean else values
+    if clip and values.lower < 0:  # f ≤ max(f, 0) ≤ f − min f
+        top = max(values.upper, ZERO)
+        mean, values = Enclosure(max(mean.lower, ZERO), min(mean.upper - values.lower, top)), Enclosure(ZERO, top)
+    return Patch(box, Enclosure(mean.lower * volume, mean.upper * volume), values, slopes)
 
 
 def patches(
-    formula: Formula, names: Sequence[str], sides: Sequence[Sequence[Interval]], *, crossed: bool, clip: bool
+    formula: Formula, names: Sequence[str], sides: Sequence[Sequence[tuple[Q, Q]]], *, crossed: bool, clip: bool
 ) -> Iterator[Patch]:
     """One patch per box: every choice of a side for each axis if `crossed`, else the k-th sides together.
 

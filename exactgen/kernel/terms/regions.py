@@ -1,7 +1,6 @@
-"""The boxes and points that claims about formulas name, and the effort that their witnesses ask for."""
+"""The boxes and points that claims about formulas name."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import Malformed
@@ -11,23 +10,6 @@ from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.syntax import NAME
 
 Sides = dict[str, tuple[Q | None, Q | None]]  # None is an end at infinity
-MAX_BOXES = 1 << 17
-
-
-class Effort(NamedTuple):
-    """Split boxes until the enclosure is at most `tolerance` wide, or this many have been looked at."""
-
-    boxes: int = 200
-    tolerance: Q = Q(1, 1 << 20)
-
-
-USUAL_EFFORT = Effort()
-
-
-def effort_of(witness: Record) -> Effort:
-    if "boxes" not in witness:
-        return USUAL_EFFORT
-    return Effort(witness.integer("boxes", 0, MAX_BOXES), witness.rational("tolerance"))
 
 
 def _names(record: Record, formulas: Sequence[Formula]) -> list[str]:

@@ -15,7 +15,7 @@ from exactgen.kernel.laws.histogram import equal_edges
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
-from exactgen.kernel.rules.classes import interval_bound, largest_weight
+from exactgen.kernel.rules.classes.norms import interval_bound, largest_weight
 from exactgen.papers.rates.models import Array
 from exactgen.papers.rates.sizes import Limits
 from exactgen.search.claims import measured

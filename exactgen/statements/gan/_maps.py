@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from exactgen.kernel.arithmetic.numbers import Comparison, Enclosure, Q
 from exactgen.kernel.laws.density import Density
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.regions import box_json
 from exactgen.statements.cases import Case
@@ -76,7 +77,7 @@ def conclude_flattening(
         smooth_minimum(case, case.conclude, f"{label}_{i}", part, names)
         for end in (0, 1):
             case.conclude(f"{label}_{i} = {end} where {name} = {end}", equal(case, part.substitute(**{name: end}), end))
-    rows = [[part.derivative(name) for name in names] for part in parts]
+    rows = [[derivative(part, name) for name in names] for part in parts]
     for i, name in enumerate(names):
         for j in range(i):
             mirror = f"∂{label}_{i + 1}/∂{names[j]}" if is_gradient else "0"

@@ -10,7 +10,8 @@ from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, greatest
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box
 from exactgen.kernel.records import Json
-from exactgen.kernel.rules.classes import VARIABLES
+from exactgen.kernel.rules.classes.approximation import VARIABLES
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.words import counted
 from exactgen.statements.cases import Case
@@ -32,7 +33,7 @@ def partials(formula: Formula, dimension: int, order: int) -> Iterator[tuple[tup
         if sum(powers) == order:
             found = formula
             for name, times in zip(VARIABLES, powers, strict=False):
-                found = found.derivative(name, times)
+                found = derivative(found, name, times)
             yield powers, found
 
 

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 
 from exactgen.kernel.arithmetic.numbers import Q, root
 from exactgen.kernel.laws.density import Density
-from exactgen.kernel.terms.formula import Formula
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Rational, Statement, Whole
 from exactgen.statements.gan._maps import MAX_MAP_DIMENSION, assume_smooth_and_positive, cube
@@ -24,7 +24,7 @@ def wording(case: Case, target: Density, noise: Density, alpha: int, tau: Q, rad
         assume_smooth_and_positive(case, "p_μ", target)
     for order in range(alpha):
         for axes in combinations_with_replacement(target.names, order):
-            part = reduce(Formula.derivative, axes, height)
+            part = reduce(derivative, axes, height)
             label = "".join(f"∂{axis} " for axis in axes) + "p_μ"
             if order:
                 case.assume(f"{label} ≥ −R", case.measure("minimum", part, box=box) / mass >= -radius)

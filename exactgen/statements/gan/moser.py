@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, greatest, least, root
 from exactgen.kernel.laws.density import Density
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 from exactgen.statements.definition import Erratum, Kind, Many, Rational, Statement
@@ -33,11 +34,11 @@ def _assume_poisson(
         heights.append(law.formula / mass.lower)
         floors.append(floor / mass)
     smooth_minimum(case, case.assume, "u", potential, names)
-    laplacian = sum((potential.derivative(name, 2) for name in names), NOUGHT)
+    laplacian = sum((derivative(potential, name, 2) for name in names), NOUGHT)
     case.assume("Δu = p_μ − p_ρ", equal(case, laplacian, heights[0] - heights[1]))
     for name in names:
         for end in (0, 1):
-            slope = potential.derivative(name).substitute(**{name: end})
+            slope = derivative(potential, name).substitute(**{name: end})
             case.assume(f"∂u/∂{name} = 0 where {name} = {end}", equal(case, slope, 0))
     return heights[0], heights[1], least(*floors)
 
@@ -46,7 +47,7 @@ def printed(case: Case, target: Density, noise: Density, potential: Formula) -> 
     """The Neumann condition is granted, though the paper omits it; equal laws would have equal means."""
     mu, rho, _ = _assume_poisson(case, target, noise, potential)
     for name in target.names:
-        field = case.named("field", potential.derivative(name) / ((1 - TIME) * mu + TIME * rho))
+        field = case.named("field", derivative(potential, name) / ((1 - TIME) * mu + TIME * rho))
         moved = case.measure("integral", field * rho, box=cube([*target.names, "t"]))
         wanted = case.measure("integral", Formula(name) * mu, box=cube(target.names))
         case.conclude(f"the mean of {name} under T#ρ is that under μ", moved.equals(wanted))
@@ -71,7 +72,7 @@ def _conclude_path(
         case.conclude(f"the path's {name} starts at the point", equal(case, part.substitute(t=0), Formula(first)))
         case.conclude(f"the path's {name} ≥ 0", _always(case, NOUGHT, part).equals(1))
         case.conclude(f"the path's {name} ≤ 1", _always(case, part, Formula.of(1)).equals(1))
-        defect = mixture.substitute(**along) * part.derivative("t") - flux.substitute(**along)
+        defect = mixture.substitute(**along) * derivative(part, "t") - flux.substitute(**along)
         case.conclude(f"p_t·(y' − v) ≥ −residual in {name}", _always(case, Formula(-residual), defect).equals(1))
         case.conclude(f"p_t·(y' − v) ≤ residual in {name}", _always(case, defect, Formula(residual)).equals(1))
     return Enclosure.of(residual)
@@ -82,10 +83,10 @@ def corrected(case: Case, target: Density, noise: Density, potential: Formula, p
     names = target.names
     case.assume("the point is in the cube", len(point) == len(names) and all(0 <= x <= 1 for x in point))
     mu, rho, floor = _assume_poisson(case, target, noise, potential)
-    mixture, fluxes = (1 - TIME) * rho + TIME * mu, [-potential.derivative(name) for name in names]
+    mixture, fluxes = (1 - TIME) * rho + TIME * mu, [-derivative(potential, name) for name in names]
     velocity = [flux / mixture for flux in fluxes]
-    outflow = sum(((mixture * v).derivative(name) for name, v in zip(names, velocity, strict=True)), NOUGHT)
-    case.conclude("∂p_t/∂t + div(p_t·v) = 0", equal(case, mixture.derivative("t") + outflow, 0))
+    outflow = sum((derivative(mixture * v, name) for name, v in zip(names, velocity, strict=True)), NOUGHT)
+    case.conclude("∂p_t/∂t + div(p_t·v) = 0", equal(case, derivative(mixture, "t") + outflow, 0))
     if (residual := _conclude_path(case, names, fluxes, mixture, point)) is not None:
         speed, bend, tilt = (
             greatest(*(case.measure("lipschitz", part, box=cube(names), ground="l2") for part in parts))

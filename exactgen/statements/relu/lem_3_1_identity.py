@@ -1,5 +1,6 @@
 """The change of variables behind Lemma 3.1, for all a, b, m and s."""
 
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula, variables
 from exactgen.kernel.terms.polynomials import is_rational
 from exactgen.statements.cases import Case
@@ -25,7 +26,7 @@ def wording(case: Case) -> None:
     conclude_identity(
         case, "P(X ≥ h⁻¹(y)) is uniform from h(b) to h(a)", (b - inverse) / (b - a), (y - end) / (start - end)
     )
-    conclude_identity(case, "the density is ±1/(m(b − a))", inverse.derivative("y") / (b - a), 1 / (m * (b - a)))
+    conclude_identity(case, "the density is ±1/(m(b − a))", derivative(inverse, "y") / (b - a), 1 / (m * (b - a)))
 
 
 STATEMENT = Statement(

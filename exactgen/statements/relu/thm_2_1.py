@@ -1,6 +1,8 @@
 """Theorem 2.1: a histogram near a Lipschitz density."""
 
+from exactgen.halving.integrals import moment_tree
 from exactgen.kernel.arithmetic.numbers import Q, root
+from exactgen.kernel.geometry.halvings import Tree
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.terms.regions import box_json
@@ -13,7 +15,8 @@ def assume_lipschitz(case: Case, target: Density, lipschitz: Q) -> None:
     """The density is max(f, 0)/total, which is no steeper than f/total."""
     cube = box_json(dict.fromkeys(target.formula.variables, UNIT))
     slope = case.measure("lipschitz", case.named("formula", target.formula), box=cube, ground="l2")
-    case.assume("the density is Λ-Lipschitz", slope / target.total <= lipschitz)
+    total = target.moment((), Tree(moment_tree(target)))  # any tree gives true bounds
+    case.assume("the density is Λ-Lipschitz", slope / total <= lipschitz)
 
 
 def wording(case: Case, n: int, target: Density, lipschitz: Q) -> None:

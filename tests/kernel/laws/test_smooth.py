@@ -10,11 +10,13 @@ import pytest
 from scipy.special import ndtri
 
 from exactgen.kernel.arithmetic.numbers import Q
-from exactgen.kernel.laws.standins import stand_in
+from exactgen.kernel.laws.averages import means
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import BEYOND_ROOT, REACH
-from exactgen.kernel.networks.polylines import near_quantile, near_tanh
+from exactgen.kernel.networks.polylines import read_polyline
 from exactgen.kernel.networks.squashing import Squash
+from exactgen.kernel.records import Record
+from exactgen.search import standins as chosen
 
 from oracles.polygons import float_outputs
 
@@ -36,6 +38,14 @@ def holds(enclosure, value, width=1e-14):
 
 def squashed(layers, function, scale, shift):
     return Network(eg.Network(layers).layers, Squash(function, tuple(map(Q, scale)), tuple(map(Q, shift))))
+
+
+def near_tanh(pieces):
+    return read_polyline(Record({"tanh": chosen.near_tanh(pieces)}, "witness"), "tanh")
+
+
+def near_quantile(pieces):
+    return read_polyline(Record({"quantile": chosen.near_quantile(pieces)}, "witness"), "quantile")
 
 
 def on_polyline(polyline, x):
@@ -73,8 +83,8 @@ def test_relu_of_a_normal():
 def test_a_bend_beyond_the_box_is_charged():
     law = eg.pushforward(eg.Network([([[1]], [-17]), ([[10**70]], [0])]), "normal")
     assert holds(law.mean()[0], 10**70 * (mp.npdf(17) - 17 * mp.ncdf(-17)), mp.inf)
-    near = stand_in(law, 8, 8)
-    assert near.law.mean()[0].upper == 0
+    near = chosen.replaced(law, 8, 8)
+    assert means(near.law)[0].upper == 0
     assert near.distance("l2") > 10**4  # the true mean is about 2·10^4
 
 
@@ -134,7 +144,7 @@ def folded_tanh():
 @pytest.mark.parametrize("latent", ["normal(1;1/2),1/3,-1:1", "1/5,normal,normal(-1;2)", "-1:1,0:1,2"])
 def test_the_stand_in_is_as_near_as_it_is_charged(latent):
     law = eg.pushforward(squashed(BENT, "sigmoid", [2, -1], [0, 1]), latent)
-    near, u = stand_in(law, 5, 4), np.random.default_rng(0).random((20000, 3))
+    near, u = chosen.replaced(law, 5, 4), np.random.default_rng(0).random((20000, 3))
     columns = [
         np.interp(column, [0, 1], np.array(noise, float))
         if isinstance(noise, tuple)
@@ -151,7 +161,7 @@ def test_the_stand_in_is_as_near_as_it_is_charged(latent):
 
 @pytest.mark.parametrize("final", [None, "tanh"])
 def test_enclosures_hold_what_quadrature_finds(final, monkeypatch):
-    monkeypatch.setattr("exactgen.kernel.laws.smooth_averages.PIECES_IN_A_PLANE", 12)
+    monkeypatch.setattr("exactgen.search.standins.PIECES_IN_A_PLANE", 12)
     network, latent = eg.Network(BENT, final=final), "normal(1/2;1/3),1/3,-1:1"
     law, floats = eg.pushforward(network, latent), eg.float_pushforward(network, latent)
     found = [*law.mean(), *law.covariance()[0], law.cdf([0.5, 0.25])]
@@ -162,14 +172,14 @@ def test_enclosures_hold_what_quadrature_finds(final, monkeypatch):
 
 def test_w1_from_a_normal_to_a_point():
     result = eg.w1(eg.Points([1]), eg.Network([([[3]], [0])]), latent="normal(1/3;2)", gap="1/1000")
-    assert holds(result.enclosure, 6 * mp.sqrt(2 / mp.pi), 0.005)
+    assert holds(result, 6 * mp.sqrt(2 / mp.pi), 0.005)
     eg.verify(result.certificate)
 
 
 def test_w1_between_two_smooth_laws():
     first, second = (eg.Network(IDENTITY, final=final) for final in ("tanh", "sigmoid"))
     result = eg.w1(first, second, latent="-1:0")
-    assert holds(result.enclosure, mp.quad(lambda x: 1 / (1 + mp.exp(-x)) - mp.tanh(x), [-1, 0]), 0.0082)
+    assert holds(result, mp.quad(lambda x: 1 / (1 + mp.exp(-x)) - mp.tanh(x), [-1, 0]), 0.0082)
     eg.verify(result.certificate)
 
 
@@ -187,21 +197,21 @@ def network_of(certificate):
 
 
 def witness_of(certificate):
-    return certificate["witnesses"]["claim-1"][0]
+    return next(step for step in certificate["steps"] if step["rule"] == "stand-in")
 
 
 FORGERIES = [
     (lambda c: nudged(c["claims"][0], "upper", -Fraction(1, 10**100)), "upper bound is not proved"),
     (lambda c: nudged(c["claims"][0], "lower", Fraction(1, 10**100)), "lower bound is not proved"),
-    (lambda c: witness_of(c).update(noise=2), "bound is not proved"),
-    (lambda c: witness_of(c).update(squash=2), "bound is not proved"),
-    (lambda c: witness_of(c).update(noise=10**9), "integer from 2"),
-    (lambda c: witness_of(c).update(side=1), "only a network"),
-    (lambda c: witness_of(c).update(then=[]), "no witness"),
+    (lambda c: witness_of(c).update(quantile=chosen.near_quantile(2)), "not the stand-in"),
+    (lambda c: witness_of(c).update(tanh=chosen.near_tanh(2)), "not the stand-in"),
+    (lambda c: witness_of(c)["tanh"].update(steps=1), "bound is not proved"),
+    (lambda c: witness_of(c)["tanh"].update(steps=10**9), "integer from 1"),
+    (lambda c: witness_of(c).pop("quantile"), "not the stand-in"),
+    (lambda c: witness_of(c)["of"].reverse(), "not the stand-in"),
     (lambda c: witness_of(c).update(error="0"), "unknown field"),
-    (lambda c: c["witnesses"].update({"claim-1": witness_of(c)["then"]}), "piecewise-affine|does not apply"),
-    (lambda c: network_of(c).pop("squash"), "bound is not proved"),
-    (lambda c: network_of(c)["squash"].update(function="sigmoid"), "bound is not proved"),
+    (lambda c: network_of(c).pop("squash"), "not the stand-in"),
+    (lambda c: network_of(c)["squash"].update(function="sigmoid"), "not the stand-in"),
     (lambda c: network_of(c)["squash"].update(function="exp"), "unknown function"),
     (lambda c: network_of(c)["squash"].update(scale=["0"]), "non-zero scale"),
     (lambda c: network_of(c)["squash"].update(scale=["1", "1"], shift=["0", "0"]), "its tanh has 2"),

@@ -64,8 +64,8 @@ def test_it_is_paid_for(name, monkeypatch):
 
 def test_denominators_do_not_pile_up_over_patches():
     (patch,) = patches(Formula.parse("(x - 3)^(0*x - 9)"), "x", [[(Q(0), Q(1, 8))]], crossed=True, clip=False)
-    assert all(end.denominator.bit_count() == 1 for end in patch.integral)
-    assert patch.values[0] <= Q(-8, 23) ** 9 < Q(-1, 3) ** 9 <= patch.values[1]
+    assert all(end.denominator.bit_count() == 1 for end in (patch.integral.lower, patch.integral.upper))
+    assert patch.values.lower <= Q(-8, 23) ** 9 < Q(-1, 3) ** 9 <= patch.values.upper
 
 
 def test_the_halves_of_a_piece_are_summed_before_the_next(monkeypatch):

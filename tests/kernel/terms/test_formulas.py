@@ -13,6 +13,7 @@ from exactgen.formats.formulas import read_formula
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
 from exactgen.kernel.terms.balls import ends, evaluate
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 from exactgen.kernel.terms.patches import patches
@@ -102,7 +103,8 @@ def test_ranges_and_slopes_hold_the_truth(expression, across, up):
     for y in ys:
         row = [function(x, y) for x in xs]
         assert all(
-            holds(found.lower, value, found.upper) and holds(patch.values[0], value, patch.values[1]) for value in row
+            holds(found.lower, value, found.upper) and holds(patch.values.lower, value, patch.values.upper)
+            for value in row
         )
         if (slope := patch.slopes[0]) is not None:
             assert all(holds(-slope, (row[k + 1] - row[k]) / (xs[1] - xs[0]), slope) for k in range(4))
@@ -111,7 +113,7 @@ def test_ranges_and_slopes_hold_the_truth(expression, across, up):
 @given(expressions, places, places, st.integers(1, 4))
 def test_derivatives_match_differences(expression, x, y, order):
     formula, point = Formula.parse(expression[0]), {"x": (x + Q(1, 77),) * 2, "y": (y + Q(1, 31),) * 2}
-    found = enclose(formula.derivative("x", order), point)
+    found = enclose(derivative(formula, "x", order), point)
     wanted = mp.diff(lambda t: expression[1](t, real(point["y"][0])), real(point["x"][0]), order)
     assert found is None or real(found.lower) - 1e-20 <= wanted <= real(found.upper) + 1e-20
 
@@ -284,4 +286,4 @@ def test_expanding_is_bounded(text, error, reason):
 
 def test_a_kink_has_no_derivative_to_write_down():
     with pytest.raises(BadInput, match="no derivative"):
-        Formula.parse("abs(x)").derivative("x").to_json(str)
+        derivative(Formula.parse("abs(x)"), "x").to_json(str)

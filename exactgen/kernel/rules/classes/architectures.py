@@ -9,7 +9,8 @@ from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, withi
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box, read_object
 from exactgen.kernel.records import Json, Record, rationals
-from exactgen.kernel.rules.classes import largest_weight, plain_network
+from exactgen.kernel.rules.classes.norms import largest_weight
+from exactgen.kernel.rules.classes.reading import plain_network
 from exactgen.kernel.words import counted
 
 MAX_INPUTS = 1 << 16

@@ -14,7 +14,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules.classes import critics, listed, read_box
+from exactgen.kernel.rules.classes.reading import critics, listed, read_box
 
 
 def _from_lipschitz(knots: Sequence[Q], values: Sequence[Q]) -> Q:

@@ -11,8 +11,8 @@ from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import exactly_these
-from exactgen.kernel.rules.classes import sup_norm
 from exactgen.kernel.rules.classes.architectures import Architecture, positive
+from exactgen.kernel.rules.classes.norms import sup_norm
 
 
 def _packing(family: Architecture, size: Q, nonzero: int, radius: Q, witness: Record) -> int:

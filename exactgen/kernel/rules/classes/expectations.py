@@ -1,9 +1,11 @@
 """The mean of a one-output network under a law."""
 
+from collections.abc import Iterator
 from itertools import pairwise, product
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, summed, total
 from exactgen.kernel.errors import Undecided
+from exactgen.kernel.geometry.halvings import Trees
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
@@ -15,7 +17,7 @@ from exactgen.kernel.networks.wiring import chained
 from exactgen.kernel.objects import Law
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.integrals import integral
-from exactgen.kernel.terms.regions import USUAL_EFFORT
+from exactgen.kernel.terms.intervals import Region
 
 
 def atoms(law: Points) -> list[tuple[list[Q], int]]:
@@ -31,21 +33,21 @@ def _on_histogram(network: Network, law: Histogram) -> Enclosure:
     return summed(Pushforward(network, cell).mean()[0] * Q(weight, law.total) for weight, cell in cells if weight)
 
 
-def _on_density(network: Network, law: Density) -> Enclosure:
-    """From the mass and the first moment of each linear piece; x ≥ 0, so x·max(f, 0) = max(x·f, 0)."""
-    (name,), clip = law.names, law.coefficients is None
-    terms: list[tuple[Q, Enclosure]] = []
-    integrands = law.function, Formula(name) * law.function
+def piece_integrals(network: Network, law: Density) -> Iterator[tuple[Q, Formula, Region]]:
+    """The mass and the first moment of each linear piece, with their factors; x ≥ 0, so x·max(f, 0) = max(x·f, 0)."""
     for region in Pushforward(network, [(ZERO, ONE)]).regions:
         (a,), (b,) = sorted(region.corners)
-        moments = (integral(integrand, {name: (a, b)}, USUAL_EFFORT, clip=clip) for integrand in integrands)
-        terms += zip((region.offsets[0], region.slopes[0][0]), moments, strict=True)
-    if law.total.lower <= 0:
-        raise Undecided("the density's total mass is not shown to be positive")
-    return summed(moment * factor for factor, moment in terms) / law.total
+        for factor, axes in ((region.offsets[0], ()), (region.slopes[0][0], (0,))):
+            yield factor, law.integrand(axes), {law.names[0]: (a, b)}
 
 
-def expectation(network: Network, law: Law) -> Enclosure:
+def _on_density(network: Network, law: Density, trees: Trees) -> Enclosure:
+    whole, clip = law.moment((), trees.take()), law.coefficients is None
+    parts = piece_integrals(network, law)
+    return summed(integral(formula, box, trees.take(), clip=clip) * factor for factor, formula, box in parts) / whole
+
+
+def expectation(network: Network, law: Law, trees: Trees) -> Enclosure:
     if law.offers(Points):
         points = law.view(Points)
         return total(network.evaluate(point)[0] * weight / points.total for point, weight in atoms(points))
@@ -54,5 +56,5 @@ def expectation(network: Network, law: Law) -> Enclosure:
     if law.offers(Histogram) and law.dimension <= MAX_FREE_INPUTS:
         return _on_histogram(network, law.view(Histogram))
     if law.offers(Density) and law.dimension == 1:
-        return _on_density(network, law.view(Density))
+        return _on_density(network, law.view(Density), trees)
     raise Undecided(f"no rule gives the mean of a network under {law.describe()}")

@@ -6,12 +6,13 @@ from operator import sub
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, bits, greatest
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Measured
+from exactgen.kernel.geometry.halvings import Trees
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Object, expect_law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import exactly_these
-from exactgen.kernel.rules.classes import critics, listed
 from exactgen.kernel.rules.classes.expectations import expectation
+from exactgen.kernel.rules.classes.reading import critics, listed
 from exactgen.kernel.rules.classes.sampling import mean_largest_average, read_table
 
 
@@ -20,10 +21,9 @@ def ipm(about: Sequence[Object], claim: Record) -> Measured:
     first, second = (expect_law(law, claim.at("of")) for law in exactly_these(about[:2], 2, claim))
     if first.dimension != second.dimension:
         raise Rejected(f"{claim.place}: the laws have dimensions {first.dimension} and {second.dimension}")
-    gaps = []
-    for network in critics(about[2:], claim.at("of"), first.dimension):
-        one, other = expectation(network, first), expectation(network, second)
-        gaps.append(abs(one - other))
+    networks = critics(about[2:], claim.at("of"), first.dimension)
+    with Trees(claim) as trees:
+        gaps = [abs(expectation(network, first, trees) - expectation(network, second, trees)) for network in networks]
     return Measured(greatest(*gaps), f"the IPM of the class {listed(2, len(about))} between {{0}} and {{1}}")
 
 

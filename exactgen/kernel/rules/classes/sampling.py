@@ -12,8 +12,8 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.objects import Object, expect
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules.classes import critics, listed
 from exactgen.kernel.rules.classes.expectations import atoms
+from exactgen.kernel.rules.classes.reading import critics, listed
 from exactgen.kernel.words import counted
 
 MAX_DRAWS = 1 << 30

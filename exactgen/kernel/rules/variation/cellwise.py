@@ -22,8 +22,8 @@ from exactgen.kernel.arithmetic.numbers import (
     summed,
     total,
 )
-from exactgen.kernel.errors import Malformed
 from exactgen.kernel.geometry.edges import Edges, shape_of, widths
+from exactgen.kernel.geometry.halvings import Tree, Trees
 from exactgen.kernel.geometry.patches import absolute_integral
 from exactgen.kernel.geometry.polygons import Patch, volume
 from exactgen.kernel.geometry.profiles import Profile, combined
@@ -83,9 +83,9 @@ def _mass(patches: Sequence[Patch]) -> Enclosure:
     return total(density * volume(corners) for density, corners in patches)
 
 
-def _cells(law: Law, edges: Edges, volumes: NDArray[Any], tolerance: Q) -> Iterator[Cell]:
+def _cells(law: Law, edges: Edges, volumes: NDArray[Any], tree: Tree) -> Iterator[Cell]:
     if law.offers(CellBounds):
-        yield from law.view(CellBounds).on(edges, tolerance)
+        yield from law.view(CellBounds).on(edges, tree)
     elif law.offers(Histogram):
         for height, size in zip(_heights(law.view(Histogram), edges).flat, volumes.flat, strict=True):
             yield (mass := height * size), mass, height, height
@@ -129,14 +129,22 @@ def _own_edges(law: Law) -> Edges:
     return [(), ()] if law.offers(Polygons) else [line_profile(law).knots]
 
 
-def grid_overlap(frame: Edges, first: Law, second: Law, tolerance: Q = ONE) -> Enclosure:
-    """The box of `frame` holds all of one law. Exact for two histograms."""
-    edges = [
+def _overlay(frame: Edges, first: Law, second: Law) -> Edges:
+    """The box of `frame` holds all of one law."""
+    return [
         distinct(cuts, (x for x in (*own, *other) if cuts[0] < x < cuts[-1]))
         for cuts, own, other in zip(frame, _own_edges(first), _own_edges(second), strict=True)
     ]
+
+
+def _overlap_on(edges: Edges, first: Law, second: Law, trees: Sequence[Tree]) -> Enclosure:
     volumes = _volumes(edges)
-    return _overlap(_cells(first, edges, volumes, tolerance), _cells(second, edges, volumes, tolerance), volumes)
+    return _overlap(_cells(first, edges, volumes, trees[0]), _cells(second, edges, volumes, trees[1]), volumes)
+
+
+def grid_overlap(frame: Edges, first: Law, second: Law) -> Enclosure:
+    """Exact for two histograms."""
+    return _overlap_on(_overlay(frame, first, second), first, second, [Tree()] * 2)
 
 
 def polygon_overlap(law: Polygons, histogram: Histogram) -> Enclosure:
@@ -176,12 +184,21 @@ def polygons(first: Law, second: Law, witness: Record) -> Enclosure:
     return 1 - polygon_overlap(*either_order(first, second, Polygons, Histogram, witness))
 
 
-@bounds_tv
-def cells(first: Law, second: Law, witness: Record) -> Enclosure:
-    count, tolerance = witness.integer("cells", 1), witness.rational("tolerance")
-    if tolerance <= 0:
-        raise Malformed(f"{witness.at('tolerance')}: expected a positive number")
+def _density_first(first: Law, second: Law) -> tuple[Law, Law]:
     law, other = (first, second) if first.offers(CellBounds) and first.offers(Bounds) else (second, first)
     law.view(CellBounds)
+    return law, other
+
+
+def density_grid(first: Law, second: Law, count: int) -> Edges:
+    """So many equal cells a side, cut again at the other law's own edges."""
+    law, other = _density_first(first, second)
     within(count**law.dimension, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
-    return 1 - grid_overlap([equal_edges(count, *side) for side in law.bounding_box()], law, other, tolerance)
+    return _overlay([equal_edges(count, *side) for side in law.bounding_box()], law, other)
+
+
+@bounds_tv
+def cells(first: Law, second: Law, witness: Record) -> Enclosure:
+    edges, laws = density_grid(first, second, witness.integer("cells", 1)), _density_first(first, second)
+    with Trees(witness) as trees:
+        return 1 - _overlap_on(edges, *laws, [trees.take() if law.offers(CellBounds) else Tree() for law in laws])

@@ -18,7 +18,7 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law, expect_law
-from exactgen.kernel.rules.classes import VARIABLES
+from exactgen.kernel.rules.classes.approximation import VARIABLES
 from exactgen.kernel.terms.formula import Formula
 from exactgen.papers.gaps import gap_or
 from exactgen.papers.instances import Check, Need, Values

@@ -2,17 +2,20 @@
 
 from typing import Any
 
+from exactgen.halving.integrals import total_of
+from exactgen.halving.trees import USUAL_EFFORT, Effort
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_down
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.objects import expect
-from exactgen.kernel.terms.extrema import minimum
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.polynomials import vanishes
-from exactgen.kernel.terms.regions import Effort
+from exactgen.kernel.terms.probing import lowest
 from exactgen.papers.instances import Check, Need, Values
 from exactgen.papers.instances.gan.symbolic import expanded, primitive
+from exactgen.search.witnesses import proposed
 from exactgen.statements.gan._maps import determinant
 
 RAMP, PRODUCT, TWISTED = "density:1/2 + x", "density:(1/2 + x)*(1 + y^2)", "density:1 + (2*x - 1)*(2*y - 1)/2"
@@ -34,10 +37,10 @@ def sign_witness(need: Need, values: Values) -> Witness | None:
         return None
     formula, cube = expect(need.about[0], Formula, "minimum"), dict.fromkeys(need.options["box"], (ZERO, ONE))
     for tolerance in (Q(1, 4), Q(1, 64), Q(1, 1 << 12), Q(1, 1 << 24)):
-        found = minimum(formula, cube, Effort(_BOXES, tolerance))
+        found = lowest(formula, cube, _BOXES, tolerance).enclosure
         if 2 * found.lower > found.upper or found.upper <= Q(1, 1 << 64):
             break
-    return {"boxes": _BOXES, "tolerance": str(tolerance)}
+    return proposed("minimum", need.about, need.options, Effort(_BOXES, tolerance))
 
 
 def conditional_functions(density: Density) -> tuple[Formula, ...]:
@@ -52,11 +55,11 @@ def conditional_functions(density: Density) -> tuple[Formula, ...]:
 
 def _bent_gradient() -> tuple[Formula, ...]:
     potential = Formula.parse(f"(x^2 + y^2)/2 + {BUMP}")
-    return potential.derivative("x"), potential.derivative("y")
+    return derivative(potential, "x"), derivative(potential, "y")
 
 
 def _bent_density() -> Formula:
-    return determinant([[expanded(part.derivative(name)) for name in "xy"] for part in _bent_gradient()])
+    return determinant([[expanded(derivative(part, name)) for name in "xy"] for part in _bent_gradient()])
 
 
 def _monge_instance(target: Density | None = None) -> dict[str, Any]:
@@ -89,7 +92,12 @@ def _assumed(
     pair = _pair(target, noise)
     if tau is None:
         law = pair["target"]
-        tau = max(round_down(minimum(law.formula, law.cube).lower / law.total.upper * Q(1023, 1024), 8), Q(1, 1 << 64))
+        tau = max(
+            round_down(
+                lowest(law.formula, law.cube, *USUAL_EFFORT).enclosure.lower / total_of(law).upper * Q(1023, 1024), 8
+            ),
+            Q(1, 1 << 64),
+        )
     return pair | {"tau": tau}
 
 

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from exactgen.halving.integrals import total_of
+from exactgen.halving.trees import Effort
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_up
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.laws.density import Density
+from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.polynomials import bernstein_matrix, coefficients, quotient
 from exactgen.papers.instances import Check, Need, Values
 from exactgen.papers.instances.gan.maps import BUMP, RAMP, sign_witness, uniform_like
 from exactgen.papers.instances.gan.symbolic import OPERATORS, expanded, primitive
+from exactgen.search.witnesses import proposed
 from exactgen.statements.gan.moser import NOUGHT, TIME
 
 _DIGITS = 30
@@ -23,13 +27,13 @@ _DEGREES = (8, 12, 16, 24)
 def _scaled(law: Density) -> Formula:
     if law.coefficients is None:
         raise BadInput("Moser's flow is checked for positive polynomial densities")
-    return law.formula / law.total.lower
+    return law.formula / total_of(law).lower
 
 
 def _laws(target: Density | None = None, noise: Density | None = None, potential: Formula | None = None) -> Values:
     if target is None and potential is not None:
         noise = noise or uniform_like(Density(1 + potential**2))
-        change = sum((potential.derivative(name, 2) for name in noise.names), NOUGHT)
+        change = sum((derivative(potential, name, 2) for name in noise.names), NOUGHT)
         target = Density(expanded(_scaled(noise) + change), noise.dimension)
     target = target or Density(Formula.parse("1/2 + x"))
     noise = noise or uniform_like(target)
@@ -97,12 +101,12 @@ def _followed(
     names, mixture = target.names, _mixture(target, noise)
     if coefficients(potential, names) is None:
         raise BadInput("Moser's flow is checked for polynomial potentials")
-    slopes = [potential.derivative(name) for name in names]
+    slopes = [derivative(potential, name) for name in names]
     for degree in _DEGREES:
         path = _collocated(names, [-slope / mixture for slope in slopes], point, degree)
         along, residual = dict(zip(names, path, strict=True)), ZERO
         for part, slope in zip(path, slopes, strict=True):
-            defect = quotient(mixture.substitute(**along) * part.derivative("t") + slope.substitute(**along), ["t"])
+            defect = quotient(mixture.substitute(**along) * derivative(part, "t") + slope.substitute(**along), ["t"])
             for table in (defect or ())[:1]:
                 residual = max(residual, abs(bernstein_matrix(table.size, ZERO, ONE) @ table).max())
         if residual * _GROWTH <= accuracy:
@@ -112,8 +116,10 @@ def _followed(
 
 def _witness(need: Need, values: Values) -> Witness | None:
     if need.quantity == "lipschitz":
-        return {"boxes": 120, "tolerance": "1/64"}
-    return {"boxes": 200, "tolerance": "1/1000"} if need.quantity == "integral" else sign_witness(need, values)
+        return proposed(need.quantity, need.about, need.options, Effort(120, Q(1, 64)))
+    if need.quantity == "integral":
+        return proposed(need.quantity, need.about, need.options, Effort(200, Q(1, 1000)))
+    return sign_witness(need, values)
 
 
 def _path(path: Any = None, **values: Any) -> tuple[tuple[Formula, ...], Q]:

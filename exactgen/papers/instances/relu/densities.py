@@ -5,6 +5,7 @@ import numpy as np
 from exactgen.formats.formulas import read_density
 from exactgen.generators.binning import binned
 from exactgen.generators.regrid import filled
+from exactgen.halving.integrals import total_of
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, round_up
 from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
@@ -21,7 +22,7 @@ def _lipschitz(n: int = 4, s: int = 10, target: Density | None = None, lipschitz
     """Unless it is given, Λ is the kernel's bound on the slope, rounded up."""
     target = target or read_density("x + y")
     cube = box_json(dict.fromkeys(target.formula.variables, (ZERO, ONE)))
-    slope = measured("lipschitz", target.formula, box=cube, ground="l2").enclosure / target.total
+    slope = measured("lipschitz", target.formula, box=cube, ground="l2").enclosure / total_of(target)
     return {"target": target, "lipschitz": round_up(slope.upper, 10)}
 
 

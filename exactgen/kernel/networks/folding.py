@@ -4,6 +4,7 @@ Families are carried from one layer's pre-activations to the next. Their starts 
 `rest`, the pre-activations at the segment's first point, so a neuron that a family does not move costs nothing.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise, repeat
 from operator import itemgetter, mul
@@ -169,14 +170,78 @@ def _pushed(paths: Iterable[Path], stages: Sequence[Stage], *, whole: bool) -> I
     for index in tracked(range(len(stages)), "Layers") if whole else range(len(stages)):
         families = _gathered(paths)
         if whole and len(families) > 2 * BATCH and not any(family.steps for family in families):
-            for first in tracked(range(0, len(families), BATCH), "Batches of segments"):
-                batch = [Path(family, [], []) for family in families[first : first + BATCH]]
-                yield from _pushed(batch, stages[index:], whole=False)
+            yield from _in_batches(families, stages[index:])
             return
         if len(families) > settled and len(fewer := merged(families)) < len(families):
             families, settled = fewer, len(fewer)
         paths = _paths(families, *stages[index])
     yield from paths
+
+
+def _passenger(stages: Sequence[Stage]) -> list[int]:
+    """The longest chain of neurons, from the first stage on, each of which is copied to the next and feeds no other."""
+    chains = [[neuron] for neuron, value in enumerate(stages[0][0]) if value >= 0]
+    longest: list[int] = []
+    for _, layer in stages:
+        spend(3 * len(layer.entries) + len(chains))
+        fed = Counter(row for row, _, _ in layer.entries)
+        copies = {
+            j: i
+            for j, ((i, _, w), *more) in layer.columns.items()
+            if w == fed[i] == 1 and not more and not layer.bias[i]
+        }
+        if not (chains := [neurons for neurons in chains if neurons[-1] in copies]):
+            break
+        for neurons in chains:
+            neurons.append(copies[neurons[-1]])
+        longest = chains[0]
+    return longest
+
+
+def _rescaled(path: Path, neuron: int, mass: Q, shift: Q, factor: Q) -> Path:
+    """With that neuron's value u, relative to rest, replaced by shift + factor·u. It has no bends."""
+    share, start, direction, steps = path.family
+    spend(20 * (len(start) + len(steps) + 1), longest := path.longest + bits(mass) + bits(shift) + bits(factor))
+
+    def image(vector: Vector, offset: Q = ZERO) -> Vector:
+        return {i: x for i, x in (vector | {neuron: offset + factor * vector.get(neuron, ZERO)}).items() if x}
+
+    family = Family(mass * share, image(start, shift), image(direction), [(image(step), n) for step, n in steps])
+    return path._replace(family=family, longest=longest)
+
+
+def _in_batches(segments: Sequence[Family], stages: Sequence[Stage]) -> Iterator[Path]:
+    """Segments that differ only in a passenger, which stays non-negative, fold alike: that is done once for them all.
+
+    The passenger is then replaced by a clock, of which it is an affine function.
+    """
+    neurons, rest = _passenger(stages), stages[0][0]
+    folded: dict[object, list[Path]] = {}
+
+    def driver(family: Family) -> tuple[tuple[tuple[int, Q], ...], ...] | None:
+        if (
+            not neurons
+            or family.direction.get(seat := neurons[0], 0) <= 0
+            or rest[seat] + family.start.get(seat, 0) < 0
+        ):
+            return None
+        return tuple(tuple(sorted(entry for entry in v.items() if entry[0] != seat)) for v in family[1:3])
+
+    for first in tracked(range(0, len(segments), BATCH), "Batches of segments"):
+        batch = segments[first : first + BATCH]
+        drivers = list(map(driver, batch))
+        # Segments of equal mass may merge with each other, which saves more.
+        if None in drivers or len({*folded, *drivers}) > 2 or len({family.mass for family in batch}) < len(batch):
+            yield from _pushed([Path(family, [], []) for family in batch], stages, whole=False)
+            continue
+        paths, (seat, *_, last), length = [], neurons, len(neurons) - 1
+        for (mass, start, direction, _), key in zip(batch, drivers, strict=True):
+            if key not in folded:
+                clocked = Family(ONE, {i: x for i, x in start.items() if i != seat}, direction | {seat: ONE}, [])
+                folded[key] = list(_pushed([Path(clocked, [], [])], stages[:length], whole=False))
+            paths += [_rescaled(path, last, mass, start.get(seat, ZERO), direction[seat]) for path in folded[key]]
+            within(len(paths), MAX_FAMILIES, "families of segments")
+        yield from _pushed(paths, stages[length:], whole=False)
 
 
 def trace(network: Network, start: Sequence[Q], end: Sequence[Q]) -> list[Strand]:

@@ -50,5 +50,9 @@ class Polyline(NamedTuple):
 def integral_of_square(levels: Sequence[Q], values: Sequence[Q]) -> Q:
     """∫ v² dF, where F and v are both linear between the same knots."""
     spend(8 * len(levels), bits(values[len(values) // 2]))
+    a, b, whole = values[0], values[-1], levels[-1]
+    slope = (b - a) / (whole or 1)
+    if not levels[0] and list(values) == [a + slope * level for level in levels]:
+        return whole * (a * (a + b) + b * b) / 3  # v is linear in F throughout
     pieces = zip(differences(levels), pairwise(values), strict=True)
     return sum((rise * (a * (a + b) + b * b) for rise, (a, b) in pieces), ZERO) / 3

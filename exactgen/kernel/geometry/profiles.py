@@ -3,10 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from operator import itemgetter
+from operator import add, itemgetter, mul
 from typing import NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import ONE, PRECISION, ZERO, Enclosure, Q, bits, round_up, sqrt, total
+from exactgen.kernel.arithmetic.numbers import HALF, ONE, PRECISION, ZERO, Enclosure, Q, bits, round_up, sqrt, total
+from exactgen.kernel.geometry.polylines import differences
 from exactgen.kernel.limits import spend
 
 
@@ -79,7 +80,7 @@ def combined(profiles: Sequence[Profile]) -> Profile:
     if not is_bent and all(profile.knots == first.knots for profile in profiles):
         levels = first.levels
         for profile in profiles[1:]:
-            levels = [a + b for a, b in zip(levels, profile.levels, strict=True)]
+            levels = list(map(add, levels, profile.levels))
         return Profile(first.knots, levels)
     events = []  # place, jump, change of density, change of bend
     for profile in profiles:
@@ -141,6 +142,10 @@ def _bent_mean_size(a: Q, b: Q, c: Q, precision: int) -> tuple[Q, Q]:
 def area(profile: Profile, precision: int = PRECISION) -> Enclosure:
     """∫|F| from the first knot to the last. For μ − ν this is W1(μ, ν). Irrational roots get `precision` bits."""
     spend((40 if profile.bends else 10) * len(profile.knots), bits(profile.levels[len(profile.levels) // 2]))
+    knots, levels, bends = profile
+    if not bends and (min(levels) >= 0 or max(levels) <= 0):
+        doubled = total(map(mul, differences(knots), map(add, levels, levels[1:])))
+        return abs(doubled) * HALF
     terms, slacks = [], []
     for (left, right), (a, b), bend in profile.pieces():
         if bend:

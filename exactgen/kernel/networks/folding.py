@@ -4,21 +4,22 @@ Families are carried from one layer's pre-activations to the next. Their starts 
 `rest`, the pre-activations at the segment's first point, so a neuron that a family does not move costs nothing.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise, repeat
 from operator import itemgetter, mul
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits
+from exactgen.kernel.geometry.polylines import differences
 from exactgen.kernel.geometry.strands import Strand, settling_ranges
 from exactgen.kernel.limits import MAX_BITS, MAX_FAMILIES, MAX_VERTICES, spend, within
 from exactgen.kernel.networks.families import Family, merged, moved, scaled
 from exactgen.kernel.networks.network import Layer, Network, Vector, relu
+from exactgen.kernel.networks.stages import Stage, narrowed, passenger
 from exactgen.kernel.progress import tracked
 
 BATCH = 16
-Stage = tuple[Sequence[Q], Layer]  # the pre-activations at rest, and the layer after their ReLU
+SMALL = 8  # weights per segment, in a layer that is worth narrowing for each batch
 
 
 class Rectified(NamedTuple):
@@ -61,28 +62,26 @@ def _rectify(family: Family, rest: Sequence[Q]) -> Rectified | list[Family]:
             side[neuron] = side.get(neuron, ZERO) + (count - 1) * value
     new_start: Vector = {}
     new_direction: Vector = {}
-    active, knots = set(), []
+    active, knots, stepped = set(), [], below.keys() | above.keys()
     for neuron in start.keys() | direction.keys() | below.keys() | above.keys():
         resting = rest[neuron]
         low = high = value = resting + start[neuron] if neuron in start else resting
         if slope := direction.get(neuron, ZERO):
-            low, high = (value, value + slope) if slope > 0 else (value + slope, value)
-        if neuron in below:
-            low += below[neuron]
-        if neuron in above:
-            high += above[neuron]
-        if low >= 0:
+            low, high = (value, value + slope) if slope > ZERO else (value + slope, value)
+        if is_stepped := neuron in stepped:
+            low, high = low + below.get(neuron, ZERO), high + above.get(neuron, ZERO)
+        if low >= ZERO:
             active.add(neuron)
-        elif high > 0:
-            if neuron in below or neuron in above:
+        elif high > ZERO:
+            if is_stepped:
                 return _split(family, neuron, low, high)
             knots.append((-value / slope, neuron, abs(slope)))
-        if low >= 0 or value > 0:
-            if change := value - resting if resting > 0 else value:
+        if low >= ZERO or value > ZERO:
+            if change := value - resting if resting > ZERO else value:
                 new_start[neuron] = change
             if slope:
                 new_direction[neuron] = slope
-        elif resting > 0:
+        elif resting > ZERO:
             new_start[neuron] = -resting
     new_steps = [({i: value for i, value in step.items() if i in active}, count) for step, count in steps]
     return Rectified(Family(mass, new_start, new_direction, new_steps), knots)
@@ -144,10 +143,11 @@ def _segments(path: Path) -> Iterator[Family]:
 def _strand(path: Path, rest: Sequence[Q]) -> Strand:
     (mass, start, direction, steps), times = path.family, [ZERO, *path.times, ONE]
     spend(3 * (len(times) + len(steps)) * len(rest), max(path.longest, longest_bits(times)))
-    durations = [end - begin for begin, end in pairwise(times)]
+    durations = list(differences(times))
     coordinates = []
     for row, resting in enumerate(rest):
-        slopes = accumulate(bend.get(row, ZERO) for bend in [direction, *path.bends])
+        changes, slope = [bend.get(row, ZERO) for bend in path.bends], direction.get(row, ZERO)
+        slopes = accumulate(changes, initial=slope) if any(changes) else repeat(slope)
         coordinates.append(list(accumulate(map(mul, slopes, durations), initial=resting + start.get(row, ZERO))))
     shifts = [(tuple(step.get(row, ZERO) for row in range(len(rest))), count) for step, count in steps]
     return Strand(mass, times, coordinates, shifts)
@@ -178,26 +178,6 @@ def _pushed(paths: Iterable[Path], stages: Sequence[Stage], *, whole: bool) -> I
     yield from paths
 
 
-def _passenger(stages: Sequence[Stage]) -> list[int]:
-    """The longest chain of neurons, from the first stage on, each of which is copied to the next and feeds no other."""
-    chains = [[neuron] for neuron, value in enumerate(stages[0][0]) if value >= 0]
-    longest: list[int] = []
-    for _, layer in stages:
-        spend(3 * len(layer.entries) + len(chains))
-        fed = Counter(row for row, _, _ in layer.entries)
-        copies = {
-            j: i
-            for j, ((i, _, w), *more) in layer.columns.items()
-            if w == fed[i] == 1 and not more and not layer.bias[i]
-        }
-        if not (chains := [neurons for neurons in chains if neurons[-1] in copies]):
-            break
-        for neurons in chains:
-            neurons.append(copies[neurons[-1]])
-        longest = chains[0]
-    return longest
-
-
 def _rescaled(path: Path, neuron: int, mass: Q, shift: Q, factor: Q) -> Path:
     """With that neuron's value u, relative to rest, replaced by shift + factor·u. It has no bends."""
     share, start, direction, steps = path.family
@@ -215,7 +195,7 @@ def _in_batches(segments: Sequence[Family], stages: Sequence[Stage]) -> Iterator
 
     The passenger is then replaced by a clock, of which it is an affine function.
     """
-    neurons, rest = _passenger(stages), stages[0][0]
+    neurons, rest = passenger(stages), stages[0][0]
     folded: dict[object, list[Path]] = {}
 
     def driver(family: Family) -> tuple[tuple[tuple[int, Q], ...], ...] | None:
@@ -230,8 +210,8 @@ def _in_batches(segments: Sequence[Family], stages: Sequence[Stage]) -> Iterator
     for first in tracked(range(0, len(segments), BATCH), "Batches of segments"):
         batch = segments[first : first + BATCH]
         drivers = list(map(driver, batch))
-        # Segments of equal mass may merge with each other, which saves more.
-        if None in drivers or len({*folded, *drivers}) > 2 or len({family.mass for family in batch}) < len(batch):
+        # Neighbours of equal mass may merge with each other, which saves more.
+        if None in drivers or len({*folded, *drivers}) > 2 or any(a.mass == b.mass for a, b in pairwise(batch)):
             yield from _pushed([Path(family, [], []) for family in batch], stages, whole=False)
             continue
         paths, (seat, *_, last), length = [], neurons, len(neurons) - 1
@@ -241,7 +221,8 @@ def _in_batches(segments: Sequence[Family], stages: Sequence[Stage]) -> Iterator
                 folded[key] = list(_pushed([Path(clocked, [], [])], stages[:length], whole=False))
             paths += [_rescaled(path, last, mass, start.get(seat, ZERO), direction[seat]) for path in folded[key]]
             within(len(paths), MAX_FAMILIES, "families of segments")
-        yield from _pushed(paths, stages[length:], whole=False)
+        later = narrowed(_gathered(paths), stages[length:], SMALL * len(segments))
+        yield from _pushed(paths, later, whole=False)
 
 
 def trace(network: Network, start: Sequence[Q], end: Sequence[Q]) -> list[Strand]:

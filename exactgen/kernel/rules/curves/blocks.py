@@ -67,7 +67,9 @@ class Blocks:
         """Translate 0 goes to the strip `firsts`, and step i makes moves[i]. At most one moves along each axis."""
         lowest, teeth, offsets, scatter = [], [], [], []
         for axis, ((edge, width), first) in enumerate(zip(self.first_strip(block), firsts, strict=True)):
-            spend(100 + 20 * len(moves) + len(run.times), bits(width) + bits(Q(first)) + run.longest)
+            spend(
+                100 + 20 * len(moves) + len(run.times), bits(width) + bits(Q(first)) + bits(run.coordinates[axis][-1])
+            )
             middle, variance, spacing, number = edge + first * width + width / 2, ZERO, 1, 1
             for (step, count), (along, stride) in zip(run.steps, moves, strict=True):
                 drift = step[axis] - (stride * width if along == axis else 0)

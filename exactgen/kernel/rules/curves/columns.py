@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, groupby, pairwise, product
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.norms import norm
@@ -58,9 +58,9 @@ def diameter(boxes: Sequence[Box], ground: str) -> Q:
 def carrying_cost(shares: Sequence[tuple[Q, Column]], ceiling: Q, across: Q) -> Q:
     """Over each box, carry Σ share·column up to the ceiling, at cost ∫|F|, and charge across/2 for what arrives."""
     cost = ZERO
-    for difference in _overlay(shares):
+    for difference, equal in groupby(_overlay(shares)):
         onward = abs(difference.mass) * (ceiling - difference.knots[-1] + across / 2)
-        cost += round_up(total([area(difference).upper, onward]).upper)
+        cost += len(list(equal)) * round_up(total([area(difference).upper, onward]).upper)
     return cost
 
 

@@ -59,7 +59,7 @@ def _moves(run: Strand, widths: Sequence[Q]) -> dict[int, Move]:
 
 def _assigned(run: Strand, blocks: Blocks, falling: Falling) -> Comb | list[Strand]:
     """The comb of a run whose coordinates are all monotone; or, if it is none, smaller runs to try again."""
-    spend((100 + 40 * len(run.steps)) * len(run.coordinates), run.longest + bits(Q(blocks.counts[0])))
+    spend((100 + 40 * len(run.steps)) * len(run.coordinates), bits(run.mass) + bits(run.coordinates[0][-1]))
     block = 0
     for axis, cuts in enumerate(blocks.edges):
         drifts = [step[axis] for step, _ in run.steps]

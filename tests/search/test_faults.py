@@ -85,10 +85,11 @@ def search_functions():
     for holder in dict.fromkeys(holders):
         for key, found in vars(holder).items():
             inner = found.fget if isinstance(found, property) else found
-            inner = inner._plain.py_func if isinstance(inner, Compiled) else inner
+            suffix = ", compiled" * isinstance(inner, Compiled)
+            inner = inner._plain.py_func if suffix else inner
             is_function = isfunction(inner) or hasattr(inner, "cache_clear")
             if is_function and inner.__module__.startswith(search.__name__) and not key.startswith("__"):
-                functions[name := f"{inner.__module__}.{inner.__qualname__}"] = found
+                functions[name := f"{inner.__module__}.{inner.__qualname__}{suffix}"] = found
                 places[name].append((holder, key))
     return {name: (functions[name], places[name]) for name in sorted(functions)}
 
@@ -198,7 +199,7 @@ def plan(tmp_path_factory):
         for command in COMMANDS:
             called, started = set(), process_time()
             with replaced(functions, lambda name, result, called=called: called.add(name) or result):
-                honest = run(command, caches)
+                assert (honest := run(command, caches)), command
             entry = (process_time() - started, command, honest)
             for name in called:
                 reached[name] = min(reached.get(name, entry), entry, key=lambda entry: entry[0])

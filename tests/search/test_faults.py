@@ -199,7 +199,8 @@ def plan(tmp_path_factory):
         for command in COMMANDS:
             called, started = set(), process_time()
             with replaced(functions, lambda name, result, called=called: called.add(name) or result):
-                assert (honest := run(command, caches)), command
+                honest = run(command, caches)
+            assert honest, command
             entry = (process_time() - started, command, honest)
             for name in called:
                 reached[name] = min(reached.get(name, entry), entry, key=lambda entry: entry[0])

@@ -140,7 +140,7 @@ CASES = [
     ("laws.grid.MAX_CELLS", 1, "__init__", lambda: Grid(WEIGHTS)),
     ("laws.histogram.MAX_CELLS", 1, "__init__", lambda: Histogram(WEIGHTS)),
     ("laws.points.MAX_CELLS", 1, "__init__", lambda: Points(ROW)),
-    ("laws.points.MAX_BITS", 3, "over_one_denominator", lambda: over_one_denominator([Q(1, 3), Q(1, 5)])),
+    ("arithmetic.arrays.MAX_BITS", 3, "over_one_denominator", lambda: over_one_denominator([Q(1, 3), Q(1, 5)])),
     ("networks.network.MAX_BITS", 3, "__call__", lambda: DEEP.evaluate([ONE])),
     ("networks.network.MAX_LAYERS", 2, "__init__", lambda: Network([LAYER] * 3)),
     ("laws.masses.MAX_DIMENSION", 1, "read_masses", lambda: read_masses(Record({"weights": [[1]]}, ""), "weights")),

@@ -16,9 +16,10 @@ from exactgen.kernel.facts import Witness
 from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
-from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_CELLS
+from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.curves.blocks import Blocks
+from exactgen.kernel.views import Curve
 from exactgen.search.combs import FEW, Placed, cell_of, combs_witness, place, written_counts
 from exactgen.search.evidence import Evidence
 
@@ -37,9 +38,11 @@ def _main_axis(step: Sequence[Q]) -> int:
     return max(range(len(step)), key=lambda axis: abs(step[axis]))
 
 
-def _runs(law: Pushforward) -> list[Strand]:
+def _runs(law: Law) -> list[Strand]:
     """Monotone runs, the heaviest last."""
-    return sorted((run for strand in law.strands for run in strand.monotone_runs()), key=lambda run: run.mass)
+    return sorted(
+        (run for strand in law.view(Curve).strands for run in strand.monotone_runs()), key=lambda run: run.mass
+    )
 
 
 def _interlaced(runs: Sequence[Strand], grid: Histogram, count: int) -> int:
@@ -49,7 +52,7 @@ def _interlaced(runs: Sequence[Strand], grid: Histogram, count: int) -> int:
     return int(round(factor)) if grid.dimension == 2 and factor > 1 and abs(factor - round(factor)) < _NEAR else 1
 
 
-def guess_strips(law: Pushforward, grid: Histogram) -> list[int]:
+def guess_strips(law: Law, grid: Histogram) -> list[int]:
     """For each cell, the number of strips that its heaviest run suggests."""
     axis, counts = grid.dimension - 2, {}
     for run in (runs := _runs(law)):
@@ -62,7 +65,7 @@ def guess_strips(law: Pushforward, grid: Histogram) -> list[int]:
     return [counts[cell] for cell in np.ndindex(grid.shape)]
 
 
-def guess_histogram(law: Pushforward) -> Histogram | None:
+def guess_histogram(law: Law) -> Histogram | None:
     """The histogram that a folded curve seems to be built for, if its columns are equal."""
     runs, box = _runs(law), law.bounding_box()
     if not runs[-1].steps or any(low == high for low, high in box):
@@ -79,7 +82,7 @@ def guess_histogram(law: Pushforward) -> Histogram | None:
         return None
     grid = Histogram(np.ones(shape, dtype=np.int64), [*edges, heights])
     weights = np.full(shape, ZERO, dtype=object)
-    for run, *_ in place(law.strands, Blocks(grid, guess_strips(law, grid))):
+    for run, *_ in place(law.view(Curve).strands, Blocks(grid, guess_strips(law, grid))):
         ys = run.coordinates[-1]
         if ys[0] < ys[-1]:
             times = Polyline(ys, run.times).at(heights)
@@ -87,7 +90,7 @@ def guess_histogram(law: Pushforward) -> Histogram | None:
     return Histogram(masses(weights), grid.edges) if weights.any() else None
 
 
-def tube_witness(law: Pushforward, target: Histogram) -> Witness:
+def tube_witness(law: Law, target: Histogram) -> Witness:
     """The level λ that makes the tube bound largest, among quantiles of the density, and its radius."""
     d, volume = target.dimension, prod(high - low for low, high in target.bounding_box())
     sides = [np.array([(b - a) / (cuts[-1] - cuts[0]) for a, b in pairwise(cuts)], float) for cuts in target.edges]
@@ -97,7 +100,7 @@ def tube_witness(law: Pushforward, target: Histogram) -> Witness:
     covered = np.array([np.minimum(mass, level * shares).sum() for level in levels])
     best = int(np.argmax(covered * (covered / levels) ** (1 / (d - 1))))
     level, room = Q(float(levels[best])) / volume, Q(float(covered[best]))
-    length = total(strand.length() for strand in law.strands).upper
+    length = total(strand.length() for strand in law.view(Curve).strands).upper
     # The radius at which the tube can hold all the mass below the level: λ·((2r)^d + ℓ·(2r)^(d−1)) = room.
     side = min([_root(room / level, d), *([_root(room / (level * length), d - 1)] if length else [])])
     while level * (side**d + length * side ** (d - 1)) > room * Q(33, 32):
@@ -146,9 +149,9 @@ def _even_sweep(blocks: Blocks, ground: str) -> Q:
     return along_axes if ground == "l1" else min(along_axes, sqrt(total(m * w * w / 6 for m, w in widths).upper).upper)
 
 
-def _add_sweeps(evidence: Evidence, law: Pushforward, blocks: Blocks) -> None:
+def _add_sweeps(evidence: Evidence, law: Law, blocks: Blocks) -> None:
     """By `strips`, whose witness is tiny. The curve is written out for `combs` only where that gains something."""
-    placed, upper = place(law.strands, blocks), None
+    placed, upper = place(law.view(Curve).strands, blocks), None
     if all(_keeps_to_strips(part, blocks) for part in placed):
         falling = {"falling": found} if any(found := _falling(placed, blocks)) else {}
         with suppress(LimitExceeded):
@@ -158,7 +161,7 @@ def _add_sweeps(evidence: Evidence, law: Pushforward, blocks: Blocks) -> None:
 
 
 def strip_evidence(
-    law: Pushforward, target: Histogram, strips: Sequence[int], ground: str = "l2", is_built: bool = False
+    law: Law, target: Histogram, strips: Sequence[int], ground: str = "l2", is_built: bool = False
 ) -> Evidence:
     """`is_built` tells that the network is an exact generator for this target, with these strips."""
     evidence = Evidence(law, target, ground)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter, sub
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits, longest_bits
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.limits import spend
 
@@ -15,20 +15,21 @@ _Placed = tuple[list[Q], int, _Point, _Point, Q]  # the line, its first moving a
 def _placed(segment: Simplex) -> _Placed:
     """A line is named by its direction, with 1 on its first moving axis, and its point with 0 there."""
     start, end = sorted(segment.vertices)
-    direction = list(map(sub, end, start))
+    direction, base = list(map(sub, end, start)), list(start)
     for axis, run in enumerate(direction):
         if run:
-            direction, place = [x / run for x in direction], start[axis]
-            base = [x - place * rate for x, rate in zip(start, direction, strict=True)]
+            direction[axis], base[axis] = ONE, ZERO
+            for later in range(axis + 1, len(base)):
+                direction[later] /= run
+                base[later] -= start[axis] * direction[later]
             return direction + base, axis, start, end, segment.mass
-    return [*direction, *start], 0, start, end, segment.mass
+    return direction + base, 0, start, end, segment.mass
 
 
 def _on_one_line(parts: Sequence[_Placed]) -> Iterator[Simplex]:
-    _, axis, start, end, _ = parts[0]
-    if start == end or len(parts) == 1:
-        mass = ZERO
-        for part in parts:
+    _, axis, start, end, mass = parts[0]
+    if len(parts) == 1 or start == end:
+        for part in parts[1:]:
             spend(1, bits(mass := mass + part[-1]))
         yield Simplex(mass, (start, end))
         return

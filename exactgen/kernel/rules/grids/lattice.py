@@ -41,10 +41,11 @@ def cut(start: Ints, end: Ints, dimension: int) -> Pieces:
     source, cell = np.arange(start.shape[1]), np.zeros((0, start.shape[1]), dtype=np.int64)
     for axis in range(dimension):
         first, last = start[axis] >> FINE, end[axis] >> FINE
-        owner, number = _numbered(np.abs(last - first) + 1, len(start))
+        counts = np.abs(last - first) + 1
+        owner, number = _numbered(counts, len(start))
         slab = np.minimum(first, last)[owner] + number
-        source, cell = source[owner], np.vstack([cell[:, owner], slab])
-        origin, step = start[:, owner], (end - start)[:, owner]
+        source, cell = source[owner], np.vstack([cell.repeat(counts, axis=1), slab])
+        origin, step = start.repeat(counts, axis=1), (end - start).repeat(counts, axis=1)
         is_level, wall = step[axis] == 0, (slab << FINE) - origin[axis]
         before, after = np.clip(0, wall, wall + (1 << FINE)), np.clip(step[axis], wall, wall + (1 << FINE))
         run = step[axis] + is_level

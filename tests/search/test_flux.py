@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.certificate import check
 from exactgen.search.evidence import Evidence
 from exactgen.search.grids.rasters import through_rasters
 
@@ -152,14 +153,16 @@ def test_folded_curves_go_through_their_histograms():
 
 def test_a_network_against_its_own_target_needs_only_strips():
     certificate = eg.certify(SEQ, network=eg.build(SEQ, s=6))
-    assert [witness["rule"] for witness in certificate["witnesses"]["claim-1"]] == ["strips"]
+    rules = {step["rule"] for step in certificate["steps"]}
+    assert "strips" in rules and not rules & {"flux", "potential", "raster", "pieces", "via"}
 
 
 def test_a_claim_that_is_too_tight_by_a_googolth_is_rejected():
     certificate = eg.w1(SEQ, UNIFORM).certificate
+    found = check(certificate, None).facts[0].premises[0].enclosure  # before the claim's padding
     for end, sign in (("lower", 1), ("upper", -1)):
         spoiled = json.loads(json.dumps(certificate))
-        spoiled["claims"][0][end] = str(F(spoiled["claims"][0][end]) + F(sign, 10**100))
+        spoiled["claims"][0][end] = str(getattr(found, end) + Q(sign, 10**100))
         with pytest.raises(eg.Rejected, match=end):
             eg.verify(spoiled)
 

@@ -31,7 +31,7 @@ def panel(picture, words):
 
 
 def legs(distance, field):
-    (witnesses,) = distance.certificate["witnesses"].values()
+    witnesses = distance.certificate["steps"]
     return [
         transport.Leg(*(law.reading.found for law in distance.laws), witness)
         for witness in witnesses

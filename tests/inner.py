@@ -9,7 +9,7 @@ from exactgen.api.objects import Held
 
 verify = verifying.verify
 MAKERS = ("Density", "Grid", "Histogram", "Network", "Points", "build", "load", "pushforward")
-METHODS = ("__call__", "atoms", "cdf", "covariance", "density", "mass", "sample", "save")
+METHODS = ("__call__", "__repr__", "_repr_html_", "atoms", "cdf", "covariance", "density", "mass", "sample", "save")
 
 
 def _forwarded(name):

@@ -4,10 +4,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import inner as eg
 import numpy as np
 from hypothesis import strategies as st
 
+import inner as eg
 from oracles import plane
 from strategies import networks, pieces_of, small_numbers, tables
 

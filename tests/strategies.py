@@ -4,10 +4,10 @@ import random
 from fractions import Fraction
 from itertools import pairwise
 
-import inner as eg
 import numpy as np
 from hypothesis import strategies as st
 
+import inner as eg
 from oracles import tracer
 
 small_numbers = st.builds(Fraction, st.integers(-4, 4), st.sampled_from([1, 1, 2, 3]))

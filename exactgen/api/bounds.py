@@ -4,7 +4,7 @@ import math
 import numbers
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -76,12 +76,13 @@ class Bounds:
     '3.00'
     """
 
-    def __init__(self, lower: Fraction, upper: Fraction) -> None:
-        self.lower, self.upper = lower, upper
+    def __init__(self, lower: Fraction, upper: Fraction, subject: Hashable = None) -> None:
+        """Two with the same bounds and the same `subject`, other than None, are one number."""
+        self.lower, self.upper, self._subject = lower, upper, subject
 
     @staticmethod
-    def of(found: Enclosure) -> "Bounds":
-        return Bounds(to_fraction(found.lower), to_fraction(found.upper))
+    def of(found: Enclosure, subject: Hashable = None) -> "Bounds":
+        return Bounds(to_fraction(found.lower), to_fraction(found.upper), subject)
 
     @property
     def is_exact(self) -> bool:
@@ -132,9 +133,11 @@ class Bounds:
     def __bool__(self) -> bool:
         return self != 0
 
+    def _identity(self) -> Hashable:
+        return id(self) if self._subject is None else (self._subject, self.lower, self.upper)
+
     def _is_same_number(self, other: Any) -> bool:
-        """Is it known to be this very number, whatever its value?"""
-        return self is other
+        return self is other or (isinstance(other, Bounds) and self._identity() == other._identity())
 
     def _compared(self, other: Any, relation: Operation, sign: str) -> Any:
         if (theirs := _ends(other)) is None:
@@ -170,7 +173,7 @@ class Bounds:
         raise self._undecided(f"whether it equals {other!r}")
 
     def __hash__(self) -> int:
-        return hash(self.lower) if self.is_exact else id(self)
+        return hash(self.lower if self.is_exact else self._identity())
 
     __add__, __radd__ = _arithmetic(operator.add)
     __sub__, __rsub__ = _arithmetic(operator.sub)

@@ -24,6 +24,7 @@ from exactgen.formats.options import Options
 from exactgen.formats.readings import Reading
 from exactgen.kernel import objects
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.geometry import regions
 from exactgen.kernel.laws import density, grid, histogram, points
 from exactgen.kernel.laws import pushforward as kernel_pushforward
 from exactgen.kernel.laws.atoms import affine_atoms
@@ -34,7 +35,7 @@ from exactgen.kernel.rules.statistics import box_to_json
 from exactgen.search.claims import measured
 from exactgen.show import anatomy
 
-Point = tuple[Fraction, ...]
+MANY_REGIONS = 500  # past this, exact means are too long to be of use, and a wide output takes the quick rule
 
 
 class Law(Held):
@@ -161,13 +162,23 @@ class DensityPiece(NamedTuple):
     end: Fraction
 
 
-class Region(NamedTuple):
+class Region:
     """On the hull of `corners`, output i is offsets[i] + slopes[i]·z, where z lists the free inputs."""
 
-    corners: tuple[Point, ...]
-    slopes: tuple[Point, ...]
-    offsets: Point
-    images: tuple[Point, ...]  # the outputs at the corners
+    def __init__(self, found: regions.Region) -> None:
+        self._found = found  # its numbers become fractions when they are read: a wide network has millions
+
+    corners = property(lambda self: in_fractions(self._found.corners))
+    slopes = property(lambda self: in_fractions(self._found.slopes))
+    offsets = property(lambda self: in_fractions(self._found.offsets))
+    images = property(lambda self: in_fractions(self._found.images), doc="The outputs at the corners.")
+
+    def __repr__(self) -> str:
+        return f"<a linear region with corners {', '.join(map(_point_in_words, self._found.corners))}>"
+
+
+def _point_in_words(point: Sequence[Any]) -> str:
+    return f"({', '.join(map(str, point))})"
 
 
 class Pushforward(Law):
@@ -199,9 +210,16 @@ class Pushforward(Law):
     def regions(self) -> list[Region]:
         """The linear regions, which tile the free inputs' box."""
         with work_budget():
-            return [
-                Region(*in_fractions([getattr(one, name) for name in Region._fields])) for one in self._found.regions
-            ]
+            return list(map(Region, self._found.regions))
+
+    def mean(self) -> list[Result]:
+        law = self._found
+        with work_budget():
+            is_wide = law.network.depth > 1 and self.dimension > 2 * law.network.layers[-1].inputs
+            if not (is_wide and law.is_piecewise_affine and len(law.free) == 2 and len(law.regions) > MANY_REGIONS):
+                return super().mean()
+            facts = (measured("last-layer", law, axis=axis) for axis in range(self.dimension))
+            return [Result(fact, "mean", {"law": self.reading}, axis=axis) for axis, fact in enumerate(facts)]
 
     def atoms(self) -> list[Atom]:
         """The points that have a mass of their own, as (at, mass).

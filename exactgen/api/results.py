@@ -43,16 +43,11 @@ class Result(Bounds):
             raise Undecided(f"the exact value is not known, or too long to write out: it is {self.in_words()}")
         return Exact.of(self.lower, self)
 
-    @cached_property
     def _identity(self) -> Hashable:
-        subject = self.fact.subject
-        return subject.quantity, subject.written_options, *map(Digests().of, subject.objects), self.lower, self.upper
-
-    def _is_same_number(self, other: Any) -> bool:
-        return self is other or (isinstance(other, Result) and self._identity == other._identity)
-
-    def __hash__(self) -> int:
-        return hash(self.lower if self.is_exact else self._identity)
+        if self._subject is None:  # hashing the objects takes time, so it waits until it is needed
+            quantity, objects, options = self.fact.subject
+            self._subject = quantity, options, *map(Digests().of, objects)
+        return super()._identity()
 
 
 class _Proved:

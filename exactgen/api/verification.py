@@ -28,16 +28,18 @@ class Claim(NamedTuple):
 def with_bounds(judgement: Judgement | None) -> Judgement | None:
     """The same, with the two sides of each clause as `Bounds`."""
 
-    def shown(clause: Any) -> Any:
-        return (
-            clause
-            if clause.left is None
-            else clause._replace(left=Bounds.of(clause.left), right=Bounds.of(clause.right))
+    def shown(clause: Any, *place: str) -> Any:
+        sides = () if clause.left is None else ("left", "right")
+        return clause._replace(
+            **{side: Bounds.of(getattr(clause, side), (*place, clause.name, side)) for side in sides}
         )
 
     if judgement is None:
         return None
-    instances = [instance._replace(clauses=list(map(shown, instance.clauses))) for instance in judgement.instances]
+    instances = [
+        one._replace(clauses=[shown(clause, judgement.id, *one.values.values()) for clause in one.clauses])
+        for one in judgement.instances
+    ]
     return judgement._replace(instances=instances)
 
 
@@ -47,7 +49,7 @@ class Verified:
     def __init__(self, checked: verifying.Verified) -> None:
         self._checked, self.judgement = checked, with_bounds(checked.judgement)
         self.claims = tuple(
-            Claim(c.quantity, c.about, c.options, Bounds.of(c.bounds), c.subject) for c in checked.claims
+            Claim(c.quantity, c.about, c.options, Bounds.of(c.bounds, c.subject), c.subject) for c in checked.claims
         )
         self.labels = checked.labels  # by object; the author's words, which nothing checks
 

@@ -159,6 +159,7 @@ RULES["tv-cells"] = Rule(
 _direct("mass", "statistics.mass", "a law", "The mass of a closed box", "regions", {"box": ["ends"]}, _TREES)
 RULES["atom"] = Rule("mass", "atoms.atom", "an atom of a pushforward", "regions")
 _direct("mean", "statistics.mean", "a law", "The mean of a coordinate", "regions", {"axis": "index"}, _FOR_MOMENTS)
+RULES["last-layer"] = Rule("mean", "last_layer.mean", "a pushforward with no squash", "regions")
 _direct(
     "covariance",
     "statistics.covariance_of",

@@ -27,7 +27,7 @@ def certify_and_verify(table, s):
 def against_listing():
     table = picture(8)
     ours, _ = best_time(lambda: certify_and_verify(table, 10))
-    layers = tracer.layers_of(eg.build(eg.Histogram(table), s=10).to_json(str))
+    layers = tracer.layers_of(eg.build(eg.Histogram(table), s=10).reading.found.to_json(str))
     peer, vertices = best_time(lambda: tracer.vertices(layers), repeats=1)
     compare("certify and verify, n = 8, s = 10", ours, f"listing {len(vertices) - 1:,} pieces", peer, 100)
 

@@ -55,7 +55,7 @@ def main():
         for count in (4096, 10**6):
             drawn, case = (
                 law.sample(count, seed=1),
-                f"a network of {len(law.simplices)} pieces against {count:,} samples",
+                f"a network of {len(law.reading.found.simplices)} pieces against {count:,} samples",
             )
             report(case, lambda law=law, drawn=drawn: eg.w1(law, eg.Points(drawn)))
 

@@ -29,7 +29,7 @@ def grids(side):
 
 def race(case, laws, ground, gap, target):
     ours, result = best_time(lambda: eg.w1(*laws, ground=ground, gap=gap))
-    costs = ot.dist(*(law.coordinates / law.denominator for law in laws), METRICS[ground])
+    costs = ot.dist(*(eg.load(law).coordinates.astype(float) for law in laws), METRICS[ground])
     masses = [law.weights / law.total for law in laws]
     peer, value = best_time(lambda: ot.emd2(*masses, costs, numItermax=10**9), repeats=2)
     assert result.upper - result.lower <= gap * result.upper

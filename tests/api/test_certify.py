@@ -1,12 +1,12 @@
 import json
 from fractions import Fraction as F
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import inner as eg
 from oracles.transport import w1_range
 from strategies import disguised, networks, pieces_of, tables
 
@@ -130,7 +130,7 @@ def test_any_network_gets_true_bounds(network, table):
 def test_higher_dimensions(table, s):
     lower, upper = verified(eg.Histogram(table), s=s).bounds("w1")
     width = F(1, len(table) * 2**s)
-    assert upper**2 <= width**2 * F(table.ndim - 1, 6) * (1 + F(1, 10**20))
+    assert upper**2 <= width**2 * F(table.ndim - 1, 6) * (1 + F(1, 2**16))  # claims are padded by up to 2^-18
     assert lower >= width / 10
 
 

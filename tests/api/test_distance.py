@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from laws import affine, line_laws, plane_histograms, plane_points, sawtooth, sheets
 
+import inner as eg
 from strategies import networks, tables
 
 U = "uniform:1"

@@ -141,3 +141,16 @@ def test_attributes_build_the_same_object_again():
     network, points = eg.Network(FOLD), P(["1/3", "1/2"], [1, 2])
     assert eg.Network(network.layers).fingerprint == network.fingerprint
     assert P(points.coordinates, points.weights).fingerprint == points.fingerprint
+
+
+def test_the_means_of_a_wide_output_come_through_the_last_layer(monkeypatch):
+    rng = np.random.default_rng(0)
+    layers = [(rng.integers(-3, 4, (b, a)), rng.integers(-1, 2, b)) for a, b in ((2, 3), (3, 7))]
+    law = eg.pushforward(eg.Network(layers), "-1:1")
+    direct = law.mean()
+    monkeypatch.setattr("exactgen.api.laws.MANY_REGIONS", 0)
+    assert law.mean() == direct and law.mean()[6].certificate["steps"][0]["rule"] == "last-layer"
+    squashed = eg.pushforward(eg.Network(layers, final="tanh"))
+    for other, axis in ((law, 7), (law, -1), (squashed, 0), (eg.Histogram([1]), 0)):
+        with pytest.raises(eg.Rejected):
+            derive("last-layer", [other.reading.found], {"axis": axis})

@@ -4,10 +4,10 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
-import inner as eg
 import numpy as np
 import pytest
 
+import inner as eg
 from claims import Draft, enclosed
 from oracles.polygons import float_outputs
 

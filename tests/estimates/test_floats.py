@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import pairwise
 from math import exp, log
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,6 +14,8 @@ from hypothesis import strategies as st
 from exactgen.estimates import sampling
 from exactgen.estimates.roundoff import long_layer, roundoff
 from exactgen.kernel.arithmetic.numbers import Q
+
+import inner as eg
 
 
 def offset(first, big):

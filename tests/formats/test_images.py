@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import png
 import pytest
@@ -10,6 +9,8 @@ import tifffile
 from PIL import Image, ImageOps
 
 from exactgen.formats import images
+
+import inner as eg
 
 LEVELS = np.array([[100, 255, 7], [300, 1000, 0]], dtype=np.uint16)
 

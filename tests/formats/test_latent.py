@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import inner as eg
 import numpy as np
 import onnx
 import pytest
@@ -10,6 +9,7 @@ import safetensors.numpy
 
 from exactgen.papers.instances.relu import generators
 
+import inner as eg
 from oracles.onnx_models import model
 
 WEIGHT = np.array([[1.0, 1 / 3]])

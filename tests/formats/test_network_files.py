@@ -5,7 +5,6 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
-import inner as eg
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -16,6 +15,7 @@ from exactgen.formats.files import write_files
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.networks.network import Layer, Network
 
+import inner as eg
 from oracles.onnx_models import runs, weights
 
 POINT = [0.5, -1.25]
@@ -202,7 +202,7 @@ def test_nnet_clips_then_scales_inputs_and_outputs(tmp_path):
         ("2,10,", "0,10,", "range of zero"),
         ("2,10,", "2,", "2 ranges"),
         ("2,1,1,2,", "2,3,1,2,", "contradict"),
-        ("1,2,1,", "1,2,1,4", "need 3 sizes"),
+        ("1,2,1,", "1,2,1,4", "expected 3 sizes"),
         ("1,2,1,", "1,999999999999,1", "ends before|expected"),
     ],
 )

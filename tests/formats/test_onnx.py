@@ -1,7 +1,6 @@
 from contextlib import suppress
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import onnx
 import pytest
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 from exactgen.formats.networks.onnx_graphs import OPERATORS, parse_onnx
 from exactgen.kernel.arithmetic.numbers import Q
 
+import inner as eg
 from oracles.onnx_models import model, node, runs, weights
 
 W, B = weights(4, 4), weights(4)

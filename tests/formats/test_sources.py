@@ -2,7 +2,6 @@ import io
 from contextlib import suppress
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,6 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from exactgen.formats.values import from_text
+
+import inner as eg
 
 CLEAN = [["1/4", "3/2"], ["2", "1/20"], ["3", "7"]]
 

@@ -4,13 +4,14 @@ import copy
 import os
 from fractions import Fraction
 
-import inner as eg
 import pytest
 import safetensors.torch
 import torch
 from torch import nn
 from torch.nn import functional as F
 from torch.nn.utils import parametrizations
+
+import inner as eg
 
 
 def linear(weight, bias):

@@ -8,12 +8,12 @@ from decimal import Decimal
 from fractions import Fraction as F
 from pathlib import Path
 
-import inner as eg
 import numpy as np
 import pytest
 from faults import GONE, TINY, as_bytes, changed, nudged
 from faults.format import LINE, NETWORK, PLANE
 
+import inner as eg
 from oracles import line
 
 

@@ -1,6 +1,5 @@
 """Each check on a claim, a witness or an object refuses with its own reason."""
 
-import inner as eg
 import numpy as np
 import pytest
 from faults import changed
@@ -26,6 +25,7 @@ from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.integrals import Tiles
 
 import format_1
+import inner as eg
 from format_1 import (
     BARS,
     BELL,

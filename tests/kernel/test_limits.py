@@ -3,7 +3,6 @@
 import threading
 from fractions import Fraction as F
 
-import inner as eg
 import pytest
 from faults import certificate, changed, claim
 from faults.format import PLANE
@@ -13,6 +12,8 @@ from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.numbers import Q, distinct
 from exactgen.kernel.geometry.profiles import Profile, absolute_mass, combined
 from exactgen.runtime import watchdog
+
+import inner as eg
 
 HUGE = str(Q(3**60000 + 1, 7**30000))
 LINE = {"kind": "histogram", "weights": [1]}

@@ -9,13 +9,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import inner as eg
 import pytest
 
 from exactgen.kernel import limits
 from exactgen.kernel.objects import KINDS
 from exactgen.kernel.table import QUANTITIES, RULES
 from exactgen.runtime import watchdog
+
+import inner as eg
 
 ROOT = Path(__file__).parents[2]
 PACKAGE, PAGES = ROOT / "exactgen", ROOT / "docs" / "kernel"

@@ -6,9 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import inner as eg
 import pytest
 from faults import families, files_of
+
+import inner as eg
 
 CORPUS = Path(__file__).parents[1] / "rejected"
 ROWS = {

@@ -7,7 +7,6 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-import inner as eg
 import pytest
 from faults import GONE, changed
 from jsonschema import Draft202012Validator
@@ -16,6 +15,8 @@ from mutation.seeds import seeds
 
 from exactgen.kernel.objects import KINDS
 from exactgen.kernel.table import QUANTITIES, RULES
+
+import inner as eg
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((files("exactgen") / "certificate.schema.json").read_text())

@@ -1,6 +1,5 @@
 """Each limit on a size is lowered until a small input passes it. A later limit must not be what refuses."""
 
-import inner as eg
 import numpy as np
 import pytest
 
@@ -37,6 +36,8 @@ from exactgen.kernel.terms import polynomials
 from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.integrals import integral
 from exactgen.kernel.views import Curve
+
+import inner as eg
 
 UNIT, LONG = (ZERO, ONE), 3**200
 LAYER = Layer(1, [(0, 0, Q(3))], [ZERO])

@@ -2,11 +2,12 @@
 
 import json
 
-import inner as eg
 import pytest
 from faults import TINY, changed, nudged
 from mutation.seeds import seeds
 from mutation.trials import reset_bounds
+
+import inner as eg
 
 TEXTS = {name: seed.text for name, seed in seeds().items() if "statement" not in json.loads(seed.text)}
 

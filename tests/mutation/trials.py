@@ -10,8 +10,6 @@ from functools import cache
 from typing import NamedTuple
 from unittest.mock import patch
 
-import inner as eg
-
 from exactgen.kernel import limits
 from exactgen.kernel.certificate import Steps, read_objects
 from exactgen.kernel.facts import Subject
@@ -22,6 +20,7 @@ from exactgen.statements import find
 from exactgen.upgrade.witnesses import Witnesses
 from mutation.edits import edit
 
+import inner as eg
 from oracles.claims import true_range
 
 STEPS = 20_000_000  # a fiftieth of the real budget, so that unpaid work shows as a hang

@@ -6,13 +6,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import inner as eg
 import pytest
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.papers.instances import checks_of
 from exactgen.statements import PAPERS
 from exactgen.statements.judging import judge_certificate
+
+import inner as eg
 
 ROOT = Path(__file__).parents[2]
 STATEMENTS = eg.catalogue()

@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-import inner as eg
 import pytest
 
 from exactgen.generators import taylor, yarotsky
@@ -21,6 +20,7 @@ from exactgen.statements import find
 from exactgen.statements.builder import interpolant
 from exactgen.statements.gan import clip, lem_4, lem_4_example, perturbation
 
+import inner as eg
 from claims import enclosed
 
 HALF_SQUARE, MAP = Formula.parse("x^2/2"), Formula.parse("(x + x^2)/2")

@@ -6,13 +6,14 @@ import time
 from fractions import Fraction as F
 from pathlib import Path
 
-import inner as eg
 import numpy as np
 import pytest
 
 from exactgen.papers.rates import batches, models, running, scoring, sizes
 from exactgen.papers.rates.definitions import EXPERIMENTS, Experiment, Row, Setting
 from exactgen.papers.rates.slopes import judge
+
+import inner as eg
 
 SIZES = np.array([64, 256, 1024, 4096])
 RAMP = "density:1/2+x"

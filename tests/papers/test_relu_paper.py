@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
 
-import inner as eg
 import numpy as np
 import pytest
 
@@ -23,6 +22,7 @@ from exactgen.statements.relu._identities import conclude_below, conclude_identi
 from exactgen.statements.relu.conditional_weights import printed_weights
 from exactgen.statements.relu.count_formulas import nested_count
 
+import inner as eg
 from claims import enclosed
 from oracles import tracer
 from strategies import pieces_of

@@ -3,7 +3,6 @@
 import json
 from fractions import Fraction as F
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,6 +13,7 @@ from exactgen.kernel.certificate import check
 from exactgen.search.evidence import Evidence
 from exactgen.search.grids.rasters import through_rasters
 
+import inner as eg
 from oracles.fields import simplex_points, w1_between
 from oracles.transport import histogram_points
 from strategies import tables

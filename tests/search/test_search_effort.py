@@ -1,11 +1,12 @@
 """The searches skip work that cannot help. Effort is counted in kernel checks and grids, never in seconds."""
 
-import inner as eg
 import numpy as np
 import pytest
 
 from exactgen.kernel.progress import observer
 from exactgen.search.evidence import Evidence
+
+import inner as eg
 
 
 @pytest.fixture

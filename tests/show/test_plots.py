@@ -5,7 +5,6 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 
-import inner as eg
 import matplotlib
 import numpy as np
 import pytest
@@ -16,6 +15,8 @@ from exactgen.show import curves, lines, transport
 from exactgen.show.pictures import Picture
 from exactgen.show.rasters import Raster, raster
 from exactgen.statements.relu._maps import sawtooth
+
+import inner as eg
 
 WEIGHTS = np.array([[1, 2, 0], [3, 4, 1], [2, 7, 5]])
 LEFT, RIGHT = eg.Histogram([[9, 7], [2, 1], [1, 2]]), eg.Histogram([[1, 1], [1, 3], [8, 9]])

@@ -7,12 +7,13 @@ from copy import deepcopy
 from html import unescape
 from pathlib import Path
 
-import inner as eg
 import numpy as np
 import pytest
 
 from exactgen.papers.rates.definitions import EXPERIMENTS
 from exactgen.papers.rates.slopes import judge
+
+import inner as eg
 
 QUIET_BROWSER = [
     "--disable-gpu",

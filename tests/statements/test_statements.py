@@ -8,7 +8,6 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import inner as eg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,6 +18,7 @@ from exactgen.papers.instances import checks_of
 from exactgen.statements import find
 from exactgen.verifying import FileTask, verify_file
 
+import inner as eg
 from claims import Draft
 from strategies import small_numbers
 

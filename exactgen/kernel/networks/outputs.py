@@ -17,6 +17,7 @@ from exactgen.kernel.networks.folding import trace
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.noise import Noise, Normal, extent
 from exactgen.kernel.objects import Box
+from exactgen.kernel.words import counted
 
 MAX_FREE_INPUTS = 2
 MAX_SEGMENTS = 1 << 21  # of a curve whose pieces are listed
@@ -37,7 +38,7 @@ class Output:
     def __init__(self, network: Network, latent: Sequence[Noise]) -> None:
         self.network, self.latent = network, tuple(latent)
         if len(self.latent) != network.inputs:
-            raise BadInput(f"the network takes {network.inputs} input(s), but the noise has {len(latent)}")
+            raise BadInput(f"the network takes {counted(network.inputs, 'input')}, but the noise has {len(latent)}")
         self.box: Box = tuple(map(extent, self.latent))  # all of uniform noise, and nearly all of normal noise
         self.free = tuple(index for index, (low, high) in enumerate(self.box) if low < high)
         if len(self.free) > MAX_FREE_INPUTS:

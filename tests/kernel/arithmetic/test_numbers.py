@@ -1,12 +1,13 @@
 from fractions import Fraction as F
 
-import inner as eg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, round_down, round_up, sqrt, total
+
+import inner as eg
 
 wide = st.builds(lambda x, shift: Q(x) * Q(10) ** shift, st.fractions(), st.integers(-400, 400))
 

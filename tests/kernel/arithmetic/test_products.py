@@ -3,7 +3,6 @@
 from fractions import Fraction
 from math import lcm
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,6 +11,8 @@ from hypothesis import strategies as st
 from exactgen.kernel.arithmetic.arrays import MAX_LIMBS, MAX_TERMS, masked_product, over_one_denominator
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.networks.network import Layer
+
+import inner as eg
 
 powers = st.sampled_from([0, 1, 15, 16, 17, 31, 32, 47, 48, 53, 61, 62, 63, 64, 127, 16 * MAX_LIMBS - 1, 600])
 edges = st.builds(lambda k, sign, by: sign * 2**k + by, powers, st.sampled_from([1, -1]), st.integers(-1, 1))

@@ -4,7 +4,6 @@ import copy
 from fractions import Fraction
 from itertools import pairwise
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -17,6 +16,7 @@ from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
 from exactgen.kernel.laws.histogram import equal_edges
 
+import inner as eg
 from claims import enclosed
 from oracles.expressions import expressions, holds, mp, real
 

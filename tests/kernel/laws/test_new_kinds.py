@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import pytest
 from laws import affine
@@ -18,6 +17,8 @@ from exactgen.kernel.table import RULES
 from exactgen.kernel.views import BoxMasses, CellBounds, Continuous
 from exactgen.search.tv import tv_fact
 from exactgen.search.w1 import w1_evidence
+
+import inner as eg
 
 GAP = Q(1, 100)
 

@@ -3,7 +3,6 @@
 import copy
 from fractions import Fraction
 
-import inner as eg
 import mpmath as mp
 import numpy as np
 import pytest
@@ -18,6 +17,7 @@ from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.records import Record
 from exactgen.search import standins as chosen
 
+import inner as eg
 from oracles.polygons import float_outputs
 
 IDENTITY, SUM = [([[1]], [0])], [([[1, 1]], [0])]

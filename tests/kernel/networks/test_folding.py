@@ -1,11 +1,11 @@
 from fractions import Fraction
 from itertools import pairwise, product
 
-import inner as eg
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import inner as eg
 from oracles import tracer
 from strategies import disguised, networks, pieces_of, small_numbers, tables
 

@@ -3,7 +3,6 @@
 from fractions import Fraction
 from itertools import pairwise
 
-import inner as eg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +13,7 @@ from exactgen.kernel.networks.wiring import affine, chained, padded, side_by_sid
 from exactgen.statements.builder import interpolant
 from exactgen.statements.relu._maps import sawtooth
 
+import inner as eg
 from claims import Draft, enclosed
 from oracles import tracer
 from strategies import disguised, networks, small_numbers

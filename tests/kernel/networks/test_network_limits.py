@@ -5,7 +5,6 @@ import sys
 import time
 from fractions import Fraction
 
-import inner as eg
 import pytest
 from faults import certificate, claim
 from faults.networks import NORMAL, TANH, UNIT, about_law, fan, network
@@ -19,6 +18,7 @@ from exactgen.kernel.rules.classes import approximation
 from exactgen.kernel.terms.formula import Formula
 from exactgen.runtime import watchdog
 
+import inner as eg
 from claims import enclosed
 
 STAND_IN = {"w": [{"rule": "stand-in", "side": 0, "noise": 1024, "squash": 1024, "then": [{"rule": "moments"}]}]}

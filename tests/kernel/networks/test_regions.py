@@ -3,7 +3,6 @@
 from fractions import Fraction
 from itertools import pairwise
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -17,6 +16,7 @@ from exactgen.kernel.networks import splitting
 from exactgen.kernel.networks.folding import trace
 from exactgen.kernel.networks.outputs import is_dense
 
+import inner as eg
 from oracles import polygons, tracer
 from strategies import networks, pieces_of, small_numbers
 

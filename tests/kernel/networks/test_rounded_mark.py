@@ -2,9 +2,10 @@
 
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import pytest
+
+import inner as eg
 
 TWO = Fraction(2)
 

@@ -5,7 +5,6 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 from math import comb, log, prod, sqrt
 
-import inner as eg
 import mpmath
 import numpy as np
 import pytest
@@ -26,6 +25,7 @@ from exactgen.kernel.terms.formula import Formula
 from exactgen.search.coverings import farthest_pair
 from exactgen.statements.builder import interpolant
 
+import inner as eg
 from claims import Draft, enclosed
 from oracles import line, tracer
 from strategies import networks, small_numbers

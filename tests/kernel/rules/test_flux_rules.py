@@ -2,7 +2,6 @@
 
 from fractions import Fraction as F
 
-import inner as eg
 import numpy as np
 import pytest
 from drawings import rasterised
@@ -17,6 +16,7 @@ from exactgen.kernel.rules.grids.difference import Difference, Term, difference
 from exactgen.kernel.rules.grids.fixed import scaled, shared_out
 from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
 
+import inner as eg
 from claims import enclosed
 from oracles.fields import hat_integrals, simplex_points, w1_between
 from oracles.transport import histogram_points

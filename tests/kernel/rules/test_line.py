@@ -5,7 +5,6 @@ import json
 from base64 import b64encode
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -16,6 +15,7 @@ from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.facts import derive
 
+import inner as eg
 from claims import enclosed
 from oracles import line
 

@@ -3,7 +3,6 @@
 import json
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given
@@ -24,6 +23,7 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.plans import points_evidence
 from exactgen.search.transport import multiscale, solving
 
+import inner as eg
 from claims import Draft, witness_of
 from oracles.flows import distance, w1_range
 from strategies import small_numbers

@@ -3,7 +3,6 @@
 from fractions import Fraction
 from math import asinh, sqrt
 
-import inner as eg
 import numpy as np
 import ot
 import pytest
@@ -19,6 +18,7 @@ from exactgen.kernel.rules.transport.pieces import WHOLE
 from exactgen.search.evidence import Evidence
 from exactgen.search.semidiscrete import semidiscrete_evidence
 
+import inner as eg
 from claims import Draft, witness_of
 from oracles.transport import METRICS, curve_points, histogram_points
 from strategies import networks, pieces_of, tables

@@ -2,12 +2,13 @@
 
 from fractions import Fraction
 
-import inner as eg
 import numpy as np
 import pytest
 
 from exactgen.kernel.errors import Rejected
 from exactgen.search.evidence import Evidence
+
+import inner as eg
 
 RULE = {"rule": "shared-noise"}
 TINY = Fraction(1, 10**100)

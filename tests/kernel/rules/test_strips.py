@@ -3,7 +3,6 @@
 from fractions import Fraction as F
 
 import faults
-import inner as eg
 import numpy as np
 import pytest
 from faults import TINY, nudged
@@ -14,6 +13,7 @@ from laws import sawtooth
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.geometry.strands import Strand
 
+import inner as eg
 from claims import enclosed
 from oracles import tracer
 from oracles.transport import w1_range

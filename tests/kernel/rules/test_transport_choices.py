@@ -3,7 +3,6 @@
 import json
 from fractions import Fraction as F
 
-import inner as eg
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -21,6 +20,7 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.grids.drawing import drawn
 from exactgen.search.semidiscrete import semidiscrete_evidence
 
+import inner as eg
 from claims import Draft, witness_of
 from oracles import specified
 from strategies import networks, pieces_of

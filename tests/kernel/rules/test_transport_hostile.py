@@ -4,11 +4,11 @@ import random
 import tracemalloc
 from fractions import Fraction as F
 
-import inner as eg
 import numpy as np
 import pytest
 from faults.transport import SHEET, SQUARE, UNIT, between, points
 
+import inner as eg
 from format_1 import certificate, histogram, law, network, shipped
 from oracles import line
 

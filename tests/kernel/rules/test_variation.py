@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-import inner as eg
 import mpmath
 import numpy as np
 import pytest
@@ -18,6 +17,7 @@ from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.rules.variation.cellwise import grid_overlap
 
+import inner as eg
 from claims import enclosed
 from oracles import line, plane, tracer
 from strategies import disguised, networks, pieces_of

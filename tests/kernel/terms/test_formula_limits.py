@@ -1,6 +1,5 @@
 """Hostile formulas: any text is read or refused, and work and memory are paid for."""
 
-import inner as eg
 import pytest
 from faults.formulas import UNIT, about, against
 from hypothesis import given, settings
@@ -15,6 +14,7 @@ from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 from exactgen.kernel.terms.patches import patches
 
+import inner as eg
 from oracles.expressions import expressions
 
 # fmt: off

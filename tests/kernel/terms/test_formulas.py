@@ -3,7 +3,6 @@
 import copy
 import re
 
-import inner as eg
 import pytest
 from flint import arb
 from hypothesis import given, settings
@@ -18,6 +17,7 @@ from exactgen.kernel.terms.formula import Formula
 from exactgen.kernel.terms.intervals import enclose
 from exactgen.kernel.terms.patches import patches
 
+import inner as eg
 from claims import Draft, enclosed
 from oracles.expressions import expressions, holds, mp, real
 

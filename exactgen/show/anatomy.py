@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.geometry.polygons import volume
-from exactgen.kernel.laws.atoms import affine_atoms, segments
+from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.records import Json
 from exactgen.kernel.rules.lines.lines import line_profile
@@ -34,7 +34,7 @@ def census(law: Pushforward) -> Counter[str]:
         return Counter(SHAPES[region.rank] for region in law.core.regions)
     counts: Counter[str] = Counter()
     for strand in law.core.strands:
-        for shape, count in Counter(SHAPES[a != b] for _, a, b in segments(strand)).items():
+        for shape, count in Counter(SHAPES[a != b] for _, a, b in strand.segments()).items():
             counts[shape] += count * strand.copies
     return counts
 
@@ -73,7 +73,7 @@ def listing(law: Pushforward) -> list[Json]:
                 else {}
             )
             for strand in core.strands
-            for mass, a, b in segments(strand)
+            for mass, a, b in strand.segments()
         ]
     whole = core.volume
     return [

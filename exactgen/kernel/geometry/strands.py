@@ -44,6 +44,12 @@ class Strand:
         """Charge the work budget for that many operations on each number of the path."""
         spend(operations * self.size, self.longest)
 
+    def segments(self) -> Iterator[tuple[Q, tuple[Q, ...], tuple[Q, ...]]]:
+        """Each piece of the path: its mass with all its translates, and its two ends."""
+        vertices = pairwise(zip(*self.coordinates, strict=True))
+        for (start, end), (a, b) in zip(pairwise(self.times), vertices, strict=True):
+            yield self.mass * (end - start), a, b
+
     def span(self, axis: int) -> tuple[Q, Q]:
         """The least and greatest value of one coordinate."""
         spend(2 * (len(self.times) + len(self.steps)), self.longest)

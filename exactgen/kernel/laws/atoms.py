@@ -1,11 +1,10 @@
 """The atoms of a network's law: the values that it takes on the linear pieces where it is constant."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from itertools import pairwise
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, total
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, total
 from exactgen.kernel.geometry.polygons import Point
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.boxes import noise_mass
@@ -13,12 +12,6 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import within
 
 MAX_ATOMS = 100_000
-
-
-def segments(strand: Strand) -> Iterator[tuple[Q, Point, Point]]:
-    vertices = pairwise(zip(*strand.coordinates, strict=True))
-    for (start, end), (a, b) in zip(pairwise(strand.times), vertices, strict=True):
-        yield strand.mass * (end - start), a, b
 
 
 @lru_cache(maxsize=1)
@@ -32,13 +25,13 @@ def affine_atoms(law: Pushforward) -> Mapping[Point, Enclosure]:
         return {place: noise_mass(law, corners) for place, corners in parts.items()}
     if law.is_folded:
         within(
-            sum(strand.copies for strand in law.strands for _, a, b in segments(strand) if a == b),
+            sum(strand.copies for strand in law.strands for _, a, b in strand.segments() if a == b),
             MAX_ATOMS,
             "atoms to list",
         )
     masses = defaultdict(list)
     for strand in law.strands:
-        for mass, a, b in segments(strand):
+        for mass, a, b in strand.segments():
             if a == b:
                 for copy in Strand(mass, [ZERO, ONE], [[x, x] for x in a], strand.steps).unfolded():
                     masses[tuple(x for x, _ in copy.coordinates)].append(copy.mass)

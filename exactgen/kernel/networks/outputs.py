@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from math import prod
 from statistics import median_low
 from typing import Self
@@ -118,14 +117,8 @@ class Output:
             return [simplex for region in self.regions for simplex in region.simplices(whole)]
         pieces = sum(strand.copies * (len(strand.times) - 1) for strand in self.strands)
         within(pieces, MAX_SEGMENTS, "pieces to list one by one")
-        return [
-            Simplex(part.mass * (end - start), ends)
-            for strand in self.strands
-            for part in strand.unfolded()
-            for (start, end), ends in zip(
-                pairwise(part.times), pairwise(zip(*part.coordinates, strict=True)), strict=True
-            )
-        ]
+        parts = (part for strand in self.strands for part in strand.unfolded())
+        return [Simplex(mass, (a, b)) for part in parts for mass, a, b in part.segments()]
 
     def bounding_box(self) -> Box:
         axes = range(self.dimension)

@@ -68,8 +68,7 @@ def atoms(about: Sequence[Object], claim: Record) -> Measured:
     masses = []
     for strand in _law(about, claim).view(Curve).strands:
         strand.pay(3)
-        pieces = zip(pairwise(strand.times), pairwise(zip(*strand.coordinates, strict=True)), strict=True)
-        masses += [strand.mass * (end - start) for (start, end), (here, there) in pieces if here == there]
+        masses += [mass for mass, here, there in strand.segments() if here == there]
     return Measured(total(masses), "the mass of the atoms of {0}")
 
 

@@ -1,7 +1,7 @@
 """Two piecewise-affine laws. Pieces that span different points, lines or planes share no mass."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import product
 from math import prod
 from typing import NamedTuple
 
@@ -61,13 +61,8 @@ def has_pieces(law: Law) -> bool:
 def pieces_of(law: Law) -> dict[Piece, Q]:
     """The law as a mixture, still folded."""
     if law.offers(Curve):
-        parts = [
-            (strand.mass * (end - start), ends, tuple(sorted(strand.steps)))
-            for strand in law.view(Curve).strands
-            for (start, end), ends in zip(
-                pairwise(strand.times), pairwise(zip(*strand.coordinates, strict=True)), strict=True
-            )
-        ]
+        strands = law.view(Curve).strands
+        parts = [(mass, (a, b), tuple(sorted(one.steps))) for one in strands for mass, a, b in one.segments()]
     else:
         parts = [(mass, vertices, ()) for mass, vertices in law.view(Simplices).simplices]  # type: ignore[misc]
     pieces: dict[Piece, Q] = {}

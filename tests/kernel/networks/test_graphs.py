@@ -136,7 +136,7 @@ UNIT = {"on": ["0", "1"]}
         ("output", [RELU], {"at": ["1", "2"], "output": 0}, "expected 1 entries"),
         ("output", [SQUASHED], {"at": ["1"], "output": 0}, "ends in tanh"),
         ("atoms", [eg.pushforward(affine([[1, 1]]))], {}, "does not apply"),
-        ("least-density", [RELU], {}, "does not apply"),
+        ("least-density", [RELU], {}, "expected a law"),
     ],
 )
 def test_bad_claims(quantity, about, options, reason):

@@ -1,35 +1,39 @@
 """Count the trusted base, and update its table in docs/kernel/README.md: `python scripts/trusted_base.py`."""
 
 import ast
+import json
 import re
+import subprocess
+import sys
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE, PAGE = ROOT / "exactgen", ROOT / "docs" / "kernel" / "README.md"
-HEAD = "| Part | Files, under `exactgen/` | Lines |\n|---|---|--:|\n"
+HEAD = "| Part | Files, under `exactgen/` | Lines | In the main job |\n|---|---|--:|--:|\n"
 
 # A file belongs to the first part that names it.
 PARTS = {
-    "Core: reading and numbers": "verifying.py formats/files.py "
-    "kernel/{__init__,certificate,decimals,errors,limits,masses,norms,numbers,progress,records}.py",
-    "Core: networks and histograms": "kernel/objects/{__init__,histogram,network,pushforward}.py "
-    "kernel/curves/{__init__,families,folding,strands}.py "
-    "kernel/trained/{__init__,noise,regions,simplices,squashing}.py "
-    "kernel/quantities/{__init__,connectivity,depth,width}.py",
-    "Core: their distance": "kernel/quantities/w1.py kernel/rules/{__init__,columns,strips,tube,via}.py "
-    "kernel/curves/{columns,combs,zigzag}.py kernel/line/{__init__,profiles}.py",
-    "The other objects, quantities and rules": "kernel/{objects,quantities,rules}/*.py",
-    "Lines, linear regions, moments, stand-ins": "kernel/*.py kernel/{curves,line,trained}/*.py",
-    "Plans and potentials": "kernel/transport/*.py",
-    "Fluxes and rasters": "kernel/grids/*.py",
-    "Total variation": "kernel/variation/*.py",
-    "Formulas": "kernel/formulas/*.py",
-    "Classes of functions": "kernel/classes/*.py",
+    "Facts, certificates and the table": "verifying.py formats/files.py kernel/*.py",
+    "Arithmetic": "kernel/arithmetic/*.py",
+    "Geometry": "kernel/geometry/*.py",
+    "Formulas": "kernel/terms/*.py",
+    "Networks": "kernel/networks/*.py",
+    "Laws": "kernel/laws/*.py",
+    "Rules": "kernel/rules/**/*.py",
+    "Lemmas": "kernel/**/*.py",
     "Judging a statement": "statements/*.py",
-    "The statements' wordings and errata": "statements/{gan,relu}/*.py",
-    "Passing the verdict on": "{__init__,extras,parallel,watchdog}.py formats/{__init__,folders}.py "
+    "The statements' wordings and errata": "statements/**/*.py",
+    "Passing the verdict on": "__init__.py runtime/{__init__,extras,parallel,watchdog}.py formats/{__init__,folders}.py "
     "cli/{__init__,main,output,progress,verdicts}.py cli/commands/{__init__,verify}.py",
 }
+MAIN_JOB = """
+import json, sys
+from exactgen.cli.main import main
+assert main(["verify", sys.argv[1]]) == 0 and "flint" not in sys.modules
+print(json.dumps([module.__file__ for name, module in sys.modules.items() if name.startswith("exactgen")]))
+"""
 
 
 def _matching(pattern):
@@ -56,12 +60,26 @@ def lines_of_code(file):
     return sum(line.strip()[:1] not in ("", "#") for line in lines.values())
 
 
+@cache
+def loaded_for_the_main_job():
+    """The files that `verify` loads for generators of histograms in two and three dimensions."""
+    import exactgen as eg
+
+    with TemporaryDirectory() as folder:
+        for number, weights in enumerate([[[1, 2], [3, 4]], [[1, 0], [3, 4]], [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]]):
+            eg.certify(eg.Histogram(weights), s=6).save(Path(folder, f"{number}.json"))
+        run = subprocess.run([sys.executable, "-c", MAIN_JOB, folder], cwd=ROOT, capture_output=True, check=True)
+    return set(map(Path, json.loads(run.stdout.splitlines()[-1])))
+
+
 def table():
-    sizes = {part: sum(map(lines_of_code, found)) for part, found in files().items()}
-    rows = [(part, ", ".join(f"`{pattern}`" for pattern in PARTS[part].split()), size) for part, size in sizes.items()]
-    rows.append(("**The core**", "", sum(size for part, size in sizes.items() if part.startswith("Core"))))
-    rows.append(("**Everything**", "", sum(sizes.values())))
-    return HEAD + "".join(f"| {part} | {patterns} | {round(size, -1):,} |\n" for part, patterns, size in rows)
+    def row(part, patterns, found):
+        sizes = (sum(map(lines_of_code, chosen)) for chosen in (found, found & loaded_for_the_main_job()))
+        return f"| {part} | {patterns} | {' | '.join(f'{round(size, -1):,}' for size in sizes)} |\n"
+
+    parts = files()
+    rows = [row(part, ", ".join(f"`{name}`" for name in PARTS[part].split()), found) for part, found in parts.items()]
+    return HEAD + "".join(rows) + row("**Everything**", "", set().union(*parts.values()))
 
 
 def table_in(page):

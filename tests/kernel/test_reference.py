@@ -5,7 +5,6 @@ import json
 import pkgutil
 import re
 import runpy
-import subprocess
 import sys
 from pathlib import Path
 
@@ -65,8 +64,9 @@ def test_the_example_is_valid():
 
 def test_the_size_of_the_trusted_base():
     for written, counted in zip(rows(INDEX, "Part"), rows(BASE["table"](), "Part"), strict=True):
-        sizes = figure(written.pop("Lines")), figure(counted.pop("Lines"))
-        assert written == counted and sizes[0] == pytest.approx(sizes[1], rel=0.15), "run scripts/trusted_base.py"
+        for column in ("Lines", "In the main job"):
+            assert figure(written.pop(column)) == pytest.approx(figure(counted.pop(column)), rel=0.15, abs=20)
+        assert written == counted, "run scripts/trusted_base.py"
 
 
 def test_the_kernel_and_the_statements_are_counted_and_use_three_libraries():
@@ -78,20 +78,8 @@ def test_the_kernel_and_the_statements_are_counted_and_use_three_libraries():
     assert imported - sys.stdlib_module_names == {"exactgen", "flint", "gmpy2", "numpy"}
 
 
-def test_the_core_suffices_for_the_main_job(tmp_path):
-    for number, weights in enumerate([[[1, 2], [3, 4]], [[1, 0], [3, 4]], [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]]):
-        eg.certify(eg.Histogram(weights), s=6).save(tmp_path / f"{number}.json")
-    program = """
-import json, sys
-from exactgen.cli.main import main
-assert main(["verify", sys.argv[1]]) == 0 and "flint" not in sys.modules
-print(json.dumps([module.__file__ for name, module in sys.modules.items() if name.startswith("exactgen")]))
-"""
-    run = subprocess.run([sys.executable, "-c", program, tmp_path], cwd=ROOT, capture_output=True, check=True)
-    loaded = set(map(Path, json.loads(run.stdout.splitlines()[-1])))
-    core = set().union(*(found for part, found in PARTS.items() if part.startswith("Core")))
-    assert not loaded - TRUSTED
-    assert not {file for file in loaded if file.is_relative_to(PACKAGE / "kernel")} - core
+def test_the_main_job_is_verified_by_trusted_code_alone():
+    assert BASE["loaded_for_the_main_job"]() <= TRUSTED
 
 
 def test_the_limits_are_the_constants():

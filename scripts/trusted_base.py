@@ -25,8 +25,8 @@ PARTS = {
     "Lemmas": "kernel/**/*.py",
     "Judging a statement": "statements/*.py",
     "The statements' wordings and errata": "statements/**/*.py",
-    "Passing the verdict on": "__init__.py runtime/{__init__,extras,parallel,watchdog}.py formats/{__init__,folders}.py "
-    "cli/{__init__,main,output,progress,verdicts}.py cli/commands/{__init__,verify}.py",
+    "Passing the verdict on": "__init__.py runtime/{__init__,extras,parallel,watchdog}.py "
+    "formats/{__init__,folders}.py cli/{__init__,main,output,progress,verdicts}.py cli/commands/{__init__,verify}.py",
 }
 MAIN_JOB = """
 import json, sys

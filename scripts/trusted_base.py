@@ -26,7 +26,8 @@ PARTS = {
     "Judging a statement": "statements/*.py",
     "The statements' wordings and errata": "statements/**/*.py",
     "Passing the verdict on": "__init__.py runtime/{__init__,extras,parallel,watchdog}.py "
-    "formats/{__init__,folders}.py cli/{__init__,main,output,progress,verdicts}.py cli/commands/{__init__,verify}.py",
+    "formats/{__init__,folders,labels,options,readings}.py "
+    "cli/{__init__,main,output,progress,reading,signals,verdicts}.py cli/commands/{__init__,verify}.py",
 }
 MAIN_JOB = """
 import json, sys

@@ -6,6 +6,7 @@ import numpy as np
 
 from exactgen.kernel.certificate import FORMAT, VERSION
 from exactgen.kernel.facts import Fact
+from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Json
 
@@ -17,6 +18,19 @@ def _plain(value: Json) -> Json:
     if isinstance(value, list) and value and isinstance(value[0], dict | np.ndarray):
         return list(map(_plain, value))
     return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _in_runs(found: Object) -> dict[str, Json] | None:
+    """A short record for a histogram that is mostly empty or flat, as a raster is."""
+    if not isinstance(found, Histogram):
+        return None
+    flat = found.weights.ravel()
+    starts = np.flatnonzero(np.append(True, flat[1:] != flat[:-1]))
+    if 2 * len(starts) > len(flat) or flat.max() >> 53:
+        return None
+    runs = {"weights": flat[starts].tolist(), "lengths": np.diff(starts, append=len(flat)).tolist()}
+    edges = [list(map(str, cuts)) for cuts in found.edges]
+    return {"kind": "histogram", "runs": {"shape": list(found.shape), **runs}, "edges": edges}
 
 
 def certificate_of(
@@ -34,7 +48,7 @@ def certificate_of(
 
     def name_of(found: Object) -> str:
         if (key := identity(found)) not in given:
-            record = found.to_json(name_of)
+            record = (key not in preferred and _in_runs(found)) or found.to_json(name_of)
             given[key] = preferred.get(key, f"{record['kind']}-{len(objects) + 1}")
             objects[given[key]] = record
         return given[key]

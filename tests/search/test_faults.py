@@ -175,9 +175,7 @@ def is_true(faulty, honest):
     for certificate, original in zip(faulty[1], honest[1], strict=False):
         try:
             proved = {(claim.bounds.lower, claim.bounds.upper) for claim in eg.verify(certificate).claims}
-        except eg.Rejected as error:
-            if "certificate.objects" in str(error):  # a law of the search's own making was written down badly
-                continue
+        except eg.Rejected:
             return False
         main_number = [bounds for place, bounds in shown.items() if len(place) == 1]
         if "statement" not in original and (questions(certificate) != questions(original) or set(main_number) - proved):

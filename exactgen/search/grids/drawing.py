@@ -1,6 +1,6 @@
 """A piecewise-affine law as a histogram on equal cells, with the witness of `raster` that joins the two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.facts import Fact, Witness, derive
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
-from exactgen.kernel.objects import Box, Law, Object
+from exactgen.kernel.objects import Box, Law
 from exactgen.kernel.records import Json
 from exactgen.kernel.rules.grids.fixed import Ints
 from exactgen.kernel.rules.grids.lattice import FINE, doubled_areas, touched_cells
@@ -17,19 +17,6 @@ from exactgen.kernel.rules.grids.raster import Canvas
 from exactgen.kernel.rules.transport.naming import named_simplices
 
 _LOSS = 256  # shorter masses add at most about one part in this many to the cost of the drawing
-
-
-class Raster(Histogram):
-    """Mostly empty or flat, and so written in runs."""
-
-    def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
-        flat = self.weights.ravel()
-        starts = np.flatnonzero(np.append(True, flat[1:] != flat[:-1]))
-        if 2 * len(starts) > len(flat) or flat.max() >> 53:
-            return super().to_json(name_of)
-        runs = {"weights": flat[starts].tolist(), "lengths": np.diff(starts, append=len(flat)).tolist()}
-        edges = [list(map(str, cuts)) for cuts in self.edges]
-        return {"kind": "histogram", "runs": {"shape": list(self.shape), **runs}, "edges": edges}
 
 
 class Drawing(NamedTuple):
@@ -58,7 +45,7 @@ def histogram_of(canvas: Canvas, shift: int = 0) -> Histogram:
     """Its masses without their last `shift` bits, or more if they would not stay in int64."""
     shift = max(shift, (int(canvas.table.max()) * canvas.table.size).bit_length() - 62)
     edges = [equal_edges(cells, *ends) for cells, ends in zip(canvas.table.shape, canvas.box, strict=True)]
-    return Raster(canvas.table >> shift, edges)
+    return Histogram(canvas.table >> shift, edges)
 
 
 def drawn(law: Law, box: Box, shape: Sequence[int], ground: str) -> Drawing:

@@ -83,7 +83,7 @@ class Enclosure:
 
     @staticmethod
     def exactly(value: Q | int) -> "Enclosure":
-        return Enclosure(ZERO + value, ZERO + value)
+        return Enclosure(end := ZERO + value, end)
 
     @staticmethod
     def of(number: Number) -> "Enclosure":
@@ -113,6 +113,8 @@ class Enclosure:
 
     def __mul__(self, other: Number) -> "Enclosure":
         other = Enclosure.of(other)
+        if self.lower >= 0 and other.lower >= 0:
+            return Enclosure(self.lower * other.lower, self.upper * other.upper)
         ends = self.lower * other.lower, self.lower * other.upper, self.upper * other.lower, self.upper * other.upper
         return Enclosure(min(ends), max(ends))
 

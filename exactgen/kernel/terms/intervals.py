@@ -55,8 +55,9 @@ def _between_ends(function: Callable[[arb], arb], u: Enclosure) -> Enclosure | N
     """The range of a monotone function."""
     spend(40)
     first = ends(function(real(u.lower)))
-    last = first if u.is_exact else ends(function(real(u.upper)))
-    return first and last and first.hull(last)
+    if first is None or u.is_exact:
+        return first
+    return (last := ends(function(real(u.upper)))) and first.hull(last)
 
 
 def _wave(function: Callable[[arb], arb], peak: Q, u: Enclosure) -> Enclosure:

@@ -22,15 +22,17 @@ def lowest(formula: Formula, box: Region, boxes: int, tolerance: Q, goal: Q | No
     names, whole, order = tuple(box), tuple(box.values()), count()
     heap: list[tuple[bool, Q, int, int, Floor]] = []
     best: Q | None = None
-    where, parts, cuts = box, [(1, whole)], dict[int, int]()
+    where, parts, cuts, tried = box, [(1, whole)], dict[int, int](), set[tuple[Q, ...]]()
     while True:
         for node, part in parts:
             found = floor(formula, names, part)
             heappush(heap, (found.level is not None, found.level or ZERO, -next(order), node, found))
             corners = [{name: (side[end],) * 2 for name, side in zip(names, found.face, strict=True)} for end in (0, 1)]
             for point in (centre(names, found.face), *corners):
-                if (value := enclose(formula, point)) and (best is None or value.upper < best):
-                    best, where = value.upper, point
+                if (place := tuple(low for low, _ in point.values())) not in tried:
+                    tried.add(place)
+                    if (value := enclose(formula, point)) and (best is None or value.upper < best):
+                        best, where = value.upper, point
         is_bounded, least, _, node, hardest = heappop(heap)
         shares = [(b - a) / (high - low) for (a, b), (low, high) in zip(hardest.face, whole, strict=True)]
         is_settled = best is not None and (best - least <= tolerance or (goal is not None and not least < goal <= best))

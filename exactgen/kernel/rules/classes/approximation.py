@@ -75,7 +75,7 @@ class Gap:
     """What is known of the formula alone."""
 
     def __init__(self, formula: Formula, dimension: int) -> None:
-        self.formula, self._names = formula, VARIABLES[:dimension]
+        self._formula, self._names = formula, VARIABLES[:dimension]
         self._values: dict[Point, Enclosure] = {}
         self._second = [derivative(derivative(formula, a), b) for a, b in product(self._names, repeat=2)]
         table = coefficients(formula, self._names)
@@ -83,20 +83,24 @@ class Gap:
         most = MAX_EXACT_DEGREE if dimension == 1 else 2
         self.terms = terms if table is not None and max(map(sum, terms), default=0) <= most else None
 
-    def over(self, formula: Formula, corners: Sequence[Point]) -> Enclosure | None:
+    def _around(self, corners: Sequence[Point]) -> dict[str, tuple[Q, Q]]:
         sides = zip(self._names, zip(*corners, strict=True), strict=True)
-        return enclose(formula, {name: (min(side), max(side)) for name, side in sides})
+        return {name: (min(side), max(side)) for name, side in sides}
+
+    def over(self, corners: Sequence[Point]) -> Enclosure | None:
+        return enclose(self._formula, self._around(corners))
 
     def at(self, point: Point) -> Enclosure:
         if point not in self._values:
-            if (value := self.over(self.formula, [point])) is None:
+            if (value := self.over([point])) is None:
                 raise Rejected(f"the formula is not defined at ({', '.join(map(str, point))})")
             self._values[point] = value
         return self._values[point]
 
     def curvature(self, corners: Sequence[Point]) -> list[Q] | None:
-        found = [self.over(formula, corners) for formula in (self.formula, *self._second)]
-        return None if None in found else [abs(value).upper for value in found[1:] if value]
+        box = self._around(corners)
+        found = [enclose(formula, box) for formula in (self._formula, *self._second)]
+        return None if not all(found) else [abs(value).upper for value in found[1:] if value]
 
 
 class Piece:
@@ -122,7 +126,7 @@ class Piece:
         if curvature is not None:
             sides = [max(side) - min(side) for side in zip(*self.corners, strict=True)]
             return self.at_corners.upper + sum(map(mul, curvature, (a * b for a in sides for b in sides)), ZERO) / 8
-        values, levels = self._gap.over(self._gap.formula, self.corners), list(map(self._level, self.corners))
+        values, levels = self._gap.over(self.corners), list(map(self._level, self.corners))
         return None if values is None else abs(values - Enclosure(min(levels), max(levels))).upper
 
     @cached_property

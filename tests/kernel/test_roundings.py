@@ -55,9 +55,10 @@ def test_a_negative_factor_does_not_make_two_densities_one(is_sign_known, monkey
     monkeypatch.setattr(Density, "_refuse_negative", lambda *_: False)
     if not is_sign_known:
         monkeypatch.setattr(proportional, "enclose", lambda *_: Enclosure(-ONE, ONE))
-    laws = (Density(Formula.parse(text)) for text in ("x - 1/2", "1/2 - x"))
-    with pytest.raises(Rejected, match="not shown to be proportional"):
-        derive("tv-proportional", list(laws))
+    laws = [Density(Formula.parse(text)) for text in ("x - 1/2", "1/2 - x")]
+    for place in ("0", "1/2", "1"):
+        with pytest.raises(Rejected, match="not shown to be proportional"):
+            derive("tv-proportional", laws, {"at": [place]})
 
 
 def test_a_potential_gains_nothing_from_misplaced_mass(monkeypatch):
@@ -123,7 +124,9 @@ def test_no_operation_is_asked_about_an_undefined_argument():
 
 
 def test_a_patch_with_a_vague_value_at_its_centre():
-    patch = patches._patch(Formula(HALF), "x", (UNIT,), [None, UNIT, UNIT, (ZERO, ZERO)], clip=False)
+    patch = patches._patch(
+        Formula(HALF), "x", (UNIT,), [None, *[Enclosure(ZERO, end) for end in (ONE, ONE, ZERO)]], clip=False
+    )
     assert patch.integral.lower <= HALF <= patch.integral.upper and patch.values.lower <= HALF <= patch.values.upper
 
 

@@ -91,7 +91,7 @@ def _cell_tree(density: Density, edges: Edges, tolerance: Q) -> Codes:
 
 def cell_tree(density: Density, edges: Edges, tolerance: Q) -> Codes:
     """`tolerance` is the total width to aim at for the bounds on the cells' masses."""
-    return _cell_tree(density, tuple(map(tuple, edges)), tolerance)
+    return list(_cell_tree(density, tuple(map(tuple, edges)), tolerance))
 
 
 def cells_of(density: Density, edges: Edges, tolerance: Q) -> Cells:

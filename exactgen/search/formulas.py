@@ -67,4 +67,4 @@ def density_witness(quantity: str, about: Sequence[Object], claim: Record) -> Wi
     elif quantity == "mass" and isinstance(density, Density):
         box = density.within_cube(read_limits(claim, density.dimension))
         trees = [moment_tree(density), mass_tree(density, box)] if box else []
-    return {"trees": trees} if any(trees) else {}
+    return {"trees": list(map(list, trees))} if any(trees) else {}

@@ -4,6 +4,7 @@ Their slopes are dyadic, so a network that holds them keeps a short common denom
 """
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -68,7 +69,7 @@ def near_quantile(pieces: int) -> Witness:
 def polylines(law: Pushforward, noise: int, squash: int) -> Witness:
     """Those that the law has a use for, with so many pieces on each side of zero. With 0 there is none."""
     quantile = {"quantile": near_quantile(noise)} if noise and law.has_normal_noise else {}
-    return quantile | ({"tanh": near_tanh(squash)} if squash and law.network.squash else {})
+    return deepcopy(quantile | ({"tanh": near_tanh(squash)} if squash and law.network.squash else {}))
 
 
 def replaced(law: Pushforward, noise: int, squash: int) -> StandIn:

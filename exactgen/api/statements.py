@@ -13,8 +13,8 @@ from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.networks.graphs import Graph, Interval
-from exactgen.kernel.networks.wiring import subtracted
+from exactgen.kernel.networks.graphs import Interval
+from exactgen.kernel.rules.graphs import difference_graph
 from exactgen.papers.checking import Outcome, check_statement
 from exactgen.statements import catalogue
 
@@ -68,14 +68,14 @@ def find_difference(first: Source, second: Source, *, on: Any = (0, 1)) -> Diffe
     Fraction(-2, 1)
     """
     readings = sources.read_all([first, second])
-    networks = list(map(sources.load_network, readings))
+    networks = sources.load_network(readings[0]), sources.load_network(readings[1])
     if any(network.inputs != 1 or network.squash for network in networks):
         raise BadInput("both networks must have one input, and no final tanh or sigmoid")
     interval, named = _interval(on), dict(zip(("first", "second"), readings, strict=True))
     if interval is not None and not Result.stated("difference", named, on=list(map(str, interval))):
         return None
     with work_budget():
-        graph = Graph(subtracted(*networks), interval)
+        graph = difference_graph(*networks, interval)
         size, point = max(graph.peak(1), graph.peak(-1))
     if not size and interval is None and not Result.stated("difference", named):
         return None

@@ -29,10 +29,10 @@ def _packed(points: Points) -> Json:
         elif bottom.bit_count() == 1 and all(_is_float(Q(int(top), bottom)) for top in tops.flat):
             floats = np.array([float(Q(int(top), bottom)) for top in tops.flat])
         elif sizes.max() < 1 << 62:
-            return [f"{bottom:x}", "int64", tops.astype("<i8").tobytes().hex()]
+            return [f"{bottom:x}", "int64", sha256(tops.astype("<i8").tobytes()).hexdigest()]
         else:
             return [f"{bottom:x}", [f"{top:x}" for top in tops.flat]]
-    return (floats + 0.0).astype("<f8").tobytes().hex()
+    return sha256((floats + 0.0).astype("<f8", copy=False).tobytes()).hexdigest()
 
 
 def _is_float(value: Q) -> bool:

@@ -1,12 +1,13 @@
 """A network as a function: its values, and with one input its extremes and slope."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from exactgen.kernel.arithmetic.norms import GROUNDS
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Measured
-from exactgen.kernel.networks.graphs import Graph, interval_in_words, read_interval
+from exactgen.kernel.networks.graphs import Graph, Interval, interval_in_words, read_interval
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.networks.wiring import subtracted
 from exactgen.kernel.objects import Object, expect
@@ -43,12 +44,17 @@ def slope(about: Sequence[Object], claim: Record) -> Measured:
     return Measured(found, f"the Lipschitz constant ({ground}) of {{0}} {interval_in_words(on)}")
 
 
+@lru_cache(maxsize=1)
+def difference_graph(first: Network, second: Network, on: Interval) -> Graph:
+    return Graph(subtracted(first, second), on)
+
+
 def difference(about: Sequence[Object], claim: Record) -> Measured:
     """The largest difference between two one-input networks, in any output, on an interval or the whole line."""
     first, second = (expect(found, Network, claim.at("of")) for found in exactly_these(about, 2, claim))
     if (first.inputs, first.outputs) != (second.inputs, second.outputs):
         raise Rejected(f"{claim.place}: the networks differ in their numbers of inputs or outputs")
-    graph = Graph(subtracted(first, second), on := read_interval(claim))
+    graph = difference_graph(first, second, on := read_interval(claim))
     largest = max(graph.supremum(1), graph.supremum(-1))
     return Measured(
         Enclosure.exactly(largest), f"the largest difference between {{0}} and {{1}} {interval_in_words(on)}"

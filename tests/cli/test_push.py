@@ -172,6 +172,8 @@ def test_mass_claims(law, box, mass):
     ]:
         forged = draft.certificate()
         forged["claims"][0].update(change)
+        if "box" in change:
+            forged["steps"][0].update(change)
         with pytest.raises(eg.Rejected, match=reason):
             eg.verify(forged)
 

@@ -167,7 +167,7 @@ DAMAGE = [
     ("strips", f"{WITNESS}.strips", ["4", "1/2"], "one positive whole number"),
     ("tube", WITNESS, {"rule": "strips", "strips": ["4", "4", "4", "9/2"]}, "one positive whole number"),
     ("weight-sensitivity", f"{CLAIM}.h", "0", "h: expected a positive number"),
-    ("weight-sensitivity", f"{WITNESS}.first", network(([[1]], [0]), ([[1]], [0])), r"2 layer\(s\), not 1"),
+    ("weight-sensitivity", f"{WITNESS}.first", network(([[1]], [0]), ([[1]], [0])), r"2 layers, not 1"),
     ("depth", "objects.a", network(([[2**24 + 1]], [0]), rounded="float32"), "has a weight that is not"),
     ("depth", "objects.a", network(([[-(2**24) - 1]], [0]), rounded="float32"), "has a weight that is not"),
     ("flux", f"{WITNESS}.flux.0", 1 << 63, "integers of size at most"),

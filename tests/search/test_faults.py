@@ -21,7 +21,7 @@ import numpy as np
 import pytest
 
 import exactgen as eg
-from exactgen import search
+from exactgen import halving, search
 from exactgen.cli.main import main
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.facts import Fact, derive
@@ -30,6 +30,8 @@ from exactgen.runtime.compiling import Compiled
 
 from scenarios import COMMANDS, write_inputs
 
+SEARCHES = (search, halving)
+HOMES = tuple(package.__name__ for package in SEARCHES)
 ORIGIN = Points(np.zeros((1, 2)))
 ZERO = Enclosure.exactly(0)
 
@@ -69,7 +71,7 @@ def wrong(value, of_bounds):
         return list(map(again, value))
     if isgenerator(value):
         return map(again, value)
-    if type(value).__module__.startswith(search.__name__) and hasattr(value, "__dict__"):
+    if type(value).__module__.startswith(HOMES) and hasattr(value, "__dict__"):
         copy = object.__new__(type(value))
         vars(copy).update({key: entry if key == "first" else again(entry) for key, entry in vars(value).items()})
         return copy
@@ -78,7 +80,8 @@ def wrong(value, of_bounds):
 
 def search_functions():
     """Name → (function, the places that hold it). Compiled functions count where Python calls them."""
-    modules = [import_module(found.name) for found in pkgutil.walk_packages(search.__path__, f"{search.__name__}.")]
+    listed = (pkgutil.walk_packages(package.__path__, f"{package.__name__}.") for package in SEARCHES)
+    modules = [import_module(found.name) for package in listed for found in package]
     holders = [module for name, module in sys.modules.items() if name.startswith("exactgen.")]
     holders += [found for module in modules for found in vars(module).values() if isclass(found)]
     places, functions = defaultdict(list), {}
@@ -88,7 +91,7 @@ def search_functions():
             suffix = ", compiled" * isinstance(inner, Compiled)
             inner = inner._plain.py_func if suffix else inner
             is_function = isfunction(inner) or hasattr(inner, "cache_clear")
-            if is_function and inner.__module__.startswith(search.__name__) and not key.startswith("__"):
+            if is_function and inner.__module__.startswith(HOMES) and not key.startswith("__"):
                 functions[name := f"{inner.__module__}.{inner.__qualname__}{suffix}"] = found
                 places[name].append((holder, key))
     return {name: (functions[name], places[name]) for name in sorted(functions)}

@@ -1,0 +1,18 @@
+import numpy as np
+
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.facts import derive
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.networks.network import Layer, Network
+
+
+def facts():
+    hinge = Layer(1, [(0, 0, ONE)], [Q(-1, 4)])
+    law = Pushforward(Network([hinge, Layer(1, [(0, 0, Q(2)), (1, 0, -ONE)], [ZERO, ONE])]), [(ZERO, ONE)])
+    dots = Points(np.array([[0, 1], [2, 3]]))
+    yield "tv-atoms", derive("tv-atoms", [law, dots], {"listed": "yes"})
+    yield "tv-singular", derive("tv-singular", [law, Histogram(np.array([[1, 2]]))])
+    yield "atom", derive("atom", [law], {"box": [["0", "0"], ["1", "1"]]})
+    yield "last-layer", derive("last-layer", [law], {"axis": 1})

@@ -57,20 +57,44 @@ def draw_noise(latent: Sequence[Noise], count: int, rng: np.random.Generator) ->
     )
 
 
-def through(layers: Sequence[tuple[Any, Floats]], values: Floats) -> Floats:
+def _activated(values: Floats, names: Sequence[str]) -> Floats:
+    from scipy.special import erfc, expit, ndtr
+
+    functions: dict[str, Callable[[Floats], Floats]] = {
+        "relu": lambda x: np.maximum(x, 0),
+        "tanh": np.tanh,
+        "sigmoid": expit,
+        "elu": lambda x: np.maximum(x, 0) + np.expm1(np.minimum(x, 0)),
+        "silu": lambda x: x * expit(x),
+        "gelu": lambda x: x * ndtr(x),
+        "gelu_tanh": lambda x: x * expit((8 / np.pi) ** 0.5 * x * (1 + 0.044715 * x * x)),
+        "erf_gated": lambda x: x * erfc(-x) / 2,
+    }
+    for name in (kinds := set(names)):
+        columns = np.array(names) == name if len(kinds) > 1 else slice(None)
+        values[:, columns] = functions[name](values[:, columns])
+    return values
+
+
+def through(layers: Sequence[tuple[Any, Floats]], values: Floats, network: Network) -> Floats:
+    """`layers` are the network's affine maps in floats. Any final tanh or sigmoid is left out."""
     for depth, (matrix, bias) in enumerate(layers):
-        values = (np.maximum(values, 0, out=values) if depth else values) @ matrix
+        if depth and network.smooth:
+            values = _activated(values, network.activations[depth - 1])
+        elif depth:
+            np.maximum(values, 0, out=values)
+        values = values @ matrix
         values += bias
     return values
 
 
 def runner(network: Network, latent: Sequence[Noise]) -> Draw:
-    layers, batch = list(map(float_layer, network.layers)), NUMBERS_AT_ONCE // network.width + 1
+    layers, batch = list(map(float_layer, network.affine_maps)), NUMBERS_AT_ONCE // network.width + 1
 
     def draw(count: int, rng: np.random.Generator) -> Floats:
         points = np.empty((count, network.outputs))
         for start in range(0, count, batch):
-            points[start : start + batch] = through(layers, draw_noise(latent, min(batch, count - start), rng))
+            points[start : start + batch] = through(layers, draw_noise(latent, min(batch, count - start), rng), network)
         return squashed(network, points)
 
     return draw

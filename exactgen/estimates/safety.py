@@ -10,7 +10,7 @@ import numpy as np
 from exactgen.estimates.forward import NUMBERS_AT_ONCE, Floats, draw_noise, float_layer, through
 from exactgen.estimates.roundoff import MANY_TERMS, Bounds, Long, LongLayer, long_layer, roundoff
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
-from exactgen.kernel.errors import BadInput
+from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks.network import Network
@@ -86,7 +86,7 @@ def _is_likely(
     layers = [(matrix.astype(dtype), bias.astype(dtype)) for matrix, bias in map(float_layer, network.layers)]
     beyond = 1 + Q(1, 3 << 53)  # like real noise, the points have more digits than a float
     exact = np.array([network.core.evaluate([Q(x) * beyond for x in row]) for row in inputs.tolist()], dtype=float)
-    return bool((4 * abs(through(layers, inputs.astype(dtype)) - exact) <= allowed).all())
+    return bool((4 * abs(through(layers, inputs.astype(dtype), network) - exact) <= allowed).all())
 
 
 def _makes_an_atom(network: Network, inputs: Floats, seen: Floats, errors: Long) -> bool:
@@ -101,16 +101,32 @@ def _makes_an_atom(network: Network, inputs: Floats, seen: Floats, errors: Long)
     return False
 
 
+def _matches_at_points(network: Network, latent: Sequence[Noise], dtype: str, share: float, relative: float) -> bool:
+    """For smooth activations there is no bound; floats must match the true outputs at some points, with room."""
+    inputs = draw_noise(latent, 4 * EXACT_POINTS, np.random.default_rng(0))
+    beyond = 1 + Q(1, 3 << 53)
+    with suppress(OverflowError, Undecided), np.errstate(all="ignore"):
+        found = [network.core.enclose([Q(x) * beyond for x in row]) for row in inputs.tolist()]
+        low, high = np.array([[(y.lower, y.upper) for y in row] for row in found], dtype=float).transpose(2, 0, 1)
+        layers = [(matrix.astype(dtype), bias.astype(dtype)) for matrix, bias in map(float_layer, network.affine_maps)]
+        seen, spread, size = through(layers, inputs.astype(dtype), network), np.ptp(low, axis=0), abs(low).min(axis=0)
+        allowed = _allowance(network, np.where(spread > 0, spread, np.maximum(size, 1)), size, share, relative)
+        return bool((4 * np.maximum(high - seen, seen - low) <= allowed).all())
+    return False
+
+
 def runs_in_floats(
     network: Network, latent: Sequence[Noise], dtype: str = "float64", share: float = 1e-6, relative: float = 1e-11
 ) -> bool:
     """Is every output's error, over the noise's range, within a `share` of its spread plus `relative` of its size?"""
+    if network.smooth:
+        return _matches_at_points(network, latent, dtype, share, relative)
     box = tuple(map(extent, latent))
     with suppress(OverflowError), np.errstate(all="ignore"):
         bounds = roundoff(long := list(map(long_layer, network.layers)), box, dtype)
         inputs = draw_noise(latent, POINTS, np.random.default_rng(0))
         layers, batches = list(map(float_layer, network.layers)), POINTS * network.width // NUMBERS_AT_ONCE + 1
-        seen = np.concatenate([through(layers, part) for part in np.array_split(inputs, min(batches, POINTS))])
+        seen = np.concatenate([through(layers, part, network) for part in np.array_split(inputs, min(batches, POINTS))])
         spread, size = np.ptp(seen, axis=0), abs(seen).min(axis=0)
         if not np.isfinite(spread).all() or _makes_an_atom(network, inputs, seen, bounds.error):
             return False

@@ -69,10 +69,7 @@ def law_samples(law: Law, count: int, seed: int | None) -> Samples:
 
 
 def network_samples(network: Network, latent: Sequence[Noise], count: int, seed: int | None) -> Samples:
-    """Any number of inputs may be free."""
-    if sum(low < high for low, high in map(extent, latent)) <= MAX_FREE_INPUTS:
-        return law_samples(Pushforward(network, latent), count, seed)
-    return Samples(lambda: _safe_runner(network, latent), network.outputs, count, seed)
+    return law_samples(Pushforward(network, latent), count, seed)
 
 
 def sample(law: Law, count: int, seed: int | None) -> Floats:
@@ -122,7 +119,7 @@ def _safe_runner(network: Network, latent: Sequence[Noise]) -> Draw:
     if not runs_in_floats(network, latent):
         raise BadInput(
             "running this network in floats gives wrong outputs, or may, and its exact law can be sampled only "
-            "with uniform noise on at most two inputs: see --latent"
+            "with ReLUs and uniform noise on at most two inputs: see --latent"
         )
     return runner(network, latent)
 

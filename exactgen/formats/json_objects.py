@@ -11,7 +11,7 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import MAX_DIMENSION
-from exactgen.kernel.networks.network import ROUNDINGS, Layer, Network
+from exactgen.kernel.networks.network import ROUNDINGS, Layer, Network, read_activations
 from exactgen.kernel.networks.noise import read_noise
 from exactgen.kernel.networks.squashing import FUNCTIONS, Squash
 from exactgen.kernel.objects import Object
@@ -20,6 +20,8 @@ from exactgen.kernel.records import Json, Record, integer, sequence, unique_keys
 
 def _layer(record: Record) -> Layer:
     with record:
+        if "activation" in record:
+            record.raw("activation")
         if "entries" not in record:
             bias = record.raw("bias") if "bias" in record else None
             return values.dense_layer(record.raw("weight"), bias, record.place)
@@ -40,9 +42,10 @@ def _squash(record: Record, outputs: int) -> Squash:
 
 
 def _network(record: Record) -> Network:
-    layers = list(map(_layer, record.records("layers")))
+    layers = list(map(_layer, records := record.records("layers")))
     squash = _squash(record.record("squash"), layers[-1].outputs) if layers and "squash" in record else None
-    network = Network(layers, squash, record.choice("rounded", ROUNDINGS) if "rounded" in record else None)
+    rounded = record.choice("rounded", ROUNDINGS) if "rounded" in record else None
+    network = Network(layers, squash, rounded, read_activations(records, layers))
     return foreign(network, NOISE in record and record.choice(NOISE, [UNKNOWN]) == UNKNOWN)
 
 

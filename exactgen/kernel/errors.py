@@ -27,6 +27,12 @@ class Malformed(Rejected, BadInput):
     status = 2
 
 
+class NotExact(Rejected, BadInput):
+    """A rule or a request needs exact pieces, and the network has smooth activations or too many free inputs."""
+
+    status = 2
+
+
 class Undecided(ExactgenError):
     """No sound rule settles the question."""
 

@@ -1,4 +1,4 @@
-"""A network's exact outputs; after a final tanh or sigmoid, narrow bounds on them."""
+"""A network's exact outputs; with any activation but ReLU, narrow bounds on them."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -21,10 +21,11 @@ def run(args: Namespace) -> int:
     points = [[values.exact(x, f"the point {point}") for x in point.split(",")] for point in args.points]
     found = [network.enclose(point) for point in points]
     outputs = [[str((bounds.lower + bounds.upper) / 2) for bounds in row] for row in found]
+    is_exact = not (network.squash or network.smooth)
     if args.json:
-        bounds = {"bounds": [list(map(quantity, row)) for row in found]} if network.squash else {}
+        bounds = {} if is_exact else {"bounds": [list(map(quantity, row)) for row in found]}
         emit({"outputs": outputs, **bounds})
-    elif network.squash:
+    elif not is_exact:
         say(*("; ".join(map(in_words, row)) for row in found))
     else:
         say(*(", ".join(output) for output in outputs))

@@ -1,4 +1,4 @@
-"""Lowering a piecewise-affine computation exactly to layers with a ReLU between each two.
+"""Lowering a computation exactly to affine layers with activations between each two.
 
 A tensor is an object array of rationals and of affine forms in the neurons made so far, so NumPy does the
 broadcasting and the reshaping.
@@ -15,12 +15,19 @@ from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q, bits, sqrt
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, spend, within
 from exactgen.kernel.networks.network import Entry, Layer, Network, Squash
+from exactgen.kernel.networks.squashing import FUNCTIONS
 
 MAX_TENSOR = 1 << 24  # numbers in one tensor, and weights in one dense layer
 MAX_INPUTS = 1 << 16
 ROOT_BITS = 64
 FORM = 32  # making a form costs as much as this many terms; it also bounds the memory
 STEP = 8  # the work of updating one term of a form, in the kernel's steps
+
+GELUS = {"none": "gelu", "tanh": "gelu_tanh"}  # by `approximate`, in ONNX and PyTorch
+PRODUCT = (
+    "it multiplies two values that depend on the input, which is supported only as x·sigmoid(x) or x·(1 + erf(x)); "
+    "for the tanh form of GELU, export with opset 20 or later"
+)
 
 Tensor = NDArray[Any]
 
@@ -141,12 +148,9 @@ class Circuit:
         self.rounded: str | None = None
         self._count = inputs
         self._relus: dict[int, Form] = {}
-        self._squashes: dict[int, tuple[str, Form]] = {}
+        self._smooth: dict[int, tuple[str, Form]] = {}
 
-    def _neuron(self, argument: Form, level: int) -> Form:
-        if self._squashes and (inner := argument.terms.keys() & self._squashes.keys()):
-            function = self._squashes[min(inner)][0]
-            raise BadInput(f"{function} is in the middle of the network; it is supported only as the last activation")
+    def _neuron(self, level: int) -> Form:
         within(level, MAX_LAYERS, "layers")
         spend(STEP * FORM)
         self._count += 1
@@ -155,7 +159,7 @@ class Circuit:
     def relu(self, x: Value) -> Value:
         if not isinstance(x, Form):
             return max(x, ZERO)
-        neuron = self._neuron(x, x.level + 1)
+        neuron = self._neuron(x.level + 1)
         self._relus[self._count - 1] = x
         return neuron
 
@@ -205,42 +209,81 @@ class Circuit:
             return set().union(*(sources[k] for k, factor in form.terms.items() if factor))
 
         for neuron in range(len(groups), self._count):
-            sources[neuron] = of(self._relus[neuron] if neuron in self._relus else self._squashes[neuron][1])
+            sources[neuron] = of(self._relus[neuron] if neuron in self._relus else self._smooth[neuron][1])
         return any(len(of(as_form(x))) > 1 for x in result.flat)
 
-    def squash(self, x: Value, function: str) -> Form:
+    def smooth(self, x: Value, function: str) -> Form:
+        """An activation of the kernel's; or erf, which must then go into a `product`."""
         argument = as_form(x)
-        neuron = self._neuron(argument, argument.level)
-        self._squashes[self._count - 1] = function, argument
+        neuron = self._neuron(argument.level + 1)
+        self._smooth[self._count - 1] = function, argument
         return neuron
 
+    def elu(self, x: Value, alpha: Q = ONE, gain: Q = ONE, rate: Q = ONE) -> Value:
+        """gain·x above zero, and gain·alpha·(exp(rate·x) − 1) below."""
+        if rate <= 0:
+            raise BadInput("its alpha must be positive")
+        curved = self.smooth(x * rate, "elu") * (gain * alpha)
+        return curved if alpha * rate == 1 else curved + self.relu(x) * (gain * (1 - alpha * rate))
+
+    def _gated(self, x: Form, gate: Form) -> Form | None:
+        """x·gate, if gate is c + k·sigmoid(t) or c + k·erf(t), and x is a multiple of t."""
+        if len(gate.terms) != 1:
+            return None
+        ((neuron, k),) = gate.terms.items()
+        function, t = self._smooth.get(neuron, ("", gate))
+        lead = next((source for source, factor in t.terms.items() if factor), None)
+        if function not in ("sigmoid", "erf") or lead is None:
+            return None
+        ratio = x.terms.get(lead, ZERO) / t.terms[lead]
+        if (rest := x - t * ratio).constant or any(rest.terms.values()):
+            return None
+        if function == "sigmoid":
+            return combination([ratio * gate.constant, ratio * k], [t, self.smooth(t, "silu")])
+        return combination([ratio * (gate.constant - k), 2 * ratio * k], [t, self.smooth(t, "erf_gated")])
+
+    def product(self, x: Value, y: Value) -> Value:
+        """Exporters write SiLU and GELU as products."""
+        if not (isinstance(x, Form) and isinstance(y, Form)):
+            return x * y
+        if (found := self._gated(x, y) or self._gated(y, x)) is None:
+            raise BadInput(PRODUCT)
+        return found
+
     def _peel(self, outputs: list[Form]) -> tuple[list[Form], Squash | None]:
-        """Split off a final shift + scale·function(·) from every output."""
-        used = sorted({self._squashes[k][0] for form in outputs for k in form.terms.keys() & self._squashes.keys()})
-        if not used:
+        """Split off a final shift + scale·function(·), if every output that varies ends in the same one."""
+        terms = [[(k, factor) for k, factor in form.terms.items() if factor] for form in outputs]
+        used = {self._smooth[k][0] if k in self._smooth else "" for row in terms for k, _ in row}
+        if len(used) != 1 or (function := used.pop()) not in FUNCTIONS or max(map(len, terms)) > 1:
             return outputs, None
-        arguments, scales, shifts = [], [], []
-        for form in outputs:
-            terms = [(k, factor) for k, factor in form.terms.items() if factor]
-            if len(used) > 1 or len(terms) > 1 or (terms and terms[0][0] not in self._squashes):
-                raise BadInput(
-                    f"{' and '.join(used)} is supported only as the last activation, the same on every output, "
-                    "with at most a scale and a shift of each output after it"
-                )
-            arguments.append(self._squashes[terms[0][0]][1] if terms else as_form(ZERO))
-            scales.append(terms[0][1] if terms else ONE)
-            shifts.append(form.constant - (HALF if used == ["sigmoid"] and not terms else ZERO))
-        return arguments, Squash(used[0], tuple(scales), tuple(shifts))
+        at_zero = HALF if function == "sigmoid" else ZERO
+        scales = tuple(row[0][1] if row else ONE for row in terms)
+        shifts = tuple(form.constant - (ZERO if row else at_zero) for form, row in zip(outputs, terms, strict=True))
+        arguments = [self._smooth[row[0][0]][1] if row else as_form(ZERO) for row in terms]
+        return arguments, Squash(function, scales, shifts)
+
+    def _kept(self, outputs: list[Form], depth: int) -> dict[int, tuple[str, Form]]:
+        """The ReLUs of the hidden layers, and the other neurons that they or the outputs mention."""
+        kept = {k: ("relu", argument) for k, argument in self._relus.items() if argument.level < depth}
+        if not self._smooth:
+            return kept
+        needed = set().union(*(form.terms for form in outputs), *(form.terms for _, form in kept.values()))
+        for neuron, (function, argument) in reversed(self._smooth.items()):
+            if neuron in needed:
+                if function == "erf":
+                    raise BadInput("erf is supported only within GELU, as x·(1 + erf(x))")
+                kept[neuron] = function, argument
+                needed.update(argument.terms)
+        return dict(sorted(kept.items()))
 
     def network(self, result: Tensor) -> Network:
-        """A neuron that later layers use is handed on: a ReLU as it is, and an input x as relu(x) and relu(−x)."""
+        """A neuron that later layers use is handed on: a ReLU as it is, and any other x as relu(x) and relu(−x)."""
         outputs, squash = self._peel(list(map(as_form, result.flat)))
         depth = max((form.level for form in outputs), default=0)
         made: list[dict[int, Form]] = [{} for _ in range(depth)]
-        for neuron, argument in self._relus.items():
-            if argument.level < depth:
-                made[argument.level][neuron] = argument
-        layers, rows = [], outputs
+        for neuron, (_, argument) in (kept := self._kept(outputs, depth)).items():
+            made[argument.level][neuron] = argument
+        layers, activations, rows = [], [], outputs
         for neurons in reversed(made):
             columns = {neuron: [(column, ONE)] for column, neuron in enumerate(neurons)}
             earlier = list(neurons.values())
@@ -249,9 +292,10 @@ class Circuit:
                 columns[neuron] = [(len(earlier) + offset, sign) for offset, sign in enumerate(signs)]
                 earlier += [Form({neuron: sign}, ZERO, 0) for sign in signs]
             layers.append(_layer(rows, columns, len(earlier)))
+            activations.append([kept[neuron][0] for neuron in neurons] + ["relu"] * (len(earlier) - len(neurons)))
             rows = earlier
         layers.append(_layer(rows, {k: [(k, ONE)] for k in range(len(self.inputs))}, len(self.inputs)))
-        return Network(reversed(layers), squash, self.rounded)
+        return Network(reversed(layers), squash, self.rounded, reversed(activations))
 
 
 def _layer(rows: list[Form], columns: dict[int, list[tuple[int, Q]]], width: int) -> Layer:

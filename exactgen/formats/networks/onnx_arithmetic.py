@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from exactgen.formats.networks.circuit import Tensor, Value, check_size, divide, elementwise, matmul
+from exactgen.formats.networks.circuit import GELUS, Tensor, Value, check_size, divide, elementwise, matmul
 from exactgen.formats.networks.onnx_nodes import Node, exactly
 from exactgen.formats.networks.windows import along, from_axis
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import BadInput
+
+_SELU = 1.67326319217681884765625, 1.05070102214813232421875  # the defaults of alpha and gamma
 
 
 def _binary(function: Callable[[Any, Any], Value], node: Node) -> Tensor:
@@ -86,6 +88,16 @@ def _hard_sigmoid(node: Node) -> Tensor:
     return _each(node, lambda x: node.circuit.clip(x * alpha + beta, ZERO, ONE))
 
 
+def _celu(node: Node) -> Tensor:
+    alpha = node.number("alpha", 1)
+    return _each(node, node.circuit.elu, alpha, ONE, divide(ONE, alpha))
+
+
+def _swish(node: Node) -> Tensor:
+    alpha = node.number("alpha", 1)
+    return _each(node, lambda x: divide(node.circuit.smooth(x * alpha, "silu"), alpha))
+
+
 def _reduce(function: Callable[[Node, Tensor], Tensor], node: Node, x: Tensor | None = None) -> Tensor:
     """`function` removes the last axis."""
     x, listed = node.exact(0) if x is None else x, node.integers(1, "axes")
@@ -119,10 +131,14 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Abs": lambda node: _each(node, node.circuit.leaky, -ONE),
     "Add": partial(_binary, operator.add),
     "BatchNormalization": _batch_normalization,
+    "Celu": _celu,
     "Clip": _clip,
     "CumSum": _cumulative_sum,
     "Div": partial(_binary, divide),
     "Einsum": _einsum,
+    "Elu": lambda node: _each(node, node.circuit.elu, node.number("alpha", 1)),
+    "Erf": lambda node: _each(node, node.circuit.smooth, "erf"),
+    "Gelu": lambda node: _each(node, node.circuit.smooth, GELUS[node.word("approximate", *GELUS)]),
     "Gemm": _gemm,
     "HardSigmoid": _hard_sigmoid,
     "LeakyRelu": lambda node: _each(node, node.circuit.leaky, node.number("alpha", 0.01)),
@@ -130,7 +146,7 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Max": lambda node: _fold(node.circuit.maximum, node),
     "Mean": lambda node: _scaled(_fold(operator.add, node), Q(1, len(node.inputs))),
     "Min": lambda node: _fold(node.circuit.minimum, node),
-    "Mul": partial(_binary, operator.mul),
+    "Mul": lambda node: _binary(node.circuit.product, node),
     "Neg": lambda node: _each(node, operator.neg),
     "PRelu": _prelu,
     "ReduceL1": lambda node: _reduce(_sum, node, _each(node, node.circuit.leaky, -ONE)),
@@ -139,9 +155,11 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "ReduceMin": partial(_reduce, partial(_extreme, False)),
     "ReduceSum": partial(_reduce, _sum),
     "Relu": lambda node: _each(node, node.circuit.relu),
-    "Sigmoid": lambda node: _each(node, node.circuit.squash, "sigmoid"),
+    "Selu": lambda node: _each(node, node.circuit.elu, *map(node.number, ("alpha", "gamma"), _SELU)),
+    "Sigmoid": lambda node: _each(node, node.circuit.smooth, "sigmoid"),
     "Sub": partial(_binary, operator.sub),
     "Sum": partial(_fold, operator.add),
-    "Tanh": lambda node: _each(node, node.circuit.squash, "tanh"),
+    "Swish": _swish,
+    "Tanh": lambda node: _each(node, node.circuit.smooth, "tanh"),
     "ai.onnx.ml.Scaler": _scaler,
 }

@@ -51,7 +51,7 @@ def _needed(graph: GraphProto) -> list[NodeProto]:
     if unknown := sorted(set(map(_name, nodes)) - OPERATORS.keys()):
         raise BadInput(
             f"the operator {', '.join(name[:60] for name in unknown[:8])} is not supported: a network must be "
-            "piecewise affine, up to a final Tanh or Sigmoid"
+            "piecewise affine, but for tanh, sigmoid, SiLU, GELU and ELU"
         )
     return nodes[::-1]
 

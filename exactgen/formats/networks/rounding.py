@@ -49,13 +49,13 @@ class Rounded:
     latent: Sequence[Noise] | None = None  # the inputs that it must work for; by default the unit cube
 
     def __post_init__(self) -> None:
-        sizes = [layer.inputs * layer.outputs for layer in self.original.layers]
+        sizes = [layer.inputs * layer.outputs for layer in self.original.affine_maps]
         if max(sizes) > MAX_TENSOR or sum(sizes) > MAX_DENSE_WEIGHTS:
             raise LimitExceeded(
                 f"written densely, the network has {sum(sizes):,} weights, {max(sizes):,} of them in one layer; the "
                 f"limits are {MAX_DENSE_WEIGHTS:,} and {MAX_TENSOR:,}: save it as .json, which is sparse"
             )
-        self.layers = [_dense(layer, self.dtype) for layer in self.original.layers]
+        self.layers = [_dense(layer, self.dtype) for layer in self.original.affine_maps]
         squash = self.original.squash
         self.after_last = [_floats(part, self.dtype) for part in (squash.scale, squash.shift)] if squash else []
 
@@ -64,13 +64,13 @@ class Rounded:
         """Exactly what a file of these floats holds."""
         layers = [values.dense_layer(weight, bias, "a rounded layer") for weight, bias in self.layers]
         if not (squash := self.original.squash):
-            return Network(layers, None, self.dtype)
+            return Network(layers, None, self.dtype, self.original.activations)
         scale, shift = (tuple(values.vector(part, "the output's scaling")) for part in self.after_last)
-        return Network(layers, Squash(squash.function, scale, shift), self.dtype)
+        return Network(layers, Squash(squash.function, scale, shift), self.dtype, self.original.activations)
 
     @cached_property
     def is_exact(self) -> bool:
-        pairs = zip(self.original.layers, self.network.layers, strict=True)
+        pairs = zip(self.original.affine_maps, self.network.affine_maps, strict=True)
         is_same = all((a.entries, a.bias) == (b.entries, b.bias) for a, b in pairs)
         return is_same and self.original.squash == self.network.squash
 
@@ -79,7 +79,8 @@ class Rounded:
         """Why a file of these floats would not behave like the network, if it would not."""
         if not all(np.isfinite(part).all() for parts in (*self.layers, self.after_last) for part in parts):
             return "a weight is beyond its range"
-        for number, pair in enumerate(zip(self.original.layers[:-1], self.network.layers, strict=False), 1):
+        hidden = zip(self.original.affine_maps[:-1], self.network.affine_maps, strict=False)
+        for number, pair in enumerate(hidden, 1):
             if _distinct_neurons(pair[1]) < _distinct_neurons(pair[0]):
                 return f"two knots of layer {number} coincide after rounding"
         latent, step = self.latent or [(ZERO, ONE)] * self.original.inputs, np.finfo(self.dtype).eps

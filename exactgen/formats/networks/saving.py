@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -41,7 +42,7 @@ class Saved:
 
 
 def _arrays(rounded: Rounded) -> dict[str, Floats]:
-    """Named as in a torch.nn.Sequential whose odd members are the ReLUs."""
+    """Named as in a torch.nn.Sequential whose odd members are the activations."""
     arrays = dict(zip(AFTER_LAST, rounded.after_last, strict=False))
     for number, (weight, bias) in enumerate(rounded.layers):
         arrays |= {f"{2 * number}.weight": weight, f"{2 * number}.bias": bias}
@@ -49,7 +50,10 @@ def _arrays(rounded: Rounded) -> dict[str, Floats]:
 
 
 def _notes(rounded: Rounded) -> dict[str, str]:
-    activation = f"relu,{squash.function}" if (squash := rounded.original.squash) else "relu"
+    hidden, *others = set().union(*rounded.original.activations) or ["relu"]
+    if others:
+        raise BadInput("a file of weights records one hidden activation, and this network has several: use .onnx")
+    activation = f"{hidden},{squash.function}" if (squash := rounded.original.squash) else hidden
     return {ACTIVATION: activation} | marks(rounded.original)
 
 
@@ -71,29 +75,46 @@ def _npz(rounded: Rounded) -> bytes:
 def _onnx(rounded: Rounded) -> bytes:
     from onnx import helper, numpy_helper
 
-    network, steps = rounded.original, list[tuple[str, list[str]]]()
-    for number in range(network.depth):
-        steps += [("Relu", [])] * (number > 0) + [("Gemm", [f"{2 * number}.weight", f"{2 * number}.bias"])]
+    network, arrays, nodes = rounded.original, _arrays(rounded), list[Any]()
+
+    def step(operator: str, *inputs: str, **attributes: Any) -> str:
+        nodes.append(helper.make_node(operator, inputs, [name := f"step{len(nodes) + 1}"], **attributes))
+        return name
+
+    def constant(value: Any, dtype: Any = rounded.dtype) -> str:
+        arrays[name := f"constant{len(arrays)}"] = np.array(value, dtype)
+        return name
+
+    def activated(name: str, x: str) -> str:
+        if name == "silu":
+            return step("Mul", x, step("Sigmoid", x))
+        if name == "erf_gated":
+            return step("Mul", step("Mul", x, step("Add", step("Erf", x), constant(1))), constant(0.5))
+        if name.startswith("gelu"):
+            return step("Gelu", x, approximate="none" if name == "gelu" else "tanh")
+        return step(name.title(), x)
+
+    x = step("Gemm", "input", "0.weight", "0.bias", transB=1)
+    for number, names in enumerate(network.activations, 1):
+        first, *others = sorted(set(names))
+        y = activated(first, x)
+        for name in others:
+            y = step("Where", constant(np.array(names) == name, bool), activated(name, x), y)
+        x = step("Gemm", y, f"{2 * number}.weight", f"{2 * number}.bias", transB=1)
     if network.squash:
-        steps += [(network.squash.function.title(), []), ("Mul", [AFTER_LAST[0]]), ("Add", [AFTER_LAST[1]])]
-    names = ["input", *(f"step{number}" for number in range(1, len(steps))), "output"]
-    nodes = [
-        helper.make_node(operator, [names[number], *weights], [names[number + 1]])
-        for number, (operator, weights) in enumerate(steps)
-    ]
-    for node in nodes:
-        if node.op_type == "Gemm":
-            node.attribute.append(helper.make_attribute("transB", 1))
+        step("Add", step("Mul", activated(network.squash.function, x), AFTER_LAST[0]), AFTER_LAST[1])
+    nodes[-1].output[0] = "output"
+    ir_version, opset = (9, 20) if {"gelu", "gelu_tanh"} & set(network.smooth) else (7, 14)
     kind = helper.np_dtype_to_tensor_dtype(np.dtype(rounded.dtype))
     graph = helper.make_graph(
         nodes,
         "network",
         [helper.make_tensor_value_info("input", kind, ["batch", network.inputs])],
         [helper.make_tensor_value_info("output", kind, ["batch", network.outputs])],
-        [numpy_helper.from_array(array, name) for name, array in _arrays(rounded).items()],
+        [numpy_helper.from_array(array, name) for name, array in arrays.items()],
     )
     model = helper.make_model(
-        graph, ir_version=7, opset_imports=[helper.make_opsetid("", 14)], producer_name="exactgen"
+        graph, ir_version=ir_version, opset_imports=[helper.make_opsetid("", opset)], producer_name="exactgen"
     )
     helper.set_model_props(model, marks(network))
     return bytes(model.SerializeToString())

@@ -81,11 +81,11 @@ def _agrees(module: Any, points: Any, expected: Any, tolerance: float) -> bool:
 def _compare(network: Network, module: Any, shape: Sequence[int], dtype: Any) -> None:
     """Where the module's own floats are too coarse to agree, float64 has the last word."""
     rng, tolerance = np.random.default_rng(0), torch.finfo(dtype).eps ** 0.5
-    layers = list(map(float_layer, network.layers))
+    layers = list(map(float_layer, network.affine_maps))
     for scale in SCALES:
         draws = scale * rng.normal(size=(2, *shape))
         points = torch.tensor(np.stack([draws[0], -draws[0], abs(draws[1]), -abs(draws[1])])).to(dtype)
-        expected = torch.tensor(squashed(network, through(layers, points.double().flatten(1).numpy())))
+        expected = torch.tensor(squashed(network, through(layers, points.double().flatten(1).numpy(), network)))
         if not (
             _agrees(module, points, expected, tolerance)
             or _agrees(_copied(module).double(), points.double(), expected, tolerance)

@@ -13,6 +13,7 @@ import torch
 from exactgen.formats import values
 from exactgen.formats.networks import windows
 from exactgen.formats.networks.circuit import (
+    GELUS,
     STEP,
     Circuit,
     Tensor,
@@ -200,6 +201,10 @@ def _batch_norm(call: Call) -> Tensor:
     )
 
 
+def _smooth(function: str, call: Call) -> Tensor:
+    return call.each(partial(call.circuit.smooth, function=function))
+
+
 def _named(names: str, function: Callable[[Call], Tensor]) -> dict[str, Callable[[Call], Tensor]]:
     """A star stands for each of 1d, 2d and 3d."""
     return {name.replace("*", f"{rank}d"): function for name in names.split() for rank in (1, 2, 3)}
@@ -225,24 +230,26 @@ OPERATORS: dict[str, Callable[[Call], Tensor]] = {
     **_named("clamp clamp_min clamp_max", partial(_clamp, "min", "max")),
     **_named("convolution _convolution", _convolution),
     **_named("native_batch_norm _native_batch_norm_legit_no_training", _batch_norm),
+    **{name: partial(_smooth, name) for name in ("tanh", "sigmoid", "silu", "erf")},
     "abs": lambda call: call.each(partial(call.circuit.leaky, slope=-ONE)),
     "add": partial(_sum, ONE, "self", "other"),
     "addcmul": lambda call: call.each(lambda x, a, b, c: x + a * b * c, "tensor1", "tensor2", "value"),
     "amin": partial(_least, torch.ops.aten.amax),
+    "celu": lambda call: call.each(lambda x, alpha: call.circuit.elu(x, alpha, ONE, divide(ONE, alpha)), "alpha"),
     "div": _divide,
+    "elu": lambda call: call.each(call.circuit.elu, "alpha", "scale", "input_scale"),
+    "gelu": lambda call: _smooth(GELUS[call.arguments["approximate"]], call),
     "hardsigmoid": lambda call: call.each(lambda x: call.circuit.clip(x * Q(1, 6) + HALF, ZERO, ONE)),
     "hardtanh": partial(_clamp, "min_val", "max_val"),
     "leaky_relu": lambda call: call.each(call.circuit.leaky, "negative_slope"),
     "lerp": lambda call: call.each(lambda x, end, weight: x + (end - x) * weight, "end", "weight"),
-    "mul": lambda call: call.each(operator.mul, "other"),
+    "mul": lambda call: call.each(call.circuit.product, "other"),
     "neg": lambda call: call.each(operator.neg),
     "_prelu_kernel": lambda call: elementwise(call.circuit.leaky, call["self"], call.constant("weight")),
     "relu": lambda call: call.each(call.circuit.relu),
     "rrelu_with_noise": lambda call: call.each(lambda x, a, b: call.circuit.leaky(x, (a + b) / 2), "lower", "upper"),
     "rsub": partial(_sum, -ONE, "other", "self"),
-    "sigmoid": lambda call: call.each(partial(call.circuit.squash, function="sigmoid")),
     "softshrink": lambda call: call.each(lambda x, t: call.circuit.relu(x - t) - call.circuit.relu(-x - t), "lambd"),
     "sub": partial(_sum, -ONE, "self", "other"),
-    "tanh": lambda call: call.each(partial(call.circuit.squash, function="tanh")),
     "threshold": _threshold,
 }

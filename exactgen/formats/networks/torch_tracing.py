@@ -95,8 +95,8 @@ class _Trace(TorchDispatchMode):  # type: ignore[misc]
             return Unreadable(f"it draws random numbers ({name}), even in evaluation mode; make that noise an input")
         if name not in OPERATORS:
             return Unreadable(
-                f"the operator {name} is not supported: a network must be piecewise affine, up to a final "
-                "tanh or sigmoid"
+                f"the operator {name} is not supported: a network must be piecewise affine, but for tanh, "
+                "sigmoid, SiLU, GELU and ELU"
             )
         schema = function._schema.arguments
         arguments = {a.name: a.default_value for a in schema} | dict(zip((a.name for a in schema), args, strict=False))

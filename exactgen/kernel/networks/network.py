@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits
-from exactgen.kernel.errors import BadInput, Malformed, Rejected
+from exactgen.kernel.errors import BadInput, Malformed, NotExact, Rejected
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
 from exactgen.kernel.networks.squashing import FUNCTIONS
 from exactgen.kernel.networks.squashing import Squash as Squash
@@ -26,6 +26,7 @@ ROUNDINGS = {
     "float32": "its weights rounded to float32",
     "float64": "its weights rounded to float64",
 }
+ACTIVATIONS = ("relu", "tanh", "sigmoid", "elu", "silu", "gelu", "gelu_tanh", "erf_gated")
 FLOAT_TYPES = {"float32": (24, 149, 128), "float64": (53, 1074, 1024)}  # see `_is_float`
 MAX_BUILT_WEIGHTS = 1 << 23  # a weight counts once more for each 1024 bits
 
@@ -112,46 +113,78 @@ def _is_float(value: Q, digits: int, finest: int, largest: int) -> bool:
 
 
 class Network(Object):
-    """Affine layers, with a ReLU after each but the last, and after the last perhaps a tanh or sigmoid.
+    """Affine layers, with an activation after each but the last, and after the last perhaps a tanh or sigmoid.
 
+    `activations` names one for each hidden neuron; without it all are ReLUs. Only code that heeds it may read
+    `affine_maps`. All other code reads `layers`, which refuses a network with any activation but ReLU.
     Claims are about the weights as they stand; `rounded` only tells the reader that they are not the original ones.
     """
 
-    def __init__(self, layers: Iterable[Layer], squash: Squash | None = None, rounded: str | None = None) -> None:
-        self.layers, self.squash, self.rounded = tuple(layers), squash, rounded
-        if not self.layers:
+    def __init__(
+        self,
+        layers: Iterable[Layer],
+        squash: Squash | None = None,
+        rounded: str | None = None,
+        activations: Iterable[Iterable[str]] | None = None,
+    ) -> None:
+        self.affine_maps = layers = tuple(layers)
+        self.squash, self.rounded = squash, rounded
+        if not layers:
             raise BadInput("a network needs at least one layer")
-        within(len(self.layers), MAX_LAYERS, "layers")
-        for number, (before, after) in enumerate(pairwise(self.layers), 1):
+        within(len(layers), MAX_LAYERS, "layers")
+        for number, (before, after) in enumerate(pairwise(layers), 1):
             if before.outputs != after.inputs:
                 raise BadInput(
                     f"layer {number} has {before.outputs} outputs, but layer {number + 1} has {after.inputs} inputs"
                 )
-        self.inputs, self.outputs = self.layers[0].inputs, self.layers[-1].outputs
+        self.inputs, self.outputs = layers[0].inputs, layers[-1].outputs
+        self.smooth: tuple[str, ...] = ()  # the names of the activations besides ReLU
+        if activations is not None:
+            self.activations = tuple(map(tuple, activations))
+            names = set(chain(*self.activations))
+            if list(map(len, self.activations)) != [one.outputs for one in layers[:-1]] or names - {*ACTIVATIONS}:
+                raise BadInput(f"each hidden neuron needs one activation of {', '.join(ACTIVATIONS)}")
+            self.smooth = tuple(sorted(names - {"relu"}))
         if squash and len(squash.scale) != self.outputs:
             raise BadInput(
                 f"the network has {counted(self.outputs, 'output')}, but its {squash.function} has {len(squash.scale)}"
             )
-        weights = chain(*(layer.numbers() for layer in self.layers), squash.scale + squash.shift if squash else ())
+        weights = chain(*(layer.numbers() for layer in layers), squash.scale + squash.shift if squash else ())
         if rounded in FLOAT_TYPES and not all(_is_float(value, *FLOAT_TYPES[rounded]) for value in weights):
             raise BadInput(f"the network is marked as rounded to {rounded}, but has a weight that is not")
 
     @cached_property
+    def activations(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(("relu",) * layer.outputs for layer in self.affine_maps[:-1])
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        """The affine maps, where a ReLU stands between each two."""
+        if self.smooth:
+            raise NotExact(f"this needs a ReLU network, and not one with {' and '.join(self.smooth)} inside")
+        return self.affine_maps
+
+    @cached_property
     def core(self) -> "Network":
-        """The piecewise-affine part: the layers without the final tanh or sigmoid."""
-        return Network(self.layers, None, self.rounded) if self.squash else self
+        """The layers without the final tanh or sigmoid."""
+        return Network(self.affine_maps, None, self.rounded, self.activations) if self.squash else self
 
     @property
     def depth(self) -> int:
-        return len(self.layers)
+        return len(self.affine_maps)
 
     @property
     def width(self) -> int:
-        return max(self.inputs, *(layer.outputs for layer in self.layers))
+        return max(self.inputs, *(layer.outputs for layer in self.affine_maps))
 
     @cached_property
     def connectivity(self) -> int:
-        return sum(len(layer.entries) + sum(map(bool, layer.bias)) for layer in self.layers)
+        return sum(len(layer.entries) + sum(map(bool, layer.bias)) for layer in self.affine_maps)
+
+    def _checked(self, point: Sequence[Q]) -> Sequence[Q]:
+        if len(point) != self.inputs:
+            raise BadInput(f"the network takes {self.inputs} input(s), but the point has {len(point)}")
+        return point
 
     def evaluate(self, point: Sequence[Q]) -> list[Q]:
         if self.squash:
@@ -180,14 +213,16 @@ class Network(Object):
         return words
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
-        layers = [
+        layers: list[dict[str, Json]] = [
             {
                 "shape": [layer.outputs, layer.inputs],
                 "entries": [[row, column, str(value)] for row, column, value in layer.entries],
                 "bias": list(map(str, layer.bias)),
             }
-            for layer in self.layers
+            for layer in self.affine_maps
         ]
+        for written, names in zip(layers, self.activations if self.smooth else (), strict=False):
+            written["activation"] = names[0] if len(set(names)) == 1 else list(names)
         record: dict[str, Json] = {"kind": "network", "layers": layers}
         if self.squash:
             scale, shift = list(map(str, self.squash.scale)), list(map(str, self.squash.shift))
@@ -197,8 +232,23 @@ class Network(Object):
         return record
 
 
+def read_activations(records: Sequence[Record], layers: Sequence[Layer]) -> list[list[str]] | None:
+    """Each layer but the last may name one activation, or one for each neuron."""
+    if not any("activation" in record for record in records):
+        return None
+    if "activation" in records[-1]:
+        raise Malformed(f"{records[-1].place}: the last layer takes no activation; a final one is the network's squash")
+    given = [record.raw("activation") if "activation" in record else "relu" for record in records[:-1]]
+    found = [names if type(names) is list else [names] * one.outputs for names, one in zip(given, layers, strict=False)]
+    if any(type(name) is not str for name in chain(*found)):
+        raise Malformed(f"{records[0].place}: an activation is a name, or a list of names")
+    return found
+
+
 def _read_layer(record: Record) -> Layer:
     with record:
+        if "activation" in record:
+            record.raw("activation")
         outputs, inputs = (integer(size, record.at("shape"), 1) for size in record.sequence("shape", 2))
         place = record.at("entries")
         entries = []
@@ -219,4 +269,5 @@ def _read_squash(record: Record) -> Squash:
 def read(record: Record, known: Known) -> Network:
     squash = _read_squash(record.record("squash")) if "squash" in record else None
     rounded = record.choice("rounded", ROUNDINGS) if "rounded" in record else None
-    return Network(map(_read_layer, record.records("layers")), squash, rounded)
+    layers = list(map(_read_layer, records := record.records("layers")))
+    return Network(layers, squash, rounded, read_activations(records, layers))

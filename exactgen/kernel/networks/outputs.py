@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import Self
 
 from exactgen.kernel.arithmetic.numbers import ONE, Q
-from exactgen.kernel.errors import BadInput, Rejected
+from exactgen.kernel.errors import BadInput, NotExact, Rejected
 from exactgen.kernel.geometry.regions import Region
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.geometry.strands import Strand
@@ -32,7 +32,7 @@ def is_dense(network: Network) -> bool:
 
 
 class Output:
-    """Input i is fed latent[i]. At most two inputs are free, that is, not held fixed."""
+    """Input i is fed latent[i]. An input is free if it is not held fixed."""
 
     def __init__(self, network: Network, latent: Sequence[Noise]) -> None:
         self.network, self.latent = network, tuple(latent)
@@ -40,9 +40,19 @@ class Output:
             raise BadInput(f"the network takes {counted(network.inputs, 'input')}, but the noise has {len(latent)}")
         self.box: Box = tuple(map(extent, self.latent))  # all of uniform noise, and nearly all of normal noise
         self.free = tuple(index for index, (low, high) in enumerate(self.box) if low < high)
-        if len(self.free) > MAX_FREE_INPUTS:
-            example = ",".join(["0:1"] * 2 + ["0"] * min(network.inputs - 2, 8)) + ",..." * (network.inputs > 10)
-            raise BadInput(
+
+    @property
+    def has_regions(self) -> bool:
+        """Can the linear regions of the core be found? If not, only envelopes tell about the law."""
+        return len(self.free) <= MAX_FREE_INPUTS and not self.network.smooth
+
+    def require_regions(self) -> None:
+        if smooth := self.network.smooth:
+            raise NotExact(f"this needs linear regions, and a network with {' and '.join(smooth)} inside has none")
+        if not self.has_regions:
+            inputs = len(self.latent)
+            example = ",".join(["0:1"] * 2 + ["0"] * min(inputs - 2, 8)) + ",..." * (inputs > 10)
+            raise NotExact(
                 f"{len(self.free)} inputs are free, and an exact law allows two: "
                 f"hold the others fixed, as in --latent={example}"
             )
@@ -58,7 +68,7 @@ class Output:
     @property
     def is_piecewise_affine(self) -> bool:
         """Is the law a finite mixture of simplices?"""
-        return self.network.squash is None and not self.has_normal_noise
+        return self.has_regions and self.network.squash is None and not self.has_normal_noise
 
     @property
     def is_curve(self) -> bool:
@@ -78,6 +88,7 @@ class Output:
     @cached_property
     def regions(self) -> Sequence[Region]:
         """The linear regions, which tile the free inputs' box; in order, if that is an interval."""
+        self.require_regions()
         if self.network.squash:
             raise Rejected(f"a network that ends in {self.network.squash.function} has no linear regions")
         if not self.free:
@@ -90,6 +101,7 @@ class Output:
     @cached_property
     def strands(self) -> Sequence[Strand]:
         """The law as a mixture. Together the strands form one connected curve."""
+        self.require_regions()
         if not self.is_curve:
             raise Rejected("this needs a curve: at most one free input, uniform noise, and no tanh or sigmoid")
         if not (self.free and is_dense(self.network)):
@@ -110,6 +122,7 @@ class Output:
     @cached_property
     def simplices(self) -> Sequence[Simplex]:
         """The law as a mixture of its pieces, listed one by one."""
+        self.require_regions()
         if not self.is_piecewise_affine:
             raise Rejected("this needs a piecewise-affine law: uniform noise, and no tanh or sigmoid")
         if not self.is_curve:
@@ -123,7 +136,7 @@ class Output:
     def bounding_box(self) -> Box:
         axes = range(self.dimension)
         if squash := self.network.squash:
-            if self.has_normal_noise:
+            if self.has_normal_noise or not self.has_regions:
                 return tuple(
                     (centre - abs(radius), centre + abs(radius)) for centre, radius, _ in map(squash.as_tanh, axes)
                 )

@@ -6,7 +6,7 @@ from pathlib import Path
 from exactgen.kernel import limits
 from exactgen.kernel.certificate import FORMAT, VERSION
 from exactgen.kernel.laws.density import MAX_DENSITY_DIMENSION
-from exactgen.kernel.networks.network import ROUNDINGS
+from exactgen.kernel.networks.network import ACTIVATIONS, ROUNDINGS
 from exactgen.kernel.networks.squashing import FUNCTIONS
 from exactgen.kernel.table import QUANTITIES, RULES
 from exactgen.kernel.terms.syntax import MAX_TEXT
@@ -117,7 +117,10 @@ VALUES = {
 
 def kinds():
     entry = {"type": "array", "prefixItems": [integer(), integer(), RATIONAL], "minItems": 3, "items": False}
-    layer = record({"shape": pair(integer(1, limits.MAX_WIDTH)), "entries": array(entry), "bias": RATIONALS})
+    activation = {"activation?": either(words(*ACTIVATIONS), array(words(*ACTIVATIONS), 1))}
+    layer = record(
+        {"shape": pair(integer(1, limits.MAX_WIDTH)), "entries": array(entry), "bias": RATIONALS} | activation
+    )
     squash = record({"function": words(*FUNCTIONS), "scale": RATIONALS, "shift": RATIONALS})
     noise = either(RANGE, record({"mean": RATIONAL, "deviation": POSITIVE}))
     weights, flat = {"weights?": array(ref("mass"), 1)}, {"dimension": integer(1), "denominator": POSITIVE}

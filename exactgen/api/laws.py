@@ -261,7 +261,7 @@ class FloatPushforward(FloatLaw):
 
 
 def pushforward(network: Source, latent: Any = None, **options: Unpack[Options]) -> Pushforward:
-    """The exact law of Φ(Z), for at most two free inputs.
+    """The law of Φ(Z). It is exact for ReLUs and at most two free inputs; any other is bounded by envelopes.
 
     `latent` has one entry per input: a range (low, high), a number held fixed, "normal" or "normal(MEAN;SD)".
     A single entry serves all inputs. The default is "0:1", but a model that exactgen did not write has none.
@@ -273,7 +273,8 @@ def pushforward(network: Source, latent: Any = None, **options: Unpack[Options])
     law = Pushforward(network, latent, **options)
     with work_budget():
         core = law._found.core
-        _ = core.strands if core.is_curve else core.regions  # past a limit, refuse now
+        if core.has_regions:
+            _ = core.strands if core.is_curve else core.regions  # past a limit, refuse now
     return law
 
 

@@ -42,8 +42,9 @@ class Layer:
 
 
 class Network(Held):
-    """Layers (weight, bias), each x ↦ weight·x + bias, with a ReLU after all but the last.
+    """Layers (weight, bias), each x ↦ weight·x + bias, with an activation after all but the last.
 
+    `activation` is "relu", "tanh", "sigmoid", "silu", "gelu", "gelu_tanh" or "elu".
     `final` may be "tanh" or "sigmoid", to follow the last layer.
 
     >>> Network([([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])])("1/3")
@@ -52,7 +53,9 @@ class Network(Held):
 
     holds = network.Network
 
-    def __init__(self, layers: Iterable[tuple[Any, Any] | Layer], *, final: str | None = None) -> None:
+    def __init__(
+        self, layers: Iterable[tuple[Any, Any] | Layer], *, activation: str = "relu", final: str | None = None
+    ) -> None:
         found = values.layers(
             [tuple(layer) if isinstance(layer, Layer) else layer for layer in layers]
             if isinstance(layers, tuple | list)
@@ -60,7 +63,8 @@ class Network(Held):
         )
         outputs = found[-1].outputs if found else 0
         squash = None if final is None else Squash(final, (ONE,) * outputs, (ZERO,) * outputs)
-        self.reading = Reading(network.Network(found, squash))
+        hidden = None if activation == "relu" else [[str(activation)] * layer.outputs for layer in found[:-1]]
+        self.reading = Reading(network.Network(found, squash, None, hidden))
 
     inputs = property(lambda self: self._found.inputs)
     outputs = property(lambda self: self._found.outputs)
@@ -83,9 +87,9 @@ class Network(Held):
         )
 
     def __call__(self, point: Any) -> list[Fraction]:
-        """The exact outputs at a number or a sequence of numbers; after a tanh or sigmoid, to about 128 bits."""
+        """The exact outputs at a number or a sequence of numbers; with any activation but ReLU, to about 128 bits."""
         at = values.vector(point, "the point")
-        if self._found.squash:
+        if self._found.squash or self._found.smooth:
             return [to_fraction((y.lower + y.upper) / 2) for y in self._found.enclose(at)]
         proof = partial(output_of, self.reading, at)
         return [Exact.of(to_fraction(y), partial(proof, index)) for index, y in enumerate(self._found.evaluate(at))]

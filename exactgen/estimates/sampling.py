@@ -17,8 +17,7 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import within
 from exactgen.kernel.networks.network import Network
-from exactgen.kernel.networks.noise import Noise, extent
-from exactgen.kernel.networks.outputs import MAX_FREE_INPUTS
+from exactgen.kernel.networks.noise import Noise
 from exactgen.kernel.objects import Law
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import shown

@@ -13,7 +13,9 @@ class Foreign(Network):
 def foreign(network: Network, is_foreign: bool = True) -> Network:
     if not is_foreign:
         return network
-    return Foreign(network.affine_maps, network.squash, network.rounded, network.activations if network.smooth else None)
+    return Foreign(
+        network.affine_maps, network.squash, network.rounded, network.activations if network.smooth else None
+    )
 
 
 def marks(network: Network) -> dict[str, str]:

@@ -51,7 +51,7 @@ def _facts(found: Object) -> Iterator[tuple[str, object]]:
         yield "noise", ", ".join(map(described, found.latent))
         yield from _facts(found.network)
     elif isinstance(found, Network):
-        widths = [f"{width:,}" for width in (found.inputs, *(layer.outputs for layer in found.layers))]
+        widths = [f"{width:,}" for width in (found.inputs, *(layer.outputs for layer in found.affine_maps))]
         yield "layers", " → ".join(widths if len(widths) <= 12 else [*widths[:5], "…", *widths[-5:]])
         yield from ((size, f"{getattr(found, size):,}") for size in ("depth", "width", "connectivity"))
     elif isinstance(found, Histogram | Points):

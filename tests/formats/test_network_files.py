@@ -125,8 +125,7 @@ def test_plain_chains_load(names, tmp_path):
     ("arrays", "activation", "reason"),
     [
         ({"0.weight": SQUARE}, None, "name them with --activation"),
-        ({"0.weight": SQUARE}, "tanh", "only after the last layer"),
-        ({"0.weight": SQUARE}, "gelu", "unknown activation 'gelu'"),
+        ({"0.weight": SQUARE}, "mish", "unknown activation 'mish'"),
         ({"0.weight": SQUARE}, "leaky_relu", "give the slope"),
         ({"W1": SQUARE, "W2": SQUARE}, "relu", "more than one way"),
         ({"a.weight": SQUARE, "z.weight": SQUARE}, "relu", "more than one way"),

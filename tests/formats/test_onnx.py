@@ -54,6 +54,13 @@ GRAPHS = {
     "conv same": model([node("y = Conv x w", auto_pad="SAME_LOWER", strides=[2])], (1, 1, 5), w=weights(2, 1, 2)),
     "tanh": model(["a = MatMul x w", "c = Tanh a", "d = Mul c b", "e = Add d b", "y = Identity e"], w=W, b=B),
     "sigmoid": model(["a = Sigmoid x", "c = Mul a b", "y = Sub h c"], b=[1.0, 0, -2, 3], h=0.5),
+    "tanh inside": model(["a = Tanh x", "b = MatMul a w", "c = Relu b", "y = Add c x"], w=W),
+    "tanh of sigmoid": model(["a = Sigmoid x", "y = Tanh a"]),
+    "tanh beside sigmoid": model(["a = Tanh x", "b = Sigmoid x", node("y = Concat a b", axis=1)]),
+    "elus": model([node("a = Elu x", alpha=0.5), "b = Selu a", node("y = Celu b", alpha=3.0)]),
+    "gelus": model(["a = Gelu x", node("y = Gelu a", approximate="tanh")], opset=20),
+    "gelu by erf": model(["a = Div x r", "b = Erf a", "c = Add b o", "y = Mul x c"], r=2**0.5, o=1.0),
+    "swish": model([node("y = Swish x", alpha=1.5)], opset=24),
     "casts": model([node("a = Cast x", to=11), "b = CastLike a x", "y = Dropout b"]),
     "view": model(
         [
@@ -231,13 +238,9 @@ def test_batch_norm_is_rounded_down_slightly_and_says_so(tmp_path):
 @pytest.mark.parametrize(
     ("graph", "reason"),
     [
-        (model(["a = Elu x", "y = Softmax a"]), "operator Elu, Softmax is not supported"),
+        (model(["a = Exp x", "y = Softmax a"]), "operator .*Softmax is not supported"),
         (model(["y = com.example.Relu x"]), "operator com.example.Relu is not"),
-        (model(["a = Tanh x", "y = Relu a"]), "tanh is in the middle"),
-        (model(["a = Sigmoid x", "y = Tanh a"]), "sigmoid is in the middle"),
-        (model(["a = Tanh x", "y = MatMul a w"], w=W), "tanh is supported only as the last"),
-        (model(["a = Tanh x", "y = Add a x"]), "tanh is supported only as the last"),
-        (model(["a = Tanh x", "b = Sigmoid x", node("y = Concat a b", axis=1)]), "sigmoid and tanh"),
+        (model(["y = Erf x"]), "erf is supported only within GELU"),
         (model(["y = Resize x _ s"], s=[1, 1.1]), "runtimes differ"),
         (model(["y = Sqrt x"]), "Sqrt node 'y': it is read only on constants"),
         (model(["q = QuantizeLinear x s", "y = DequantizeLinear q s"], s=0.1), "only on constants"),

@@ -29,14 +29,12 @@ from exactgen.kernel.views import (
 
 class Pushforward(Output, Law):
     def views(self) -> Views:
-        views: Views = {
-            Recipe: self._recipe,
-            **self.guided(Record({}, "a network's law")),
-            BoxMasses: lambda: BoxMasses(partial(output_mass, self)),
-        }
+        views: Views = {Recipe: self._recipe, **self.guided(Record({}, "a network's law"))}
+        if self.has_regions:
+            views[BoxMasses] = lambda: BoxMasses(partial(output_mass, self))
         if squash := self.network.squash:
             views[Squashed] = lambda: Squashed(self.core, squash)
-        if squash or not self.has_normal_noise:
+        if squash or self.is_piecewise_affine:
             views[Bounds] = lambda: Bounds(self.bounding_box())
         if len(self.free) < self.dimension:  # a Lipschitz image of fewer dimensions has no volume
             views[Singular] = Singular
@@ -50,6 +48,8 @@ class Pushforward(Output, Law):
         return views
 
     def guided(self, witness: Record) -> Views:
+        if not self.has_regions:
+            return {}
         squash = self.network.squash
         return {
             Means: lambda: Means(self._squashed_means(squash, witness) if squash else self._means),
@@ -57,9 +57,10 @@ class Pushforward(Output, Law):
         }
 
     def _recipe(self) -> Recipe:
-        layers = self.network.layers
+        layers = self.network.affine_maps
         spend(sum(len(layer.entries) + layer.outputs for layer in layers))
-        return Recipe("pushforward", (self.latent, self.network.squash, [(one.entries, one.bias) for one in layers]))
+        functions = self.network.squash, self.network.activations if self.network.smooth else None
+        return Recipe("pushforward", (self.latent, functions, [(one.entries, one.bias) for one in layers]))
 
     @cached_property
     def _means(self) -> Sequence[Enclosure]:

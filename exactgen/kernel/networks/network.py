@@ -183,29 +183,36 @@ class Network(Object):
 
     def _checked(self, point: Sequence[Q]) -> Sequence[Q]:
         if len(point) != self.inputs:
-            raise BadInput(f"the network takes {self.inputs} input(s), but the point has {len(point)}")
+            raise BadInput(f"the network takes {counted(self.inputs, 'input')}, but the point has {len(point)}")
         return point
 
     def evaluate(self, point: Sequence[Q]) -> list[Q]:
         if self.squash:
             raise Rejected(f"a network that ends in {self.squash.function} has no exact rational outputs")
-        if len(point) != self.inputs:
-            raise BadInput(f"the network takes {counted(self.inputs, 'input')}, but the point has {len(point)}")
+        point = self._checked(point)
         for layer in self.layers[:-1]:
             point = relu(layer(point))
         return self.layers[-1](point)
 
     def enclose(self, point: Sequence[Q]) -> list[Enclosure]:
-        """The outputs of any network; exact unless it ends in tanh or sigmoid."""
-        return self.finished(self.core.evaluate(point))
+        """The outputs of any network; exact if it has only ReLUs."""
+        if not self.smooth:
+            return self.finished(self.core.evaluate(point))
+        from exactgen.kernel.networks.activations import last_layer
+
+        values = last_layer(self, self._checked(point))
+        ends = self.finished([y.lower for y in values]), self.finished([y.upper for y in values])
+        return list(map(Enclosure.hull, *ends))
 
     def finished(self, values: Sequence[Q]) -> list[Enclosure]:
         """The outputs, from the values of the last layer."""
         return [self.squash.image(axis, y) if self.squash else Enclosure.exactly(y) for axis, y in enumerate(values)]
 
     def describe(self) -> str:
-        words = f"a ReLU network from {counted(self.inputs, 'input')} to {counted(self.outputs, 'output')}"
-        words += f" in {counted(self.depth, 'layer')}"
+        words = f"a {'ReLU ' * (not self.smooth)}network from {counted(self.inputs, 'input')}"
+        words += f" to {counted(self.outputs, 'output')} in {counted(self.depth, 'layer')}"
+        if self.smooth:
+            words += f", with {' and '.join(sorted(set(chain(*self.activations))))} inside"
         if self.squash:
             words += f", ending in {self.squash.describe()}"
         if self.rounded:

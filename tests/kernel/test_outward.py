@@ -43,7 +43,21 @@ from format_1 import (
 BITS = 26
 CALLERS = 3  # a place is told apart by its callers too, or two errors might cancel
 EXACT = "Density.coefficients"  # it relies on a polynomial's integral being exact
+INNER = tuple(f"terms/{name}.py" for name in ("intervals", "balls", "patches"))
 PLUMBING = ("numbers.py", "norms.py", "reals.py", "<string>")
+
+
+def _is_inside_a_formula(frame):
+    """Of the many enclosures in one evaluation or patch, only the last step of `enclose` is a place."""
+    while frame.f_code.co_filename.endswith(PLUMBING):
+        frame = frame.f_back
+    if not frame.f_code.co_filename.endswith(INNER):
+        return False
+    while frame.f_code.co_name != "enclose" and frame.f_code.co_filename.endswith(INNER + PLUMBING):
+        frame = frame.f_back
+    return (
+        frame.f_code.co_name != "enclose" or len(frame.f_locals["results"]) < len(frame.f_locals["formula"].steps) - 1
+    )
 
 
 class Blur:
@@ -55,6 +69,8 @@ class Blur:
 
         def widen(found):
             check(found)
+            if _is_inside_a_formula(sys._getframe(1)):
+                return
             for end, sign in (("lower", -1), ("upper", 1)):
                 if self._is_chosen(end):
                     vars(found)[end] += sign * abs(vars(found)[end]) / 2**BITS

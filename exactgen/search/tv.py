@@ -72,13 +72,16 @@ def proportional_fact(first: Law, second: Law, place: str = "") -> Fact:
 
 
 def cells_fact(first: Law, second: Law, side: int, tolerance: Q, place: str = "") -> Fact:
-    from exactgen.halving.integrals import cell_tree
+    from exactgen.halving.integrals import cell_tree, cells_of
     from exactgen.kernel.laws.density import Density
     from exactgen.kernel.rules.variation.cellwise import density_grid
 
     with work_budget():
         edges = density_grid(first, second, side)
-        trees = [cell_tree(law.view(Density), edges, tolerance) for law in (first, second) if law.offers(Density)]
+        trees = []
+        for density in (law.view(Density) for law in (first, second) if law.offers(Density)):
+            trees.append(cell_tree(density, edges, tolerance))
+            cells_of(density, edges, tolerance)  # now, while the kernel still holds this density's patches
         return derive("tv-cells", [first, second], {"cells": side, "trees": trees}, place=place)
 
 

@@ -49,8 +49,8 @@ def mean_largest_average(outcomes: Iterable[tuple[Row, int]], draws: int) -> Q:
     size, whole = len(vectors[0]), sum(weights)
     numerators, denominator = over_one_denominator([x for vector in vectors for x in vector])
     steps: Counter[tuple[int, ...]] = Counter()
-    for step, weight in zip(numerators.reshape(-1, size).tolist(), weights, strict=True):
-        steps[tuple(step)] += weight
+    for row, weight in zip(numerators.reshape(-1, size).tolist(), weights, strict=True):
+        steps[tuple(row)] += weight
     longest = draws * whole.bit_length() + max(abs(x) for step in steps for x in step).bit_length()
     sums = Counter({(0,) * size: 1})
     for _ in range(draws):

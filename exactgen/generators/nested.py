@@ -18,7 +18,7 @@ def nested(target: Histogram, s: int) -> Network:
     for axis, edges in enumerate(target.edges):
         cuts = [edge - edges[0] for edge in edges]
         masses = target.weights.reshape(len(noises), len(cuts) - 1, -1).sum(axis=2).tolist()
-        draws = [quantile(row, cuts).of(net, noise) for row, noise in zip(masses, noises, strict=True)]
+        draws = [net.through(quantile(row, cuts), noise) for row, noise in zip(masses, noises, strict=True)]
         finished = list(map(net.relu, finished))
         net.next_layer()
         if axis == target.dimension - 1:

@@ -3,19 +3,20 @@
 from itertools import pairwise
 
 from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.networks.network import Network
-from exactgen.statements.builder import Broken, Builder, Form, quantile, summed
+from exactgen.statements.builder import Builder, Form, on_ramps, quantile, summed
 
 
-def _marginal(target: Histogram) -> Broken:
+def _marginal(target: Histogram) -> Polyline:
     return quantile(target.weights.sum(axis=1).tolist(), target.edges[0])
 
 
 def _height(net: Builder, target: Histogram, sweeps: list[Form]) -> Form:
     """Σ_i Q_i(z_i), Q_i being column i's conditional quantile map; z_i is zero outside its column."""
     columns = zip(target.weights.tolist(), sweeps, strict=True)
-    return summed(quantile(masses, target.edges[1]).of(net, z) for masses, z in columns) + target.edges[1][0]
+    return summed(net.through(quantile(masses, target.edges[1]), z) for masses, z in columns) + target.edges[1][0]
 
 
 def paper(target: Histogram, s: int) -> Network:
@@ -24,7 +25,7 @@ def paper(target: Histogram, s: int) -> Network:
     Each column's weights are divided by that column's own sum. The columns share the first layer.
     """
     net, across = Builder(), target.edges[0]
-    x = _marginal(target).of(net, net.inputs[0]) + across[0]
+    x = net.through(_marginal(target), net.inputs[0]) + across[0]
     net.next_layer()
     sweeps = [net.identity((x - left) * (1 / (right - left))) for left, right in pairwise(across)]
     for stage in [net.tent] * s + [net.identity]:
@@ -44,8 +45,8 @@ def lean(target: Histogram, s: int) -> Network:
     origin = target.edges[0][0]
     across = [edge - origin for edge in target.edges[0]]
     ramps = net.ramps(net.inputs[0], marginal.knots[:-1])
-    x = marginal.on(ramps)
-    sweep = Broken(marginal.knots, [Q(index % 2) for index in range(len(across))]).on(ramps)
+    x = on_ramps(marginal, ramps)
+    sweep = on_ramps(Polyline(marginal.knots, [Q(index % 2) for index in range(len(across))]), ramps)
     net.next_layer()
     for _ in range(s):
         sweep, x = net.fold(sweep), net.relu(x)

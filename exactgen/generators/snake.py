@@ -2,9 +2,10 @@
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.networks.network import Network
-from exactgen.statements.builder import Broken, Builder
+from exactgen.statements.builder import Builder, on_ramps
 
 
 def _last_column(row: int, columns: int) -> int:
@@ -35,7 +36,7 @@ def snake(target: Histogram, s: int) -> Network:
     times, *tracks = zip(*vertices, strict=True)
     net = Builder()
     ramps = net.ramps(net.inputs[0], times[:-1])
-    place, sweep, floor = (Broken(times, track).on(ramps) for track in tracks)
+    place, sweep, floor = (on_ramps(Polyline(times, track), ramps) for track in tracks)
     net.next_layer()
     for _ in range(s):
         place, sweep, floor = net.relu(place), net.fold(sweep), net.relu(floor)

@@ -1,10 +1,10 @@
 """Writing networks as algebra: affine forms in one layer's neurons, rectified into the next layer."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import accumulate
 
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
+from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.networks.network import Layer, Network, Vector
 
 
@@ -56,10 +56,14 @@ class Builder:
         return Form({len(self._pending) - 1: ONE})
 
     def ramps(self, form: Form, knots: Sequence[Q]) -> range:
-        """The neurons ρ(form − knot), for `Broken.on`."""
+        """The neurons ρ(form − knot), for `on_ramps`."""
         first = len(self._pending)
         self._pending += [Form(form.terms, form.constant - knot) for knot in knots]
         return range(first, len(self._pending))
+
+    def through(self, line: Polyline, form: Form) -> Form:
+        """line(form) minus the line's first value, through new ramps."""
+        return on_ramps(line, self.ramps(form, line.knots[:-1]))
 
     def fold(self, form: Form) -> Form:
         """2ρ(t) − 4ρ(t − 1/2): the tent g for t ≤ 1, and negative beyond, where the next ReLU clips it."""
@@ -85,27 +89,15 @@ class Builder:
         return Network(self._layers)
 
 
-class Broken(NamedTuple):
-    """The continuous piecewise-linear map that takes knots[i] to values[i]."""
-
-    knots: Sequence[Q]
-    values: Sequence[Q]
-
-    def on(self, ramps: range) -> Form:
-        """The map minus its first value, from the neurons ρ(t − knot) at every knot but the last."""
-        pieces = zip(pairwise(self.knots), pairwise(self.values), strict=True)
-        slopes = [ZERO, *((b - a) / (right - left) for (left, right), (a, b) in pieces)]
-        return Form({ramp: after - before for ramp, (before, after) in zip(ramps, pairwise(slopes), strict=True)})
-
-    def of(self, net: Builder, form: Form) -> Form:
-        """The map minus its first value, through one new layer of ramps."""
-        return self.on(net.ramps(form, self.knots[:-1]))
+def on_ramps(line: Polyline, ramps: range) -> Form:
+    """The line minus its first value, from the neurons ρ(t − knot). The last knot has none: the last piece goes on."""
+    return Form(dict(zip(ramps, line.bends()[:-1], strict=True)))
 
 
-def quantile(masses: Sequence[int] | Sequence[Q], edges: Sequence[Q]) -> Broken:
+def quantile(masses: Sequence[int] | Sequence[Q], edges: Sequence[Q]) -> Polyline:
     """The map of Theorem 3.3, which turns uniform noise into the histogram with these positive masses."""
     running: list[Q] = list(accumulate(masses, lambda below, mass: below + mass, initial=ZERO))
-    return Broken([below / running[-1] for below in running], edges)
+    return Polyline([below / running[-1] for below in running], edges)
 
 
 def interpolant(knots: Sequence[Q], *tracks: Sequence[Q]) -> Network:
@@ -113,4 +105,4 @@ def interpolant(knots: Sequence[Q], *tracks: Sequence[Q]) -> Network:
     net = Builder()
     ramps = net.ramps(net.inputs[0], knots[:-1])
     net.next_layer()
-    return net.finish([Broken(knots, track).on(ramps) + track[0] for track in tracks])
+    return net.finish([on_ramps(Polyline(knots, track), ramps) + track[0] for track in tracks])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits
 from exactgen.kernel.errors import BadInput, Malformed, NotExact, Rejected
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
 from exactgen.kernel.networks.squashing import FUNCTIONS
@@ -87,7 +87,8 @@ class Layer:
         columns = self.columns
         for column, value in vector.items():
             for row, _, weight in columns.get(column, ()):
-                image[row] = image[row] + weight * value if row in image else weight * value
+                term = value if weight == ONE else weight * value
+                image[row] = image[row] + term if row in image else term
         return {row: value for row, value in image.items() if value}
 
     def __call__(self, point: Sequence[Q]) -> list[Q]:

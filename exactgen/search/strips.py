@@ -19,6 +19,7 @@ from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.limits import MAX_CELLS
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.curves.blocks import Blocks
+from exactgen.kernel.rules.curves.tube import covering_length
 from exactgen.kernel.views import Curve
 from exactgen.search.combs import FEW, Placed, cell_of, combs_witness, place, written_counts
 from exactgen.search.evidence import Evidence
@@ -100,7 +101,7 @@ def tube_witness(law: Law, target: Histogram) -> Witness:
     covered = np.array([np.minimum(mass, level * shares).sum() for level in levels])
     best = int(np.argmax(covered * (covered / levels) ** (1 / (d - 1))))
     level, room = Q(float(levels[best])) / volume, Q(float(covered[best]))
-    length = total(strand.length() for strand in law.view(Curve).strands).upper
+    length = covering_length(law.view(Curve).strands)
     # The radius at which the tube can hold all the mass below the level: λ·((2r)^d + ℓ·(2r)^(d−1)) = room.
     side = min([_root(room / level, d), *([_root(room / (level * length), d - 1)] if length else [])])
     while level * (side**d + length * side ** (d - 1)) > room * Q(33, 32):
@@ -156,8 +157,13 @@ def _add_sweeps(evidence: Evidence, law: Law, blocks: Blocks) -> None:
         falling = {"falling": found} if any(found := _falling(placed, blocks)) else {}
         with suppress(LimitExceeded):
             upper = evidence.add({"rule": "strips", "strips": written_counts(blocks.counts), **falling}).upper
-    if upper is None or upper > (1 + _NEAR) * _even_sweep(blocks, evidence.ground):
+    if upper is None:
         evidence.add({"rule": "combs", **combs_witness(placed, blocks)})
+    elif not evidence.meets(Q(1, 4)) and upper > (1 + _NEAR) * _even_sweep(blocks, evidence.ground):
+        listed = Evidence(law, blocks.target, evidence.ground)
+        found = listed.add({"rule": "combs", **combs_witness(placed, blocks)})
+        if found.upper < (1 - _NEAR) * upper or found.lower > evidence.enclosure.lower + _NEAR * upper:
+            evidence.adopt(listed)
 
 
 def strip_evidence(

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from exactgen.kernel.arithmetic.numbers import total
 from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.curves.blocks import read_blocks
+from exactgen.kernel.rules.curves.tube import covering_length
 from exactgen.kernel.rules.distances import either_order
 from exactgen.kernel.views import Curve
 from exactgen.search.combs import combs_witness, place
@@ -26,5 +26,5 @@ def strips(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
 def tube(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
     """The witness does not give the length."""
     curve, _ = either_order(laws[0], laws[1], Curve, Histogram, witness)
-    length = total(strand.length() for strand in curve.strands).upper
+    length = covering_length(curve.strands)
     return derive("tube", laws, fields_of(witness, "rule", ground=ground, length=str(length)), (), witness.place)

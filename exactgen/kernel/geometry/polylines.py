@@ -30,7 +30,7 @@ class Polyline(NamedTuple):
 
     def at(self, places: Sequence[Q]) -> Sequence[Q]:
         spend(20 * len(places), bits(self.values[-1]))
-        return self.values if places == self.knots else list(map(self, places))
+        return self.values if places == self.knots else [self(place) for place in places]
 
     def slopes(self) -> list[Q]:
         return list(map(truediv, differences(self.values), differences(self.knots)))

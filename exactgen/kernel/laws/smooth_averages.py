@@ -17,7 +17,7 @@ from exactgen.kernel.networks.gaussian import INTEGRAL_BITS, Weighing
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.noise import BEYOND_ROOT
 from exactgen.kernel.networks.outputs import Output
-from exactgen.kernel.networks.polylines import Polyline
+from exactgen.kernel.networks.polylines import Approximation
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import Record
@@ -89,7 +89,9 @@ def _mean_tanh(law: Output, axis: int, rate: Q) -> Enclosure:
 
 
 @lru_cache(maxsize=1)  # each axis is a claim of its own
-def _squashed_means(law: Output, squash: Squash, quantile: Polyline | None, tanh: Polyline | None) -> list[Enclosure]:
+def _squashed_means(
+    law: Output, squash: Squash, quantile: Approximation | None, tanh: Approximation | None
+) -> list[Enclosure]:
     near, axes = stand_in(law, quantile, tanh), range(law.dimension)
     if tanh:
         found = averages.means(near.law)
@@ -99,7 +101,7 @@ def _squashed_means(law: Output, squash: Squash, quantile: Polyline | None, tanh
     return [found[axis].widened(near.error(axis)).shortened(SHORT) for axis in axes]
 
 
-def _polylines(law: Output, witness: Record, *, needs_tanh: bool) -> tuple[Polyline | None, Polyline | None]:
+def _polylines(law: Output, witness: Record, *, needs_tanh: bool) -> tuple[Approximation | None, Approximation | None]:
     quantile, tanh = read_polylines(law, witness)
     if (law.has_normal_noise and not quantile) or (needs_tanh and not tanh):
         raise Rejected(f"{witness.place}: a polyline that this moment needs is missing")

@@ -16,7 +16,7 @@ from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.networks.network import Entry, Layer, Network, room_for_weights
 from exactgen.kernel.networks.noise import BEYOND_ROOT, Noise, Normal
 from exactgen.kernel.networks.outputs import Output
-from exactgen.kernel.networks.polylines import Polyline, read_polyline
+from exactgen.kernel.networks.polylines import Approximation, read_polyline
 from exactgen.kernel.records import Record
 
 
@@ -52,7 +52,7 @@ def _pay(entries: int, longest: int) -> None:
     spend(10 * entries, longest)
 
 
-def _noise_errors(law: Output, index: int, deviation: Q, quantile: Polyline) -> list[list[Q]]:
+def _noise_errors(law: Output, index: int, deviation: Q, quantile: Approximation) -> list[list[Q]]:
     """Changing one input by δ moves an output by at most δ times its slope: within the box, that of some region.
 
     The changed input stays in the box. With the rest outside it, E[δ/deviation] ≤ (‖Z‖₂ + max|polyline|)·√chance.
@@ -61,7 +61,10 @@ def _noise_errors(law: Output, index: int, deviation: Q, quantile: Polyline) -> 
     spend(2 * len(regions) * law.dimension, max(region.longest for region in regions))
     inside = [round_up(max(abs(region.slopes[axis][place]) for region in regions), 32) for axis in range(law.dimension)]
     gains = [abs(radius) * rate for _, radius, rate in map(squash.as_tanh, range(law.dimension))] if squash else None
-    shares = [(inside, quantile.error), (global_slopes(law.network, index), (1 - quantile.first) * BEYOND_ROOT)]
+    shares = [
+        (inside, quantile.error),
+        (global_slopes(law.network, index), (1 - quantile.line.values[0]) * BEYOND_ROOT),
+    ]
     return [
         [deviation * share * slope * (gains[axis] if gains else 1) for axis, slope in enumerate(slopes)]
         for slopes, share in shares
@@ -69,12 +72,12 @@ def _noise_errors(law: Output, index: int, deviation: Q, quantile: Polyline) -> 
 
 
 @lru_cache(maxsize=1)  # a search has often just asked
-def with_uniform_noise(law: Output, quantile: Polyline | None) -> StandIn:
+def with_uniform_noise(law: Output, quantile: Approximation | None) -> StandIn:
     """Feed each normal input from U[−1, 1] through a polyline, in a new first layer that has the free inputs only."""
     if quantile is None:
         return StandIn(law, [])
     first, *later = law.network.layers
-    _pay(2 * len(quantile.knots) * first.outputs, first.bits + longest_bits([*chain(*law.box)]))
+    _pay(2 * len(quantile.line.knots) * first.outputs, first.bits + longest_bits([*chain(*law.box)]))
     errors = []
     latent: list[Noise] = []
     least = [low for low, _ in law.box]  # each input when all the new neurons are off
@@ -84,8 +87,11 @@ def with_uniform_noise(law: Output, quantile: Polyline | None) -> StandIn:
         noise = law.latent[index]
         if isinstance(noise, Normal):
             latent.append((-ONE, ONE))
-            least[index] = noise.mean + noise.deviation * quantile.first
-            terms = [(knot, noise.deviation * bend) for knot, bend in zip(quantile.knots, quantile.bends, strict=True)]
+            least[index] = noise.mean + noise.deviation * quantile.line.values[0]
+            terms = [
+                (knot, noise.deviation * bend)
+                for knot, bend in zip(quantile.line.knots, quantile.line.bends(), strict=True)
+            ]
             errors += _noise_errors(law, index, noise.deviation, quantile)
         else:
             latent.append(noise)
@@ -98,35 +104,35 @@ def with_uniform_noise(law: Output, quantile: Polyline | None) -> StandIn:
     return StandIn(Output(network, latent), errors)
 
 
-def without_squash(law: Output, tanh: Polyline | None) -> StandIn:
+def without_squash(law: Output, tanh: Approximation | None) -> StandIn:
     """Put a polyline in the place of each final tanh, in a new last layer."""
     if (squash := law.network.squash) is None or tanh is None:
         return StandIn(law, [])
     *earlier, last = law.network.layers
-    count = len(tanh.knots)
+    count = len(tanh.line.knots)
     _pay(count * (len(last.entries) + 2 * last.outputs), last.bits + longest_bits(squash.scale))
     forms = list(map(squash.as_tanh, range(last.outputs)))
     rate = forms[0][2]
     copies = [(row * count + k, column, rate * weight) for row, column, weight in last.entries for k in range(count)]
-    hidden = Layer(last.inputs, copies, [rate * bias - knot for bias in last.bias for knot in tanh.knots])
+    hidden = Layer(last.inputs, copies, [rate * bias - knot for bias in last.bias for knot in tanh.line.knots])
     sums = [
         (row, row * count + k, radius * bend)
         for row, (_, radius, _) in enumerate(forms)
-        for k, bend in enumerate(tanh.bends)
+        for k, bend in enumerate(tanh.line.bends())
     ]
-    final = Layer(hidden.outputs, sums, [centre + radius * tanh.first for centre, radius, _ in forms])
+    final = Layer(hidden.outputs, sums, [centre + radius * tanh.line.values[0] for centre, radius, _ in forms])
     errors = [[abs(radius) * tanh.error for _, radius, _ in forms]]
     return StandIn(Output(Network([*earlier, hidden, final]), law.latent), errors)
 
 
-def stand_in(law: Output, quantile: Polyline | None, tanh: Polyline | None) -> StandIn:
+def stand_in(law: Output, quantile: Approximation | None, tanh: Approximation | None) -> StandIn:
     """A law near the given one. What has no polyline stays as it is."""
     uniform = with_uniform_noise(law, quantile)
     affine = without_squash(uniform.law, tanh)
     return StandIn(affine.law, [*uniform.errors, *affine.errors])
 
 
-def read_polylines(law: Output, witness: Record) -> tuple[Polyline | None, Polyline | None]:
+def read_polylines(law: Output, witness: Record) -> tuple[Approximation | None, Approximation | None]:
     """For the noise and for the squash. One that the law has no use for is an unknown field."""
     quantile = read_polyline(witness, "quantile") if law.has_normal_noise and "quantile" in witness else None
     return quantile, read_polyline(witness, "tanh") if law.network.squash and "tanh" in witness else None

@@ -15,6 +15,7 @@ from flint import arb
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, round_up
 from exactgen.kernel.errors import Rejected
+from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.networks.noise import REACH
 from exactgen.kernel.records import Record, rationals
@@ -24,12 +25,10 @@ MAX_STEPS_PER_PIECE, MAX_KNOT_BITS = 64, 256
 
 
 @dataclass(frozen=True, eq=False)
-class Polyline:
-    """x ↦ first + Σ bends[i]·relu(x − knots[i]), and its distance from the function that it stands for."""
+class Approximation:
+    """A polyline, and its distance from the function that it stands for."""
 
-    first: Q
-    knots: Sequence[Q]
-    bends: Sequence[Q]
+    line: Polyline
     error: Q
 
 
@@ -49,14 +48,13 @@ def _gaps(
             yield width, enclosed(here.max(there) + real(width * width / 8) * curvature(*ends)).upper
 
 
-def _odd(inputs: Sequence[Q], outputs: Sequence[Q], error: Q) -> Polyline:
+def _odd(inputs: Sequence[Q], outputs: Sequence[Q], error: Q) -> Approximation:
     """The odd extension, constant beyond its last knots."""
     xs, ys = ([*(-x for x in values[:0:-1]), *values] for values in (inputs, outputs))
-    slopes = [(d - c) / (b - a) for (a, b), (c, d) in zip(pairwise(xs), pairwise(ys), strict=True)]
-    return Polyline(ys[0], xs, [after - before for before, after in pairwise([ZERO, *slopes, ZERO])], error)
+    return Approximation(Polyline(xs, ys), error)
 
 
-def _near_tanh(knots: Sequence[Q], heights: Sequence[Q], steps: int) -> Polyline:
+def _near_tanh(knots: Sequence[Q], heights: Sequence[Q], steps: int) -> Approximation:
     """Its error is the largest difference from tanh on the whole line."""
     gaps = _gaps(arb.tanh, lambda a, b: 2 * b.tanh() * (1 - a.tanh() * a.tanh()), knots, heights, steps)
     error = max(abs(1 - heights[-1]), *(gap for _, gap in gaps))  # past the last knot, tanh only rises towards 1
@@ -71,7 +69,7 @@ def _density(x: arb) -> arb:
     return (-x * x / 2).exp() / (2 * arb.pi()).sqrt()
 
 
-def _near_quantile(knots: Sequence[Q], heights: Sequence[Q], steps: int) -> Polyline:
+def _near_quantile(knots: Sequence[Q], heights: Sequence[Q], steps: int) -> Approximation:
     """The inverse maps U[−1, 1] nearly to N(0, 1). Its error is E|polyline(U) − Z| for the Z with 2Φ(Z) − 1 = U.
 
     Both maps increase, so that mean is the area between the two distribution functions.
@@ -84,7 +82,7 @@ def _near_quantile(knots: Sequence[Q], heights: Sequence[Q], steps: int) -> Poly
 
 
 @lru_cache(maxsize=16)
-def _checked(key: str, steps: int, *lists: tuple[str | None, ...]) -> Polyline:
+def _checked(key: str, steps: int, *lists: tuple[str | None, ...]) -> Approximation:
     knots, heights = ([ZERO, *rationals(list(texts), key, len(lists[0]))] for texts in lists)
     within(max(map(bits, knots + heights)), MAX_KNOT_BITS, "bits in a stand-in's knot")
     if len(knots) < 2 or not all(a < b for values in (knots, heights) for a, b in pairwise(values)):
@@ -94,7 +92,7 @@ def _checked(key: str, steps: int, *lists: tuple[str | None, ...]) -> Polyline:
         return (_near_tanh if key == "tanh" else _near_quantile)(knots, heights, steps)
 
 
-def read_polyline(witness: Record, key: Literal["tanh", "quantile"]) -> Polyline:
+def read_polyline(witness: Record, key: Literal["tanh", "quantile"]) -> Approximation:
     with witness.record(key) as record:
         steps, lists = record.integer("steps", 1, MAX_STEPS_PER_PIECE), list(map(record.sequence, ("knots", "heights")))
     within(max(map(len, lists)), MAX_PIECES, "pieces in a stand-in")

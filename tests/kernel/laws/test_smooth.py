@@ -50,8 +50,8 @@ def near_quantile(pieces):
 
 
 def on_polyline(polyline, x):
-    knots, bends = np.array(polyline.knots, float), np.array(polyline.bends, float)
-    return float(polyline.first) + np.maximum(x[:, None] - knots, 0) @ bends
+    knots, bends = np.array(polyline.line.knots, float), np.array(polyline.line.bends(), float)
+    return float(polyline.line.values[0]) + np.maximum(x[:, None] - knots, 0) @ bends
 
 
 @pytest.mark.parametrize("pieces", [2, 3, 7, 40])
@@ -66,7 +66,7 @@ def test_the_charged_errors_are_true_and_not_wasteful(pieces):
 
 def test_the_box_holds_the_stand_in_and_nearly_all_normal_noise():
     assert 4 * mp.ncdf(-REACH) < float(BEYOND_ROOT) ** 2
-    assert -near_quantile(1024).first < REACH
+    assert -near_quantile(1024).line.values[0] < REACH
 
 
 def test_relu_of_a_normal():

@@ -271,3 +271,18 @@ def test_a_change_to_any_weight_is_noticed():
             path = ("objects", "network", "layers", depth, "entries", index, 2)
             with pytest.raises(eg.Rejected, match="bound is not proved"):
                 eg.verify(changed(certificate, path, lambda text: str(-F(text))))
+
+
+def test_the_search_finds_every_sweep_of_a_plain_sawtooth():
+    # Its last fold feeds the output, so each family's step passes over four strips.
+    layers = [([[1]] * 4, [0, F(-1, 2), -1, 0])] + [([[2, -4, 2, 0]] * 3 + [[0, 0, 0, 1]], [0, F(-1, 2), -1, 0])] * 11
+    network = eg.Network([*layers, ([[0, 0, 0, 1], [2, -4, 2, 0]], [0, 0])])
+    lower, upper = eg.certify("uniform:2", network=network).bounds("w1")
+    assert upper * F(99, 100) < lower < upper == F(1, 3 * 2**12)
+
+
+@pytest.mark.parametrize("construction", ["lean", "paper", "snake", "thm-5.1"])
+def test_a_generator_is_certified_without_writing_its_curve_out(construction):
+    target = eg.Histogram([[1, 0, 3], [4, 5, 0]], edges=[[-1, F(1, 3), 4], [0, 1, 2, 3]])
+    rules = {step["rule"] for step in eg.certify(target, s=20, construction=construction)["steps"]}
+    assert "strips" in rules and "combs" not in rules

@@ -17,7 +17,7 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import MAX_FAMILIES, MAX_VERTICES, spend, within
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record, rationals
-from exactgen.kernel.rules.curves.blocks import MAX_STRIDE, Blocks, Comb, Teeth, read_blocks, redraw_cost, tidy
+from exactgen.kernel.rules.curves.blocks import MAX_STRIDE, Blocks, Comb, Move, Teeth, read_blocks, redraw_cost, tidy
 from exactgen.kernel.rules.curves.columns import Column, histogram_columns, transport_cost
 from exactgen.kernel.rules.curves.zigzag import zigzag_bound
 from exactgen.kernel.rules.distances import between, bounds_w1, either_order
@@ -27,7 +27,8 @@ Parts = dict[tuple[Teeth, ...], list[Profile]]
 
 
 def _read_comb(record: Record, blocks: Blocks) -> Comb:
-    d, steps, moves = blocks.target.dimension, [], []
+    d, steps = blocks.target.dimension, []
+    moves: list[Move] = []
     with record:
         mass, times, firsts = record.rational("mass"), record.rationals("times"), record.rationals("first", d - 1)
         path = [rationals(values, record.at("path"), len(times)) for values in record.sequence("path", d)]

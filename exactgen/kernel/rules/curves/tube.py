@@ -7,11 +7,13 @@ The linf distance to the curve is 1-Lipschitz in all three norms, so for any rad
     W1 ≥ ∫ from 0 to R of (1 − ∫(p − λ)₊ − λ·V(r)) dr.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise, product
 from math import prod
 
 from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q, bits, total
 from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
@@ -30,6 +32,11 @@ def _excess(target: Histogram, level: Q) -> Q:
     return total(part for part in above if part > 0).upper / target.total
 
 
+def covering_length(strands: Sequence[Strand]) -> Q:
+    """At least the l1 length of the curve as a set. Folding may have merged pieces that are retraced."""
+    return total(strand.length() for strand in strands).upper
+
+
 @bounds_w1
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     curve, target = either_order(first, second, Curve, Histogram, witness)
@@ -37,7 +44,7 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     if level < 0 or radius < 0:
         raise Malformed(f"{witness.place}: the level and the radius must not be negative")
     length, d = witness.rational("length"), target.dimension
-    if length < total(strand.length() for strand in curve.strands).upper:
+    if length < covering_length(curve.strands):
         raise Rejected(f"{witness.at('length')}: the curve is not shown to be that short")
     spend(d, d * bits(radius))
     swept = (2 * radius) ** (d + 1) / (2 * (d + 1)) + length * (2 * radius) ** d / (2 * d)

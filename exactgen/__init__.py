@@ -18,6 +18,7 @@ _HOMES = {
     "api.classes": "NetworkClass expected_w1 holder_ipm ipm network_class",
     "api.distances": "Distance tv w1",
     "api.plotting": "Picture paper_figure plot plot_generator write_report",
+    "api.proving": "Verdict Verdicts prove",
     "api.certificates": "Certificate",
     "papers.rates.running": "rates",
     "kernel.errors": "BadInput ExactgenError LimitExceeded Malformed Rejected Undecided",

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, NamedTuple, Unpack
 
 from exactgen.formats.files import read_text
-from exactgen.formats.labels import Described, described_objects, with_network
+from exactgen.formats.labels import Described, described_objects, parts_of
 from exactgen.formats.options import Options
 from exactgen.kernel.certificate import Checked, Claim, Proofs, check
 from exactgen.kernel.errors import BadInput, ExactgenError, Rejected
@@ -72,7 +72,7 @@ class Match(NamedTuple):
 def matches(checked: Checked, ways: Ways, digests: Digests) -> tuple[Match, ...]:
     """For each source, the claims about it; one about a network's law is about the network. Raises if there is none."""
     names = {id(found): name for name, found in checked.objects.items()}
-    parts = [[part for found in fact.subject.objects for part in with_network(found)] for fact in checked.facts]
+    parts = list(map(parts_of, checked.facts))
 
     def match(source: str, digest: str) -> Match:
         found = [(names[id(part)], k) for k, own in enumerate(parts) for part in own if digests.of(part) == digest]

@@ -32,7 +32,7 @@ def page():
             f"`{r.quantity}`" if r.quantity else "any",
             r.applies,
             listed(r.witness),
-            str(r.premises or ""),
+            "any" if r.premises is None else str(r.premises or ""),
             link(r.page),
         ]
         for name, r in RULES.items()

@@ -91,6 +91,7 @@ NAME, RATIONAL, POSITIVE, NOT_NEGATIVE = map(ref, ("name", "rational", "positive
 MASSES, FORMULA, END, EDGES, RANGE = map(ref, ("masses", "text", "end", "edges", "range"))
 RATIONALS = array(RATIONAL, 1)
 DENOMINATOR = "(/[1-9][0-9]*)?"
+NODES = ("cases", "leaf", "unfold", "equal", "use", "split", "whole", "square", "range")
 
 VALUES = {
     "name": text("[A-Za-z][A-Za-z0-9_-]{0,63}"),
@@ -104,6 +105,8 @@ VALUES = {
     "text": text("[A-Za-z0-9_+*/^()., -]+", MAX_TEXT),
     "base64": text("[A-Za-z0-9+/]+=*"),
     "point": table(ref("variable"), RATIONAL, limits.MAX_DIMENSION),
+    "word": text("[A-Za-z_][A-Za-z0-9_]*"),
+    "node": array({}, 1) | {"prefixItems": [words(*NODES)]},
     "integer": {"type": "integer"},
     "index": integer(),
     "count": integer(1),
@@ -139,6 +142,7 @@ def kinds():
         ],
         "grid": {"weights": MASSES},
         "formula": {"text": FORMULA},
+        "lemmas": {"text": {"type": "string"}, "networks?": table({"type": "string"}, NAME)},
         "density": {"formula": FORMULA, "dimension?": integer(1, MAX_DENSITY_DIMENSION)},
     }
 

@@ -91,11 +91,11 @@ def check_names(table: Record) -> None:
 
 
 def read_objects(records: Record) -> Known:
-    """Pushforwards name their networks, so they are read last: the order of JSON keys must not matter."""
+    """Pushforwards and lemmas name their networks, so they are read last: the order of JSON keys must not matter."""
     check_names(records)
     unread = {name: records.record(name) for name in records}
     known: dict[str, Object] = {}
-    for name in sorted(unread, key=lambda name: unread[name].text("kind") == "pushforward"):
+    for name in sorted(unread, key=lambda name: unread[name].text("kind") in ("pushforward", "lemmas")):
         known[name] = read_object(unread[name], known)
     return {name: known[name] for name in unread}
 

@@ -88,8 +88,9 @@ def derive(
     if rule not in RULES:
         raise Malformed(f"{place}: unknown rule {shown(rule)}")
     row = RULES[rule]
-    if len(premises) != row.premises or any(type(premise) is not Fact for premise in premises):
-        raise Malformed(f"{place}: the rule {rule} takes {row.premises} facts as premises")
+    count = len(premises) if row.premises is None else row.premises
+    if len(premises) != count or any(type(premise) is not Fact for premise in premises):
+        raise Malformed(f"{place}: the rule {rule} takes {count} facts as premises")
     if unknown := witness.keys() - row.field_names:
         raise Malformed(f"{place}: unknown field {shown(min(unknown, key=str))}")
     module, _, function = row.home.rpartition(".")

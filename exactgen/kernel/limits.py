@@ -33,9 +33,9 @@ def room_for(count: int, bits: int) -> None:
 
 
 @contextmanager
-def work_budget() -> Iterator[None]:
-    """Everything inside shares MAX_STEPS; a nested budget is the outer one."""
-    token = _steps_left.set(_steps_left.get() or [MAX_STEPS])
+def work_budget(steps: int = 0) -> Iterator[None]:
+    """Everything inside shares MAX_STEPS; a nested budget is the outer one. A trial in a search has its `steps`."""
+    token = _steps_left.set([steps] if steps else _steps_left.get() or [MAX_STEPS])
     try:
         yield
     finally:

@@ -12,6 +12,7 @@ from exactgen.kernel.records import Json, Record, shown
 KINDS = {
     "network": "networks.network",
     "formula": "terms.formula",
+    "lemmas": "lemmas.text",
     **{kind: f"laws.{kind}" for kind in ("histogram", "points", "grid", "density", "pushforward")},
 }
 Box = tuple[tuple[Q, Q], ...]

@@ -31,7 +31,7 @@ class Rule(NamedTuple):
     applies: str
     page: str
     witness: Fields = _NONE
-    premises: int = 0
+    premises: int | None = 0  # None for any number
 
     @property
     def fields(self) -> Fields:
@@ -211,6 +211,14 @@ _direct(
     {"box": "sides", "strict": _YES_OR_NO},
     {"point?": "point", "squares?": [{"weight": "text", "root": "text"}]},
 )
+
+# Lemmas
+
+QUANTITIES["lemma"] = Quantity(
+    "a text of lemmas", "1 if the givens imply the lemma, else 0", "lemmas", {"lemma": "word", "givens": ["word"]}
+)
+RULES["proof"] = Rule("lemma", "lemmas.proof", "a true lemma", "lemmas", {"proofs": [["node"]]}, None)
+RULES["counterexample"] = Rule("lemma", "lemmas.counterexample", "a false lemma", "lemmas", {"at": ["rational"]})
 
 # Classes of functions
 

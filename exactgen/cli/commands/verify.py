@@ -42,6 +42,7 @@ def _as_json(result: FileResult) -> dict[str, object]:
     objects = {
         one.name: {"description": one.description, "fingerprint": one.fingerprint}
         | ({"label": one.label} if one.label else {})
+        | ({"statements": one.statements} if one.statements else {})
         for one in result.objects
     }
     about = {"about": [match._asdict() for match in result.about]} if result.about else {}
@@ -55,8 +56,11 @@ def _show(result: FileResult) -> None:
     say(f"{result.path}: valid")
     if result.judgement and (statement := find(result.judgement.id)):
         say(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
-    say(*(f"  {claim}" for claim in result.claims))
-    say(*(f"  where '{one.name}' is {one}" for one in result.objects))
+    for claim in result.claims:
+        is_settled = claim.quantity == "lemma" and claim.bounds.is_exact
+        say(f"  {claim}" + (": proved" if claim.bounds.lower else ": refuted") * is_settled)
+    for one in result.objects:
+        say(f"  where '{one.name}' is {one}", *(f"    {line}" for line in one.statements))
     for source, names, claims in result.about:
         quantities = ", ".join(dict.fromkeys(result.claims[number].quantity for number in claims))
         say(f"  checked: {source} is {' and '.join(map(repr, names))}, in the claims on {quantities}")

@@ -60,7 +60,7 @@ class Formula(Object):
         stack = [self]
         while stack:
             if waiting := [operand for operand in stack[-1].operands if id(operand) not in places]:
-                stack.append(waiting[0])
+                stack += reversed(waiting)
                 continue
             node = stack.pop()
             step = (node.head, tuple(places[id(operand)] for operand in node.operands))
@@ -147,6 +147,8 @@ class Formula(Object):
 
 def call(operation: str, *arguments: Operand) -> Formula:
     """An operation on formulas. Rational arithmetic on numbers is carried out."""
+    if operation == "relu":
+        return call("max", *arguments, 0)
     operands = tuple(map(Formula.of, arguments))
     values = [operand.value for operand in operands if operand.value is not None]
     last = operands[-1].value

@@ -13,15 +13,15 @@ from exactgen.kernel.records import shown
 
 T = TypeVar("T")
 MAX_TEXT = 20_000
-FUNCTIONS = ("exp", "log", "sqrt", "sin", "cos", "abs", "min", "max")
+FUNCTIONS = ("exp", "log", "sqrt", "sin", "cos", "abs", "min", "max", "relu")
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,31}").fullmatch
 _NUMBER = re.compile(r"([0-9]*)\.?([0-9]*)(?:[eE]([+-]?[0-9]{1,3}))?").fullmatch
 _STRANGER = re.compile(r"[^A-Za-z0-9_+\-*/^()., ]").search
-_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(5)  # how tightly each form binds
 
 
-def _number(text: str) -> Q:
+def number(text: str) -> Q:
     if not (parts := _NUMBER(text)) or not parts[1] + parts[2]:
         raise BadInput(f"{shown(text)} is not a number such as 3, 0.25 or 1e-6")
     return Q(parts[1] + parts[2]) * Q(10) ** (int(parts[3] or 0) - len(parts[2]))
@@ -32,15 +32,15 @@ def _form(node: ast.expr, source: str) -> tuple[str | Q, list[ast.expr]]:
     text = source[node.col_offset : node.end_col_offset]
     match node:
         case ast.Constant():
-            return _number(text), []
+            return number(text), []
         case ast.Name(id=name) if name in FUNCTIONS:
             raise BadInput(f"{name} is a function: write {name}(...)")
         case ast.Name(id=name) if NAME(name):
             return name, []
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign):
             return "neg" if isinstance(sign, ast.USub) else "pos", [node.operand]
-        case ast.BinOp() if type(node.op) in _OPERATORS:
-            return _OPERATORS[type(node.op)], [node.left, node.right]
+        case ast.BinOp() if type(node.op) in OPERATORS:
+            return OPERATORS[type(node.op)], [node.left, node.right]
         case ast.Call(func=ast.Name(id=name), keywords=[]):
             if name not in FUNCTIONS:
                 raise BadInput(f"unknown function {shown(name)}: a formula may use {', '.join(FUNCTIONS)}")

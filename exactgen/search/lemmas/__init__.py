@@ -1,0 +1,1 @@
+"""Finding proofs and counterexamples of lemmas. Z3 proposes, and nothing here decides a verdict."""

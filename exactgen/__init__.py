@@ -12,6 +12,7 @@ _HOMES = {
     "api.networks": "Network",
     "api.objects": "load",
     "api.bounds": "Bounds",
+    "api.confidence": "Estimate",
     "api.results": "Result",
     "api.approximating": "Approximation approximate",
     "api.statements": "Difference Outcome catalogue check find_difference",

@@ -1,9 +1,10 @@
-"""Certified distances between any two laws."""
+"""Distances between any two laws: certified, or on request from samples."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+from exactgen.api.confidence import NO_TV, EstimatedDistance, read_sampling
 from exactgen.api.laws import Law
 from exactgen.api.objects import Source, public
 from exactgen.api.results import Named, Result
@@ -19,7 +20,7 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import Json, shown
 from exactgen.search.claims import claimed, meets
-from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
+from exactgen.search.w1 import DEFAULT_GAP, check_dimensions, w1_evidence
 
 
 class Distance(Result):
@@ -73,13 +74,16 @@ def w1(
     ground: str = "l2",
     latent: Any = None,
     latent_b: Any = None,
+    confidence: Any = None,
+    seed: int | None = None,
     **options: Unpack[Options],
-) -> Distance:
+) -> Distance | EstimatedDistance:
     """The Wasserstein-1 distance: the least E‖X − Y‖ over all couplings of the two laws.
 
     `ground` is the norm: "l2", "l1" or "linf". The result is exact where an exact method exists, and otherwise
     refined until (upper − lower)/upper ≤ `gap`. A network stands for the law of its output under `latent`;
-    `latent_b` replaces that for the second one.
+    `latent_b` replaces that for the second one. With `confidence`, the result is an `Estimate`: bounds from samples,
+    which hold with that chance or more and are not certified. The same `seed` gives the same ones.
 
     >>> from exactgen import Points
     >>> w1("uniform:1", Points([0.25, 0.75])).upper
@@ -88,7 +92,11 @@ def w1(
     wanted = values.positive(gap, "gap")
     if not isinstance(ground, str) or ground not in GROUNDS:
         raise BadInput(f"ground must be one of {', '.join(GROUNDS)}, not {shown(ground)}")
+    sampling = read_sampling(confidence, seed, gap)
     laws, named = _laws(first, second, latent, latent_b, options)
+    if sampling:
+        check_dimensions(*laws)
+        return EstimatedDistance(f"W1 ({ground})", (public(named["first"]), public(named["second"])), ground, sampling)
     fact = claimed(w1_evidence(*laws, ground, wanted).fact, laws)
     return Distance(f"W1 ({ground})", fact, "w1", named, wanted, ground=ground)
 
@@ -100,11 +108,13 @@ def tv(
     gap: Any = DEFAULT_GAP,
     latent: Any = None,
     latent_b: Any = None,
+    confidence: Any = None,
+    seed: int | None = None,
     **options: Unpack[Options],
 ) -> Distance:
     """The total variation distance: the largest |μ(A) − ν(A)| over all sets A, which is ½∫|p − q| for densities.
 
-    The options are those of `w1`.
+    The options are those of `w1`, but `confidence` is refused: samples cannot bound TV.
 
     >>> from exactgen import Histogram
     >>> tv(Histogram([3, 1, 0]), Histogram([0, 1, 3])).upper
@@ -112,6 +122,8 @@ def tv(
     """
     from exactgen.search.tv import tv_fact
 
+    if read_sampling(confidence, seed, gap):
+        raise BadInput(NO_TV)
     wanted = values.positive(gap, "gap")
     laws, named = _laws(first, second, latent, latent_b, options, by_place=False)
     return Distance("TV", claimed(tv_fact(*laws, wanted), laws), "tv", named, wanted)

@@ -52,6 +52,15 @@ def add_latent(parser: ArgumentParser) -> None:
     )
 
 
+def add_confidence(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--confidence",
+        metavar="P",
+        help="give bounds from samples, which hold with chance P or more, such as 0.999; they are not certified",
+    )
+    parser.add_argument("--seed", type=int, metavar="K", help="with --confidence: the same seed gives the same bounds")
+
+
 def add_workers(parser: ArgumentParser, jobs: int = 1) -> None:
     parser.add_argument("--jobs", type=int, default=jobs, metavar="J", help=f"processes to use (default {jobs})")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address instead")

@@ -79,6 +79,10 @@ def sample_network(network: Network, latent: Sequence[Noise], count: int, seed: 
     return network_samples(network, latent, count, seed).array()
 
 
+def drawer(law: Law) -> Draw:
+    return _sampler(law)
+
+
 def choose(masses: Floats, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
     """Independent indices with probability proportional to `masses`."""
     return rng.permutation(np.repeat(np.arange(len(masses)), rng.multinomial(count, masses / masses.sum())))
@@ -129,6 +133,12 @@ def _of_network(law: Pushforward) -> Draw:
         return _safe_runner(law.network, law.latent)
     if not core.is_curve and runs_in_floats(law.network, law.latent):
         return runner(law.network, law.latent)
+    return on_pieces(law)
+
+
+def on_pieces(law: Pushforward) -> Draw:
+    """From the exact pieces, so that the network is never run in floats."""
+    core = law.core
     draw = _on_strands(core.view(Curve)) if core.is_curve else _on_triangles(core.view(Simplices))
     return lambda count, rng: squashed(law.network, draw(count, rng))
 

@@ -1,9 +1,10 @@
 """What a verified certificate shows: a picture of its first claim that has one, and the paper's bounds for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from exactgen.formats.readings import Axis, Reading
 from exactgen.generators.promises import promise
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.certificate import Checked, Claim
@@ -11,9 +12,11 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
+from exactgen.show.captions import NO_CAPTIONS, Captions
 from exactgen.show.figures import distance_picture, law_picture
 from exactgen.show.latents import graphs, has_graph
-from exactgen.show.pictures import Picture, drawing
+from exactgen.show.pictures import Picture, preparing
+from exactgen.show.runs import source_of
 
 _WHOLE_LINE = (-3, 3)  # the part of it that is drawn
 
@@ -22,27 +25,41 @@ def _about(checked: Checked, claim: Claim) -> list[Any]:
     return [checked.objects[name] for name in claim.about]
 
 
-def _graphs(checked: Checked, claim: Claim) -> Picture | None:
+def _graphs(checked: Checked, claim: Claim, captions: Captions) -> Picture | None:
     low, high = map(Q, claim.options.get("on", _WHOLE_LINE))
     laws = [Pushforward(network, [(low, high)]) for network in _about(checked, claim)]
     if not all(law.dimension == 1 and has_graph(law) for law in laws):
         return None
-    return Picture("", [partial(graphs, laws=laws, names=claim.about, title=" and ".join(claim.about))], size=(5, 3.2))
+    names = captions.laws if len(captions.laws) == len(laws) else claim.about
+    panel = partial(graphs, laws=laws, names=names, title=" and ".join(names))
+    return Picture("", [panel], size=(5, 3.2), captions=captions)
 
 
-@drawing()
-def certificate_picture(checked: Checked) -> Picture | None:
+def _labelled(checked: Checked, names: Sequence[str], captions: Captions) -> Captions:
+    """With the names of files and columns that the author gave."""
+    laws: list[Any] = [checked.objects[name] for name in names]
+    readings = []
+    for name, law in zip(names, laws, strict=True):
+        columns = checked.labels.get(name, {}).get("columns", ())
+        axes = tuple(map(Axis, columns)) if len(columns) == law.dimension else ()
+        source = source_of(checked, name) or (name if len(names) > 1 else None)
+        readings.append(Reading(law, axes, source=source))
+    return captions.of(readings, laws[0].dimension)
+
+
+@preparing()
+def certificate_picture(checked: Checked, captions: Captions = NO_CAPTIONS) -> Picture | None:
     """A distance comes before two functions that are compared, and those before a network's law."""
     for fact, claim in zip(checked.facts, checked.claims, strict=True):
         if claim.quantity in ("w1", "tv"):
             metric = "TV" if claim.quantity == "tv" else f"W1 ({claim.options['ground']})"
-            return distance_picture(_about(checked, claim), claim.about, metric, fact)
+            return distance_picture(_about(checked, claim), _labelled(checked, claim.about, captions), metric, fact)
     for claim in checked.claims:
-        if claim.quantity == "difference" and (picture := _graphs(checked, claim)):
+        if claim.quantity == "difference" and (picture := _graphs(checked, claim, captions)):
             return picture
     for claim in checked.claims:
         if claim.about and isinstance(law := _about(checked, claim)[0], Pushforward):
-            return law_picture(law)
+            return law_picture(law, _labelled(checked, claim.about[:1], captions))
     return None
 
 

@@ -14,9 +14,10 @@ from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.networks.outputs import is_dense
 from exactgen.kernel.networks.wiring import affine, side_by_side
 from exactgen.kernel.words import counted
+from exactgen.show.captions import NO_CAPTIONS, Captions
 from exactgen.show.curves import segment_count
 from exactgen.show.pictures import BLUE, GREY, INK, ORANGE, Panel
-from exactgen.show.planes import MAX_AXES, axis_name, frame
+from exactgen.show.planes import MAX_AXES, frame
 
 MAX_GRAPH_PIECES = 1024
 COLOURS = (BLUE, ORANGE, "#2a9160", "#8a4fb0")
@@ -79,8 +80,8 @@ def has_graph(law: Pushforward) -> bool:
     return segment_count(Pushforward(side_by_side(free_input, core.network), law.latent)) <= MAX_GRAPH_PIECES
 
 
-def latent_panels(law: Pushforward) -> list[Panel]:
+def latent_panels(law: Pushforward, captions: Captions = NO_CAPTIONS) -> list[Panel]:
     if len(law.free) == 2:
         return [partial(regions, law=law)]
-    names = [axis_name(axis, law.dimension) for axis in range(min(law.dimension, MAX_AXES))]
+    names = [captions.axis_label(axis, law.dimension) for axis in range(min(law.dimension, MAX_AXES))]
     return [partial(graphs, laws=[law], names=names, title="The network's output")] if has_graph(law) else []

@@ -137,7 +137,7 @@ def distributions(axes: Axes, outlines: Sequence[Outline], names: Sequence[str])
             places, levels[0], levels[1], color=GREY, alpha=0.3, lw=0, label="its area is W1", rasterized=True
         )
         axes.legend(loc="upper left")
-    axes.set(title="Distribution function", xlabel="x", ylabel="mass at or below x")
+    axes.set(title="Distribution function", xlabel="x", ylabel="cumulative mass")
 
 
 def line_panels(laws: Sequence[Law], names: Sequence[str]) -> list[Panel]:

@@ -16,6 +16,7 @@ from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import Record, parse_json
 from exactgen.show.claims import Beside, beside_the_paper, certificate_picture
 from exactgen.show.rate_results import JudgedRates, judged_rates, rate_result
+from exactgen.show.runs import Run, certified_runs, in_order, sampled_run
 from exactgen.show.slopes import rates_picture
 from exactgen.show.templating import filled
 from exactgen.statements.judging import Judgement
@@ -36,12 +37,15 @@ class Entry:
     claims: Sequence[tuple[str, str]] = ()  # the subject and its bounds, in words
     objects: Sequence[tuple[str, str]] = ()
     beside: Sequence[Beside] = ()
+    runs: Sequence[Run] = ()
     picture: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def verdict(self) -> str:
         if self.status:
             return "invalid"
+        if any(run.confidence for run in self.runs):
+            return "unchecked"
         return "monte-carlo" if self.rates else self.judgement.verdict if self.judgement else "valid"
 
     def __repr__(self) -> str:
@@ -54,6 +58,8 @@ def _entry(path: Path) -> Entry:
         text = read_text(path)
         if result := rate_result(text):
             entry.rates = judged_rates(result)
+        elif run := sampled_run(text):
+            return Entry(str(path), runs=[run])
         else:
             certificate = parse_json(text)
             Record(certificate, "certificate")  # `verify` would take a bare string for a path
@@ -61,7 +67,9 @@ def _entry(path: Path) -> Entry:
             entry.judgement = checked.judgement
             entry.beside = [] if checked.judgement else list(beside_the_paper(checked))
             entry.claims = [(claim.subject, in_words(claim.bounds)) for claim in checked.claims]
-            entry.objects = [(one.name, str(one)) for one in described_objects(checked, Digests())]
+            digests = Digests()
+            entry.objects = [(one.name, str(one)) for one in described_objects(checked, digests)]
+            entry.runs = [] if checked.judgement else list(certified_runs(checked, digests))
     except ExactgenError as error:
         return Entry(str(path), error.status, str(error))
     try:
@@ -105,4 +113,6 @@ def page(entries: Sequence[Entry]) -> bytes:
     }
     counts = Counter(entry.verdict for entry in entries)
     known = {"find": statements.find, "papers": statements.PAPERS, "version": __version__}
-    return filled("report.html", entries=entries, counts=counts, others=others, **known).encode(errors="replace")
+    runs = in_order([(number, run) for number, entry in enumerate(entries, 1) for run in entry.runs])
+    html = filled("report.html", entries=entries, counts=counts, others=others, runs=runs, **known)
+    return html.encode(errors="replace")

@@ -7,7 +7,7 @@ import textwrap
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,8 @@ import numpy as np
 from exactgen.formats.files import Location, write_files
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import work_budget
+from exactgen.kernel.words import counted
+from exactgen.show.captions import NO_CAPTIONS, Captions, keep_plain, texts_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,13 +52,10 @@ def image_format(path: Location) -> str:
 
 
 @contextmanager
-def drawing() -> Iterator[None]:
-    """The settings and limits under which panels are prepared and drawn."""
-    from matplotlib import style
-
+def preparing() -> Iterator[None]:
+    """The limits under which panels are prepared and drawn."""
     try:
         with (
-            style.context(["default", _STYLE]),
             warnings.catch_warnings(),
             np.errstate(over="raise", divide="raise"),
             work_budget(),
@@ -69,32 +68,70 @@ def drawing() -> Iterator[None]:
         ) from None
 
 
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Our own style, for our own figures."""
+    from matplotlib import style
+
+    with style.context(["default", _STYLE]), preparing():
+        yield
+
+
+def _draw_into(chosen: Sequence[Axes], panels: Sequence[Panel], heading: str, captions: Captions) -> None:
+    """In the user's style. Only these axes change, and what they held stays."""
+    if len(chosen) > len(panels):
+        raise BadInput(f"ax holds {len(chosen)} axes, but this picture has only {counted(len(panels), 'panel')}")
+    for index, (axes, panel) in enumerate(zip(chosen, panels, strict=False)):
+        before = {id(text): text.get_text() for text in texts_of(axes)}
+        with preparing():
+            panel(axes)
+            captions.label(axes)
+        if heading and not index:
+            axes.set_title(heading if len(chosen) == 1 else f"{heading}\n{axes.get_title()}")
+        for text in texts_of(axes):
+            if before.get(id(text)) != text.get_text():
+                keep_plain(text)
+
+
 class Picture:
     """Shows itself in a notebook. `figure` is the Matplotlib figure, for changes before `save`."""
 
     def __init__(
-        self, title: str, panels: Sequence[Panel], columns: int = 3, size: tuple[float, float] = (3.9, 3.5)
+        self,
+        title: str,
+        panels: Sequence[Panel],
+        columns: int = 3,
+        size: tuple[float, float] = (3.9, 3.5),
+        captions: Captions = NO_CAPTIONS,
+        heading: str = "",
     ) -> None:
-        """`size` is that of one panel, in inches."""
+        """`size` is that of one panel, in inches. In the user's axes, the short `heading` stands for the title."""
         from matplotlib.figure import Figure
 
+        if captions.title is not None:
+            title = heading = captions.title
+        self.title, self._is_ours = title, not captions.into
+        if captions.into:
+            self.figure: Figure = captions.into[0].figure.figure  # of a subfigure too
+            _draw_into(captions.into, panels, heading, captions)
+            return
         columns = min(columns, len(panels))
         rows, width = -(-len(panels) // columns), size[0] * columns
         lines = textwrap.wrap(title, int(width * _LETTERS_PER_INCH), max_lines=3, placeholder=" …")
-        self.title = title
         with drawing():
-            self.figure: Figure = Figure((width, size[1] * rows + 0.2 * len(lines)), layout="constrained")
+            self.figure = Figure((width, size[1] * rows + 0.2 * len(lines)), layout="constrained")
             if lines:
                 self.figure.suptitle("\n".join(lines), fontsize=11)
             grid = self.figure.add_gridspec(rows, columns)
             for index, panel in enumerate(panels):
-                panel(self.figure.add_subplot(grid[divmod(index, columns)]))
+                panel(axes := self.figure.add_subplot(grid[divmod(index, columns)]))
+                captions.label(axes)
             self.figure.get_layout_engine().execute(self.figure)  # type: ignore[union-attr]
             self.figure.set_layout_engine(None)  # each further run would move the panels a little
 
     def rendered(self, kind: str, dpi: int = 100) -> bytes:
         buffer = io.BytesIO()
-        with drawing():
+        with drawing() if self._is_ours else nullcontext():
             self.figure.savefig(buffer, format=kind, dpi=dpi, metadata=_UNDATED[kind])
         return buffer.getvalue()
 
@@ -115,8 +152,9 @@ class Picture:
         """Write a `.png`, `.svg` or `.pdf` file."""
         write_files(self.as_file(path))
 
-    def _repr_png_(self) -> bytes:
-        return self.rendered("png", dpi=90)
+    def _repr_png_(self) -> bytes | None:
+        """The user's own figure shows itself."""
+        return self.rendered("png", dpi=90) if self._is_ours else None
 
     def __repr__(self) -> str:
         return f"<a picture: {self.title}>"

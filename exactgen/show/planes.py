@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from exactgen.estimates.forward import Floats
+from exactgen.estimates.sampling import sample
 from exactgen.kernel.arithmetic.decimals import decimal
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.histogram import Histogram
@@ -19,17 +20,14 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.words import counted
 from exactgen.show import anatomy as pieces
 from exactgen.show import curves
+from exactgen.show.captions import axis_name
 from exactgen.show.pictures import BLUE, ORANGE, Panel, colour_bar
 from exactgen.show.rasters import SIDE, Raster, float_masses, float_points, raster
 
 MAX_DOTS = 5000
 MAX_AXES = 4  # whose pairs are shown
-_SMALL_GRID = 64
+_SMALL_GRID, _SHOWN_SAMPLES = 64, 2000
 _SPACE_FILLING = 6  # sweeps from which a curve is also shown as a density
-
-
-def axis_name(axis: int, dimension: int) -> str:
-    return "xyz"[axis] if dimension <= 3 else f"x{axis + 1}"
 
 
 def frame(axes: Axes, title: str, names: Sequence[str] = "xy") -> None:
@@ -180,6 +178,19 @@ def side_by_side(laws: Sequence[Law], names: Sequence[str], pair: Sequence[int],
         _share_view(drawn)
 
     return [partial(panel, index=index) for index in range(len(laws))]
+
+
+def together(axes: Axes, laws: Sequence[Law], names: Sequence[str]) -> None:
+    """Both laws in one panel, as dots on their first two axes."""
+    for law, name, colour in zip(laws, names, (BLUE, ORANGE), strict=True):
+        if isinstance(law, Points) and len(law.weights) <= MAX_DOTS:
+            dots(axes, float_points(law)[:, :2], float_masses(law), colour, name)
+        else:
+            across, along = sample(law, _SHOWN_SAMPLES, 0)[:, :2].T
+            label = f"{name} ({_SHOWN_SAMPLES:,} samples)"
+            axes.scatter(across, along, s=3, color=colour, alpha=0.5, linewidths=0, label=label)
+    axes.legend()
+    frame(axes, "", _names(laws[0], (0, 1)))
 
 
 def plane_panels(laws: Sequence[Law], names: Sequence[str], grid: Law | None = None) -> list[Panel]:

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from exactgen.show.captions import NO_CAPTIONS, Captions
 from exactgen.show.pictures import BLUE, GREY, INK, ORANGE, Picture
 from exactgen.show.rate_results import JudgedRates, JudgedRow
 
@@ -46,7 +47,8 @@ def _row(axes: Axes, sizes: Sequence[int], found: JudgedRow) -> None:
     axes.legend(loc="lower left")
 
 
-def rates_picture(results: Sequence[JudgedRates]) -> Picture:
+def rates_picture(results: Sequence[JudgedRates], captions: Captions = NO_CAPTIONS) -> Picture:
     panels = [partial(_row, sizes=result.experiment.sizes, found=row) for result in results for row in result.rows]
     summaries = "; ".join(result.experiment.summary for result in results)
-    return Picture(f"Monte Carlo, which proves nothing: {summaries}", panels, 2 if len(panels) == 4 else 3, (4.1, 3.2))
+    title = f"Monte Carlo, which proves nothing: {summaries}"
+    return Picture(title, panels, 2 if len(panels) == 4 else 3, (4.1, 3.2), captions)

@@ -77,9 +77,9 @@ def run(args: Namespace) -> int:
         lines.append(_saved_line(saved, found.saved_w1, saved.network is not network))
         result["saved"] = {"dtype": saved.dtype, "exact": saved.network is network, "w1": quantity(found.saved_w1)}
     if args.plot:
-        from exactgen.show.figures import generator_picture
+        from exactgen.api.plotting import certified_picture
 
-        files |= generator_picture(found.target, found.law, found.w1, found.generator).as_file(args.plot)
+        files |= certified_picture(found).as_file(args.plot)
     write_files(files)
     if args.json:
         emit(result)

@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
+from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note, quantity, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_reading, reading_options
+from exactgen.kernel.errors import BadInput
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_latent(parser)
     parser.add_argument("--latent-b", metavar="L", help="the noise of B, if it differs from that of A")
+    add_confidence(parser)
     add_reading(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
     add_plot(parser, "both laws, and how one is moved to the other")
@@ -24,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from exactgen.api.confidence import NO_CERTIFICATE, NO_TV, EstimatedDistance, read_sampling
     from exactgen.api.distances import tv, w1
     from exactgen.api.laws import Pushforward
     from exactgen.formats.files import check_writable, json_bytes, write_files
@@ -31,8 +34,11 @@ def run(args: Namespace) -> int:
     from exactgen.formats.sources import read_all
 
     check_writable(args.output, args.plot)
+    if read_sampling(args.confidence, args.seed, args.gap) and (args.output or args.metric == "tv"):
+        raise BadInput(NO_TV if args.metric == "tv" else f"{NO_CERTIFICATE}: leave out -o or --confidence")
     sources = read_all([args.first, args.second], **reading_options(args))
     options = {"gap": args.gap, "latent": args.latent, "latent_b": args.latent_b}
+    options |= {"confidence": args.confidence, "seed": args.seed}
     found = w1(*sources, ground=args.ground, **options) if args.metric == "w1" else tv(*sources, **options)
     files = {args.output: json_bytes(found.certificate)} if args.output else {}
     if args.plot:
@@ -44,10 +50,13 @@ def run(args: Namespace) -> int:
         labels = [law.network.rounded if isinstance(law, Pushforward) else None for law in found.laws]
         read = [reading.to_json() for reading in sources]
         result = {args.metric: quantity(found)} | ({"read": read} if any(read) else {})
+        result |= found.to_json() if isinstance(found, EstimatedDistance) else {"certified": True}
         emit(result | ({"rounded": labels} if any(labels) else {}))
     else:
         first, second = (f"{law.reading.describe()}; {fingerprint_in_words(law.reading.found)}" for law in found.laws)
-        say(f"A: {first}", f"B: {second}", str(found), *(f"Wrote {name}" for name in files))
+        words = f"{found}; {found.origin()}" if isinstance(found, EstimatedDistance) else str(found)
+        say(f"A: {first}", f"B: {second}", words, *(f"Wrote {name}" for name in files))
     if not found.meets_gap:
-        note(f"exactgen: the bounds are true, but --gap {args.gap} was not reached")
+        status = "hold at that confidence" if args.confidence else "are true"
+        note(f"exactgen: the bounds {status}, but --gap {args.gap} was not reached")
     return 0 if found.meets_gap else 3

@@ -60,9 +60,11 @@ def run(args: Namespace) -> int:
     if args.certificate:
         files[args.certificate] = json_bytes(findings.certificate())
     if args.plot:
+        from exactgen.show.captions import NO_CAPTIONS
         from exactgen.show.figures import law_picture, preview_picture
 
-        files |= (preview_picture if args.float else law_picture)(found).as_file(args.plot)
+        captions = NO_CAPTIONS.of([law.reading], law.dimension)
+        files |= (preview_picture if args.float else law_picture)(found, captions).as_file(args.plot)
     write_files(files)
     if args.json:
         emit(findings_json(findings))

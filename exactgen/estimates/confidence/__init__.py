@@ -1,0 +1,1 @@
+"""Bounds from samples, which hold with a stated chance. The argument is in docs/confidence.md."""

@@ -13,6 +13,7 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Json, shown
+from exactgen.kernel.views import Limits
 
 if TYPE_CHECKING:
     from exactgen.estimates.confidence.averages import Event
@@ -113,6 +114,12 @@ class EstimatedDistance(Estimate):
 
     def __str__(self) -> str:
         return f"{self.name} is {self.in_words()}"
+
+
+def box_events(boxes: Sequence[Limits]) -> list["Event"]:
+    from exactgen.estimates.confidence.averages import box_event
+
+    return list(map(box_event, boxes))
 
 
 def estimates(law: Law, events: Sequence["Event"], sampling: Sampling, *, with_means: bool) -> list[Estimate]:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exactgen.api.bounds import Bounds
+from exactgen.api.confidence import box_events, estimates, read_sampling
 from exactgen.api.networks import Network
 from exactgen.api.objects import Held, Source, in_fractions, public
 from exactgen.api.results import Result
@@ -39,10 +40,14 @@ MANY_REGIONS = 500  # past this, exact means are too long to be of use, and a wi
 
 
 class Law(Held):
-    """A probability law on ℝ^d. Each mass and moment is a `Result`, with bounds and a certificate."""
+    """A probability law on ℝ^d. Each mass and moment is a `Result`, with bounds and a certificate.
+
+    With `confidence`, a mass or a mean is an `Estimate` instead: bounds from samples, as for `w1`.
+    """
 
     holds: ClassVar[type] = objects.Law
     dimension = property(lambda self: self._found.dimension)
+    _numeric = property(lambda self: self.reading.numeric())
 
     def _stated(self, quantity: str, **options: Any) -> Result:
         self.reading.numeric()
@@ -53,15 +58,23 @@ class Law(Held):
         self.reading.numeric()
         return sampling.sample(self._found, count, seed)
 
-    def mass(self, box: Any) -> Result:
+    def mass(self, box: Any, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100") -> Any:
         """The mass of a closed box: for each dimension (low, high), with None for no limit, or a single number."""
-        return self._stated("mass", box=box_to_json(boxes.read_box(box, self.dimension)))
+        limits = boxes.read_box(box, self.dimension)
+        if sampling := read_sampling(confidence, seed, gap):
+            return estimates(self._numeric, box_events([limits]), sampling, with_means=False)[0]
+        return self._stated("mass", box=box_to_json(limits))
 
-    def cdf(self, point: Any) -> Result:
-        """The chance that every coordinate is at most the point's."""
-        return self.mass(boxes.below(point, self.dimension))
+    def cdf(self, point: Any, **options: Any) -> Any:
+        """The chance that every coordinate is at most the point's. The options are those of `mass`."""
+        return self.mass(boxes.below(point, self.dimension), **options)
 
-    def mean(self) -> list[Result]:
+    def mean(self, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100") -> list[Any]:
+        if sampling := read_sampling(confidence, seed, gap):
+            return estimates(self._numeric, [], sampling, with_means=True)
+        return self._certified_mean()
+
+    def _certified_mean(self) -> list[Result]:
         with work_budget():
             return [self._stated("mean", axis=axis) for axis in range(self.dimension)]
 
@@ -212,12 +225,12 @@ class Pushforward(Law):
         with work_budget():
             return list(map(Region, self._found.regions))
 
-    def mean(self) -> list[Result]:
+    def _certified_mean(self) -> list[Result]:
         law = self._found
         with work_budget():
             is_wide = law.network.depth > 1 and self.dimension > 2 * law.network.layers[-1].inputs
             if not (is_wide and law.is_piecewise_affine and len(law.free) == 2 and len(law.regions) > MANY_REGIONS):
-                return super().mean()
+                return super()._certified_mean()
             facts = (measured("last-layer", law, axis=axis) for axis in range(self.dimension))
             return [Result(fact, "mean", {"law": self.reading}, axis=axis) for axis, fact in enumerate(facts)]
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from exactgen.api.bounds import Bounds
 from exactgen.api.certificates import Certificate, written
+from exactgen.api.confidence import Estimate, Sampling, box_events, estimates
 from exactgen.api.laws import DensityPiece, Pushforward, float_pushforward, pushforward
 from exactgen.api.results import Result
 from exactgen.formats.values import exact
@@ -24,7 +25,7 @@ Part = TypeVar("Part")
 
 @dataclass
 class Findings:
-    """Where `certified` is false, each number is merely the float that was computed."""
+    """Where `certified` is false, each number is an `Estimate`, or merely the float that was computed."""
 
     law: Pushforward
     certified: bool
@@ -36,6 +37,10 @@ class Findings:
     census: Counter[str] | None = None
     density: Sequence[DensityPiece] | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # what passed a limit, and which
+
+    def estimates(self) -> list[Estimate]:
+        numbers = [*self.mean, *(mass for _, mass in (*self.cdf, *self.mass))]
+        return [number for number in numbers if isinstance(number, Estimate)]
 
     def pairs(self) -> list[tuple[int, int]]:
         return list(combinations_with_replacement(range(len(self.covariance)), 2))
@@ -69,6 +74,13 @@ def exact_findings(
         if law.dimension <= MOST_FOR_COVARIANCE:
             findings.covariance = findings.within_limits("covariance", law.covariance) or ()
     return findings
+
+
+def sampled_findings(law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits], sampling: Sampling) -> Findings:
+    """All from one run, so that they hold at once."""
+    found = iter(estimates(law._numeric, box_events([*cdfs, *boxes]), sampling, with_means=True))
+    cdf, mass = ([(box, next(found)) for box in asked] for asked in (cdfs, boxes))
+    return Findings(law, False, cdf, mass, list(found))
 
 
 def float_findings(law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits]) -> Findings:

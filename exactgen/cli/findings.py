@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactgen.api.bounds import Bounds
+from exactgen.api.confidence import Estimate
 from exactgen.api.pushing import Findings
 from exactgen.cli.output import quantity
 from exactgen.formats.labels import fingerprint_in_words
@@ -56,13 +57,16 @@ def _is_cut_off(findings: Findings) -> bool:
 
 
 def _words(findings: Findings, found: Bounds) -> str:
+    if isinstance(found, Estimate):
+        return found.in_words()
     return found.in_words() if findings.certified else f"about {decimal(Q(found.lower), upward=False)}"
 
 
 def findings_lines(findings: Findings) -> Iterator[str]:
     law, mean, pairs = findings.law, findings.mean, findings.pairs()
     yield from _section("Law", [law.describe(), fingerprint_in_words(law.reading.found)])
-    yield from _section("Note", ["computed in floats: NOT certified"] * (not findings.certified))
+    origin = [f"these bounds hold all at once; they are {one.origin()}" for one in findings.estimates()[:1]]
+    yield from _section("Note", origin or ["computed in floats: NOT certified"] * (not findings.certified))
     if census := findings.census:
         counts = ", ".join(_counted(census[shape], shape) for shape in SHAPES if census[shape])
         scope = f", before the {law.network.final}" if law.network.final else ""
@@ -90,7 +94,9 @@ def findings_json(findings: Findings) -> dict[str, Json]:
     result["atoms"] = None if atoms is None else listed
     result["cdf"], result["mass"] = ([quantity(mass) for _, mass in found] for found in (findings.cdf, findings.mass))
     result["fingerprints"] = {"law": law.fingerprint, "network": law.network.fingerprint}
-    if _is_cut_off(findings):
+    if sampled := findings.estimates():
+        result |= sampled[0].sampling.to_json(sampled[0].samples)
+    elif _is_cut_off(findings):
         result["deviations_searched"] = REACH
     if law.network.rounded:
         result["rounded"] = law.network.rounded

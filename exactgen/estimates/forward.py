@@ -88,8 +88,8 @@ def through(layers: Sequence[tuple[Any, Floats]], values: Floats, network: Netwo
     return values
 
 
-def runner(network: Network, latent: Sequence[Noise]) -> Draw:
-    layers, batch = list(map(float_layer, network.affine_maps)), NUMBERS_AT_ONCE // network.width + 1
+def runner(network: Network, latent: Sequence[Noise], at_once: int = NUMBERS_AT_ONCE) -> Draw:
+    layers, batch = list(map(float_layer, network.affine_maps)), at_once // network.width + 1
 
     def draw(count: int, rng: np.random.Generator) -> Floats:
         points = np.empty((count, network.outputs))

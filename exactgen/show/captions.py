@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -72,7 +73,7 @@ class Captions:
         for option, given, count, noun in wanted:
             if given and len(given) != count:
                 raise BadInput(f"{option} needs one text for each {noun}: {counted(count, 'text')}, not {len(given)}")
-        names = [_short(reading.source or "") for reading in readings]
+        names = [_short(re.sub("^(samples|hist|grid):", "", reading.source or "")) for reading in readings]
         if len(names) == 2:
             names = [name or letter for name, letter in zip(names, "AB", strict=True)]
         named = [reading for reading in readings if reading.axes]

@@ -11,7 +11,7 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Network
-from exactgen.kernel.networks.noise import described
+from exactgen.kernel.networks.noise import all_described
 from exactgen.kernel.objects import Law, Object
 from exactgen.kernel.records import Json, Record
 from exactgen.show.templating import filled
@@ -48,7 +48,7 @@ def _thumbnail(law: Law) -> str:
 
 def _facts(found: Object) -> Iterator[tuple[str, object]]:
     if isinstance(found, Pushforward):
-        yield "noise", ", ".join(map(described, found.latent))
+        yield "noise", all_described(found.latent)
         yield from _facts(found.network)
     elif isinstance(found, Network):
         widths = [f"{width:,}" for width in (found.inputs, *(layer.outputs for layer in found.affine_maps))]

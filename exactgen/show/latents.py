@@ -69,7 +69,7 @@ def graphs(axes: Axes, laws: Sequence[Pushforward], names: Sequence[str], title:
 
 def has_graph(law: Pushforward) -> bool:
     """Are there few linear pieces? Those with one image are one in the law, but not once the input is an output."""
-    if len(law.free) != 1:
+    if len(law.free) != 1 or not law.has_regions:
         return False
     core = law.core
     if not core.is_curve or is_dense(core.network):
@@ -81,7 +81,7 @@ def has_graph(law: Pushforward) -> bool:
 
 
 def latent_panels(law: Pushforward, captions: Captions = NO_CAPTIONS) -> list[Panel]:
-    if len(law.free) == 2:
+    if len(law.free) == 2 and law.has_regions:
         return [partial(regions, law=law)]
     names = [captions.axis_label(axis, law.dimension) for axis in range(min(law.dimension, MAX_AXES))]
     return [partial(graphs, laws=[law], names=names, title="The network's output")] if has_graph(law) else []

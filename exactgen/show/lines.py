@@ -69,7 +69,7 @@ def _of_network(law: Pushforward) -> Outline:
     if law.is_piecewise_affine and (segment_count(law) if law.is_curve else len(law.simplices)) <= MAX_PIECES:
         return _exact(line_profile(law))
     atoms = _NONE
-    if pieces.census(law)["atom"] <= MAX_ATOMS:
+    if law.has_regions and pieces.census(law)["atom"] <= MAX_ATOMS:
         atoms = np.array([(at.lower, mass.upper) for (at,), mass in pieces.atoms(law)], dtype=float).reshape(-1, 2)
     if law.is_piecewise_affine and not len(atoms):
         ((low, high),) = law.bounding_box()
@@ -115,6 +115,7 @@ def densities(axes: Axes, outlines: Sequence[Outline], names: Sequence[str]) -> 
         scale.set_ylim(0, 1.3 * scale.get_ylim()[1])
     if stems:
         stems.set_ylabel("mass of an atom")
+        stems.grid(visible=False)
         stems.spines.right.set_visible(True)
     axes.set(title="Density and atoms" if stems else "Density", xlabel="x", ylabel="density")
     axes.yaxis.set_visible(bool(axes.lines))

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
@@ -71,7 +72,7 @@ def dots(axes: Axes, points: Floats, masses: Floats, colour: str, label: str = "
 
 
 def _mark_atoms(axes: Axes, law: Law, pair: Sequence[int]) -> None:
-    if isinstance(law, Pushforward) and 0 < pieces.census(law)["atom"] <= MAX_DOTS:
+    if isinstance(law, Pushforward) and law.has_regions and 0 < pieces.census(law)["atom"] <= MAX_DOTS:
         atoms = pieces.atoms(law)
         places = np.array([[atom.at[axis].lower for axis in pair] for atom in atoms], dtype=float)
         masses = np.array([atom.mass.upper for atom in atoms], dtype=float)
@@ -189,7 +190,8 @@ def together(axes: Axes, laws: Sequence[Law], names: Sequence[str]) -> None:
             across, along = sample(law, _SHOWN_SAMPLES, 0)[:, :2].T
             label = f"{name} ({_SHOWN_SAMPLES:,} samples)"
             axes.scatter(across, along, s=3, color=colour, alpha=0.5, linewidths=0, label=label)
-    axes.legend()
+    for handle in axes.legend().legend_handles:
+        setp(handle, sizes=[20], alpha=1)
     frame(axes, "", _names(laws[0], (0, 1)))
 
 

@@ -78,6 +78,9 @@ def binned(points: Floats, masses: Floats | None, source: str = "") -> Raster:
     cells = int(np.clip(count ** (1 / dimension) / 7 if dimension > 1 else count**0.4, 16, SIDE))
     edges = [_even(column.min(), column.max(), cells) for column in points.T]
     counts = np.histogramdd(points, edges, weights=masses)[0]
+    if dimension > 1 and (share := (counts > 0).mean()) < 1 / 4 and cells < SIDE:  # clusters deserve finer cells
+        edges = [_even(cuts[0], cuts[-1], min(int(cells / share ** (1 / dimension)), SIDE)) for cuts in edges]
+        counts = np.histogramdd(points, edges, weights=masses)[0]
     return Raster(edges, counts / counts.sum(), source)
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.decimals import decimal
@@ -12,7 +11,7 @@ from exactgen.kernel.certificate import Checked
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.networks.noise import described
+from exactgen.kernel.networks.noise import all_described
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record
 
@@ -28,9 +27,7 @@ class Side(NamedTuple):
     def of(law: Object, source: str | None, digests: Digests) -> "Side":
         if not isinstance(law, Pushforward):
             return Side(source or law.describe(), digests.fingerprint(law), "")
-        runs = [(words, len(list(same))) for words, same in groupby(map(described, law.latent))]
-        noise = ", ".join(f"{count} × " * (count > 1) + words for words, count in runs)
-        return Side(source or law.network.describe(), digests.fingerprint(law.network), noise)
+        return Side(source or law.network.describe(), digests.fingerprint(law.network), all_described(law.latent))
 
 
 class Run(NamedTuple):

@@ -1,8 +1,8 @@
 """Bounds from samples, against values that are known in closed form or certified."""
 
+import copy
 import json
 import math
-import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -13,8 +13,10 @@ import exactgen as eg
 from exactgen.cli.main import main
 from exactgen.estimates.confidence import rounds
 from exactgen.estimates.confidence.inequalities import Averages, chance_at_least, chance_at_most
-from exactgen.estimates.confidence.samplers import Box, sampler
+from exactgen.estimates.confidence.samplers import SMOOTH_SLOPE, Box, sampler
 from exactgen.estimates.confidence.wasserstein import mean_lengths
+from exactgen.estimates.forward import float_layer, through
+from exactgen.kernel.networks.network import ACTIVATIONS
 
 LOOSE = {"confidence": 0.999, "seed": 1, "gap": "1/5"}
 ORDERS = {"l1": 1, "l2": 2, "linf": np.inf}
@@ -97,6 +99,21 @@ def test_the_excess_over_a_box_is_nearly_that_of_a_normal_tail(edge):
     assert true <= excess <= (1 + 2 / edge**2) * true
 
 
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_every_activation_is_as_tame_as_is_assumed(name):
+    law = eg.Network([([[1]], [0]), ([[1]], [0])], activation=name).reading.found
+    x = np.linspace(-8, 8, 4001)
+    y = through(list(map(float_layer, law.affine_maps)), x[:, None], law)[:, 0]
+    assert (abs(np.diff(y) / np.diff(x)) <= SMOOTH_SLOPE).all()
+    assert (abs(y) <= abs(x) + 0.5).all()
+
+
+def test_a_smooth_network():
+    law = eg.Pushforward(eg.Network([([[0.5] * 4], [0]), ([[1]], [0])], activation="gelu"), "normal")
+    assert holds(mean := law.mean(**LOOSE)[0], 1 / (2 * math.sqrt(math.pi)))  # E Z·Φ(Z)
+    assert mean.meets_gap
+
+
 def test_masses_and_means():
     law = eg.Pushforward(eg.Network([([[0.5] * 4], [0]), ([[1]], [0])]), "normal")
     assert holds(mass := law.mass([(1, 2)], **LOOSE), stats.norm.cdf(2) - stats.norm.cdf(1))
@@ -139,7 +156,7 @@ def test_an_estimate_says_what_it_is_and_can_be_repeated():
     assert isinstance(found, eg.Estimate)
     assert not isinstance(found, eg.Result)
     assert not hasattr(found, "certificate")
-    assert "at confidence 0.99; from samples" in repr(pickle.loads(pickle.dumps(found)))
+    assert "at confidence 0.99; from samples" in repr(copy.deepcopy(found))
     assert eg.plot(found).title.startswith("From samples, at confidence 0.99: 1.")
 
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
-from exactgen.cli.output import add_json, add_latent, emit, note, say
+from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_activation
 from exactgen.kernel.errors import BadInput
@@ -25,6 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--density", action="store_true", help="for one output, list the density however long it is")
     parser.add_argument("--float", action="store_true", help="a quick look in floats, which is not certified")
+    add_confidence(parser)
+    parser.add_argument(
+        "--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to reach (default 1/100)"
+    )
     parser.add_argument("-o", "--output", metavar="LAW", help="write the law, as a .json file that is again a source")
     parser.add_argument("--certificate", metavar="CERT", help="write the means, covariances and masses as claims")
     add_plot(parser, "the law, and the linear regions of the noise")
@@ -32,14 +36,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from exactgen.api.confidence import NO_CERTIFICATE, read_sampling
     from exactgen.api.laws import Pushforward
-    from exactgen.api.pushing import exact_findings, float_findings
+    from exactgen.api.pushing import exact_findings, float_findings, sampled_findings
     from exactgen.cli.findings import findings_json, findings_lines
     from exactgen.formats import boxes
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.show.anatomy import law_record
 
     check_writable(args.output, args.certificate, args.plot)
+    sampling = read_sampling(args.confidence, args.seed, args.gap)
+    if sampling and (args.output or args.certificate or args.density or args.float):
+        raise BadInput(f"{NO_CERTIFICATE} and no law: -o, --certificate, --density and --float cannot go with them")
     if args.float and (args.output or args.certificate or args.density):
         raise BadInput("-o, --certificate and --density need the exact law, so they cannot go with --float")
     if args.output and not args.output.lower().endswith(".json"):
@@ -47,7 +55,9 @@ def run(args: Namespace) -> int:
     law = Pushforward(args.network, args.latent, activation=args.activation)
     cdfs = [boxes.below(point, law.dimension) for point in args.cdf]
     masses = [boxes.read_box(box, law.dimension) for box in args.mass]
-    if args.float:
+    if sampling:
+        findings = sampled_findings(law, cdfs, masses, sampling)
+    elif args.float:
         findings = float_findings(law, cdfs, masses)
     else:
         in_full = bool(args.json or args.certificate)
@@ -64,10 +74,13 @@ def run(args: Namespace) -> int:
         from exactgen.show.figures import law_picture, preview_picture
 
         captions = NO_CAPTIONS.of([law.reading], law.dimension)
-        files |= (preview_picture if args.float else law_picture)(found, captions).as_file(args.plot)
+        files |= (preview_picture if args.float or sampling else law_picture)(found, captions).as_file(args.plot)
     write_files(files)
     if args.json:
         emit(findings_json(findings))
     else:
         say(*findings_lines(findings), *(f"Wrote {name}" for name in files))
+    if not all(number.meets_gap for number in findings.estimates()):
+        note(f"exactgen: the bounds hold at that confidence, but --gap {args.gap} was not reached")
+        return 3
     return 0

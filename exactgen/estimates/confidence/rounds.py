@@ -55,6 +55,8 @@ def in_rounds(one_round: Round, cost: float, request: Request) -> Outcome:
             if is_met.all() or count == most or not left:
                 break
             growth = 1.25 * ((upper - lower) / wanted)[~is_met].max() ** 2  # widths fall as 1/√count
+        if 16 * count >= most and growth * count > 4 * most:  # out of reach, and not worth the largest round
+            break
         count = int(count * min(max(growth, 2), 16))
         count = most if 3 * count > 2 * most else count
     return Outcome(lower.tolist(), upper.tolist(), is_met.tolist(), count)

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from exactgen.estimates import sampling
 from exactgen.estimates.confidence.inequalities import SLACK, chance_at_most
 from exactgen.estimates.confidence.rounds import BEYOND_RANGE
-from exactgen.estimates.forward import Draw, Floats, float_layer, runner
+from exactgen.estimates.forward import NUMBERS_AT_ONCE, Draw, Floats, float_layer, runner
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.noise import Normal, extent
@@ -20,6 +20,7 @@ from exactgen.kernel.progress import tracked
 
 ROUNDING = 2.0**-44  # relative, for a few hundred roundings or a library's function
 STEEP = 1e4  # beyond this Lipschitz bound, a network is sampled from its exact pieces if it has them
+SMOOTH_SLOPE = 1.13  # the steepest activation is GELU, at 1.129
 _UNIT, _TINY = 2.0**-53, 1e-300
 _BATCH, _BATCH_NUMBERS, _PILOT_NUMBERS = 1 << 16, 1 << 20, 1 << 23
 _MARGIN = 0.05  # of the pilot's range, on each side of the box
@@ -107,7 +108,10 @@ def _through_floats(law: Pushforward) -> tuple[Sampler, float]:
     slopes = [float(z.deviation) if isinstance(z, Normal) else float(z[1] - z[0]) / sqrt(2 * pi) for z in law.latent]
     size = hypot(*(float(max(map(abs, extent(noise)))) for noise in law.latent))
     slope, error = 1.0, ROUNDING * size
-    for depth, (matrix, bias) in enumerate(map(float_layer, network.layers)):
+    for depth, (matrix, bias) in enumerate(map(float_layer, network.affine_maps)):
+        if depth and network.smooth:
+            size = size + sqrt(matrix.shape[0]) / 2  # every activation has |σ(x)| ≤ |x| + 1/2
+            slope, error = slope * SMOOTH_SLOPE, error * SMOOTH_SLOPE + ROUNDING * (size + error)
         norm, crude = _norms(matrix)
         slope *= norm if depth else _norms(matrix * np.array(slopes)[:, None])[0]
         error = norm * error + 2 * (matrix.shape[0] + 3) * _UNIT * (crude * (size + error) + hypot(*bias)) + _TINY
@@ -120,8 +124,9 @@ def _through_floats(law: Pushforward) -> tuple[Sampler, float]:
         raise OverflowError
     middle = [(sum(extent(noise)) / 2,) * 2 for noise in law.latent]
     excess = gaussian_excess(slope, runner(network, middle)(1, np.random.default_rng(0))[0], len(law.free))
-    cost = 10 * network.inputs + sum(2 * layer.outputs + len(layer.entries) / 16 for layer in network.layers)
-    draw = runner(network, law.latent)
+    cost = 10 * network.inputs + sum(2 * layer.outputs + len(layer.entries) / 16 for layer in network.affine_maps)
+    cost += 15 * bool(network.smooth) * sum(layer.outputs for layer in network.affine_maps)
+    draw = runner(network, law.latent, min(512 * network.width, NUMBERS_AT_ONCE))  # small enough for the cache
     return Sampler(law.dimension, draw, error, lambda box, chance: excess(box, chance) + error, cost), slope
 
 

@@ -13,7 +13,7 @@ from exactgen.estimates.confidence.samplers import Sampler
 from exactgen.estimates.forward import Floats
 from exactgen.kernel.errors import BadInput
 
-MOST_CELLS = 1 << 11  # for each law
+MOST_CELLS = 1 << 12  # for each law
 _MOST_TERMS = 1 << 27  # pairs of cells, times the dimension
 _ORDERS = {"l1": 1, "l2": 2, "linf": np.inf}
 

@@ -9,7 +9,7 @@ from exactgen.kernel.laws import averages
 from exactgen.kernel.laws.boxes import output_mass
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.network import Network
-from exactgen.kernel.networks.noise import described, noise_to_json, read_noise
+from exactgen.kernel.networks.noise import all_described, noise_to_json, read_noise
 from exactgen.kernel.networks.outputs import Output
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views, expect, named
@@ -88,7 +88,7 @@ class Pushforward(Output, Law):
         return Enclosure(max(found.lower, ZERO), found.upper) if a == b else found
 
     def describe(self) -> str:
-        return f"the law of the output at input {', '.join(map(described, self.latent))} of {self.network.describe()}"
+        return f"the law of the output at input {all_described(self.latent)} of {self.network.describe()}"
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         latent = list(map(noise_to_json, self.latent))

@@ -1,6 +1,8 @@
 """What one input of a network is fed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
@@ -35,6 +37,11 @@ def described(noise: Noise) -> str:
     if isinstance(noise, Normal):
         return f"normal({noise.mean};{noise.deviation})"
     return f"U[{noise[0]}, {noise[1]}]" if noise[0] < noise[1] else str(noise[0])
+
+
+def all_described(latent: Sequence[Noise]) -> str:
+    runs = [(words, len(list(same))) for words, same in groupby(map(described, latent))]
+    return ", ".join(f"{count} × {words}" if count > 2 else ", ".join([words] * count) for words, count in runs)
 
 
 def noise_to_json(noise: Noise) -> Json:

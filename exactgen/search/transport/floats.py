@@ -8,7 +8,6 @@ from exactgen.estimates.forward import Floats
 from exactgen.search.transport.compiled import ORDERS, lowest_cones
 from exactgen.search.transport.multiscale import Solver
 
-MOST_CONES = 128
 _STEPS, _GAP = 1 << 24, 0.001
 
 
@@ -17,7 +16,7 @@ def _most_needed(sinks: Floats, demands: Indices, apexes: Floats, heights: Float
     sinks, order = np.ascontiguousarray(sinks), ORDERS[ground]
     best, owners, _ = lowest_cones(sinks, apexes, heights, order, 1)
     kept, found = [int(heights.argmin())], np.full(len(sinks), np.inf)
-    while len(kept) < MOST_CONES:
+    while len(kept) < 64 + len(sinks) // 8:
         found = np.minimum(found, heights[kept[-1]] + np.linalg.norm(sinks - apexes[kept[-1]], order or np.inf, axis=1))
         losses = demands * (found - best)
         if losses.sum() <= demands.sum() / _STEPS:

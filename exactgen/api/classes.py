@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from exactgen.api.certificates import Certificate, written
 from exactgen.api.distances import Distance, named_pair, w1
@@ -117,7 +117,7 @@ def holder_ipm(
     if values.whole(beta, "beta") > 2:
         raise BadInput("beta must be 1 or 2")
     if beta == 1:
-        return w1(first, second, gap=gap, **options)
+        return cast(Distance, w1(first, second, gap=gap, **options))
     from exactgen.search.smooth_ipm import smooth_ipm
 
     wanted, (laws, named) = values.positive(gap, "gap"), _laws(first, second, options)

@@ -44,7 +44,8 @@ class Sampling(NamedTuple):
     def request(self) -> "Request":
         from exactgen.estimates.confidence.rounds import Request
 
-        return Request(float(1 - self.confidence), float(min(self.gap, 2)), float(min(self.atol, 10**300)), self.seed)
+        gap, atol = min(self.gap, Q(2)), min(self.atol, Q(10**300))
+        return Request(float(1 - self.confidence), float(gap), float(atol), self.seed)
 
 
 def read_sampling(confidence: Any, seed: Any, gap: Any, atol: Any = None) -> Sampling | None:

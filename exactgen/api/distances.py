@@ -20,7 +20,8 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import Json, shown
 from exactgen.search.claims import claimed, meets
-from exactgen.search.w1 import DEFAULT_GAP, check_dimensions, w1_evidence
+from exactgen.search.evidence import check_dimensions
+from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 
 
 class Distance(Result):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -95,7 +95,8 @@ class Captions:
             axis.set_label_text(self.axes[index])
             if self.ticks and (ticks := self.ticks[index]):
                 places, names = zip(*ticks[:: -(-len(ticks) // MOST_TICKS)], strict=True)
-                slant = {"rotation": 45, "ha": "right"} if axis is axes.xaxis and sum(map(len, names)) > 30 else {}
+                is_crowded = axis is axes.xaxis and sum(map(len, names)) > 30
+                slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if is_crowded else {}
                 axis.set_ticks(places, names, parse_math=False, usetex=False, **slant)
 
 
@@ -105,7 +106,7 @@ NO_CAPTIONS = Captions()
 def texts_of(axes: Axes) -> list[Text]:
     """Those that may hold the user's words, with the legends of twin axes."""
     legends = [twin.get_legend() for twin in axes.get_shared_x_axes().get_siblings(axes)]
-    titles = [child for child in axes.get_children() if hasattr(child, "get_usetex")]
+    titles: list[Any] = [child for child in axes.get_children() if hasattr(child, "get_usetex")]
     return [*titles, axes.xaxis.label, axes.yaxis.label, *(t for one in legends if one for t in one.get_texts())]
 
 

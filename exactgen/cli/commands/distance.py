@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
     if args.json:
         labels = [law.network.rounded if isinstance(law, Pushforward) else None for law in found.laws]
         read = [reading.to_json() for reading in sources]
-        result = {args.metric: quantity(found)} | ({"read": read} if any(read) else {})
+        result: dict[str, object] = {args.metric: quantity(found)} | ({"read": read} if any(read) else {})
         result |= found.to_json() if isinstance(found, EstimatedDistance) else {"certified": True}
         emit(result | ({"rounded": labels} if any(labels) else {}))
     else:

@@ -122,7 +122,7 @@ def _through_floats(law: Pushforward) -> tuple[Sampler, float]:
         slope, error = slope * steepest, error * steepest + ROUNDING * hypot(*(centre + radius))
     if not slope + error < inf:
         raise OverflowError
-    middle = [(sum(extent(noise)) / 2,) * 2 for noise in law.latent]
+    middle = [((low + high) / 2,) * 2 for low, high in law.box]
     excess = gaussian_excess(slope, runner(network, middle)(1, np.random.default_rng(0))[0], len(law.free))
     cost = 10 * network.inputs + sum(2 * layer.outputs + len(layer.entries) / 16 for layer in network.affine_maps)
     cost += 15 * bool(network.smooth) * sum(layer.outputs for layer in network.affine_maps)

@@ -68,7 +68,7 @@ def w1_interval(first: Sampler, second: Sampler, ground: str, solve: Solve, requ
             raise BadInput(BEYOND_RANGE)
 
         def placed(points: Floats) -> Floats:
-            return (points - origin) / unit
+            return np.asarray((points - origin) / unit)
 
         sides, clipping = [], 0.0
         for law, pilot, box in zip(laws, pilots, boxes, strict=True):

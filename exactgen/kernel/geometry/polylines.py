@@ -26,6 +26,8 @@ class Polyline(NamedTuple):
         if after in (0, len(knots)):
             return values[-1] if after else values[0]
         left, before = knots[after - 1], values[after - 1]
+        if place == left:
+            return before
         return before + (values[after] - before) * (place - left) / (knots[after] - left)
 
     def at(self, places: Sequence[Q]) -> Sequence[Q]:

@@ -12,7 +12,7 @@ from math import prod
 
 from gmpy2 import cmp
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, longest_bits, total
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, longest_bits
 from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.limits import MAX_VERTICES, spend, within
 
@@ -66,9 +66,9 @@ class Strand:
         return (doubled + sum((count - 1) * step[axis] for step, count in self.steps)) / 2
 
     def length(self) -> Q:
-        """An upper bound on the l1 length of all translates together."""
+        """The l1 length of all translates together."""
         self.pay(3)
-        return self.copies * total(variation(values) for values in self.coordinates).upper
+        return self.copies * sum(map(variation, self.coordinates), ZERO)
 
     def monotone_runs(self, everywhere: bool = False) -> Iterator["Strand"]:
         """Cut wherever the last coordinate, or any, turns, starts or stops; each run is oriented upward."""

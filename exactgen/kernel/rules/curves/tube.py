@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 from math import prod
 
-from exactgen.kernel.arithmetic.numbers import ONE, Enclosure, Q, bits, total
+from exactgen.kernel.arithmetic.numbers import LONG, ONE, PRECISION, ZERO, Enclosure, Q, bits, round_up, total
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram
@@ -34,7 +34,12 @@ def _excess(target: Histogram, level: Q) -> Q:
 
 def covering_length(strands: Sequence[Strand]) -> Q:
     """At least the l1 length of the curve as a set. Folding may have merged pieces that are retraced."""
-    return total(strand.length() for strand in strands).upper
+    length = ZERO
+    for strand in strands:
+        spend(2, bits(length))
+        length += strand.length()
+        length = round_up(length, 8 * PRECISION) if bits(length) > LONG else length
+    return length
 
 
 @bounds_w1

@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "api.certifying": "build certify",
     "api.laws": "Density Grid Histogram Law Points Pushforward float_pushforward pushforward",
+    "api.targets": "Mixture Normal",
     "api.networks": "Network",
     "api.objects": "load",
     "api.bounds": "Bounds",

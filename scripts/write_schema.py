@@ -6,6 +6,7 @@ from pathlib import Path
 from exactgen.kernel import limits
 from exactgen.kernel.certificate import FORMAT, VERSION
 from exactgen.kernel.laws.density import MAX_DENSITY_DIMENSION
+from exactgen.kernel.laws.family import FAMILIES
 from exactgen.kernel.networks.network import ACTIVATIONS, ROUNDINGS
 from exactgen.kernel.networks.squashing import FUNCTIONS
 from exactgen.kernel.table import QUANTITIES, RULES
@@ -141,6 +142,12 @@ def kinds():
             flat | {"float64": ref("base64")} | weights,
         ],
         "grid": {"weights": MASSES},
+        "normal": {"mean": array(RATIONAL), "covariance": array(array(RATIONAL))},
+        "family": [
+            {"name": words(name), **dict.fromkeys((*row.shapes, "loc", "scale"), RATIONAL)}
+            for name, row in FAMILIES.items()
+        ],
+        "mixture": {"weights": MASSES, "laws": array(NAME)},
         "formula": {"text": FORMULA},
         "lemmas": {"text": {"type": "string"}, "networks?": table({"type": "string"}, NAME)},
         "density": {"formula": FORMULA, "dimension?": integer(1, MAX_DENSITY_DIMENSION)},

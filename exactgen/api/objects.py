@@ -53,7 +53,7 @@ def in_fractions(value: Any) -> Any:
 
 def public(found: Reading | Object) -> Any:
     """The public law or network that holds this one. A formula is given as its text."""
-    import_module("exactgen.api.laws")  # defining a facade lists it
+    import_module("exactgen.api.targets")  # defining a facade lists it
     reading = found if isinstance(found, Reading) else Reading(found)
     if not (facades := [_FACADES[kind] for kind in type(reading.found).__mro__ if kind in _FACADES]):
         return str(reading.found)

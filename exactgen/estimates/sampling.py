@@ -21,7 +21,7 @@ from exactgen.kernel.networks.noise import Noise
 from exactgen.kernel.objects import Law
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.records import shown
-from exactgen.kernel.views import Curve, Simplices
+from exactgen.kernel.views import Curve, Mixed, Simplices, Tallies
 
 MAX_SAMPLE_NUMBERS = 200_000_000
 BATCH_NUMBERS = 1 << 20
@@ -92,6 +92,10 @@ def _sampler(law: Law) -> Draw:
     for view, sampler_of in _SAMPLERS.items():
         if law.offers(view):
             return sampler_of(law.view(view))
+    if law.offers(Tallies):
+        from exactgen.estimates.families import family_sampler
+
+        return family_sampler(law)
     from exactgen.estimates.density_sampling import sampler
     from exactgen.kernel.laws.density import Density
 
@@ -183,7 +187,19 @@ def _on_strands(law: Curve) -> Draw:
     return draw
 
 
+def _of_mixture(law: Mixed) -> Draw:
+    shares, draws = np.array([float(share) for share, _ in law.parts]), [_sampler(part) for _, part in law.parts]
+
+    def draw(count: int, rng: np.random.Generator) -> Floats:
+        counts = rng.multinomial(count, shares / shares.sum()).tolist()
+        points = np.concatenate([one(number, rng) for one, number in zip(draws, counts, strict=True)])
+        return points.take(rng.permutation(count), axis=0)
+
+    return draw
+
+
 _SAMPLERS: dict[type, Callable[[Any], Draw]] = {
+    Mixed: _of_mixture,
     Pushforward: _of_network,
     Histogram: _on_cells,
     Points: _on_atoms,

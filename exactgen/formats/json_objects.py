@@ -77,13 +77,42 @@ def _density(record: Record) -> Object:
     )
 
 
+def _normal(record: Record) -> Object:
+    from exactgen.formats.targets import normal
+
+    return normal(record.raw("mean"), *(record.raw(key) if key in record else None for key in ("sd", "covariance")))
+
+
+def _family(record: Record) -> Object:
+    from exactgen.kernel.laws.family import FAMILIES, Family
+
+    name = record.choice("name", FAMILIES)
+    shapes = [values.exact(record.raw(key), record.at(key)) for key in FAMILIES[name].shapes]
+    given = {key: values.exact(record.raw(key), record.at(key)) for key in ("loc", "scale") if key in record}
+    return Family(name, shapes, **given)
+
+
+def _mixture(record: Record) -> Object:
+    from exactgen.formats.targets import mixture
+
+    return mixture(list(map(_object, record.records("laws"))), record.raw("weights") if "weights" in record else None)
+
+
 READERS: dict[str, Callable[[Record], Object]] = {
     "network": _network,
     "histogram": _histogram,
     "points": _points,
     "density": _density,
     "pushforward": _pushforward,
+    "normal": _normal,
+    "family": _family,
+    "mixture": _mixture,
 }
+
+
+def _object(record: Record) -> Object:
+    with record:
+        return READERS[record.choice("kind", READERS)](record)
 
 
 def read_json(path: Location) -> Object:
@@ -95,8 +124,7 @@ def read_json(path: Location) -> Object:
         raise BadInput(f"{path} is a certificate, not a law or a network: give it to `exactgen verify`")
     if not isinstance(data, dict) or "kind" not in data:
         raise BadInput(f'{path} must be an object with a "kind": {", ".join(READERS)}')
-    with Record(data, str(path)) as record:
-        return READERS[record.choice("kind", READERS)](record)
+    return _object(Record(data, str(path)))
 
 
 def network_bytes(network: Network) -> bytes:

@@ -14,6 +14,7 @@ KINDS = {
     "formula": "terms.formula",
     "lemmas": "lemmas.text",
     **{kind: f"laws.{kind}" for kind in ("histogram", "points", "grid", "density", "pushforward")},
+    **{kind: f"laws.{kind}" for kind in ("normal", "family", "mixture")},
 }
 Box = tuple[tuple[Q, Q], ...]
 View = TypeVar("View")

@@ -69,7 +69,11 @@ RULES["via"] = Rule("", "logic.via", "a metric, through a third law", "README", 
 
 QUANTITIES["w1"] = Quantity("two laws", "The Wasserstein-1 distance", "README", _GROUND, is_metric=True)
 RULES["moments"] = Rule(
-    "w1", "distances.moments", "two bounded laws", "README", {"first?": _FOR_MOMENTS, "second?": _FOR_MOMENTS}
+    "w1",
+    "distances.moments",
+    "two laws, bounded or with variances",
+    "README",
+    {"first?": _FOR_MOMENTS, "second?": _FOR_MOMENTS},
 )
 RULES["same"] = Rule("w1", "distances.same", "two laws at total variation 0", "line", premises=1)
 
@@ -96,6 +100,10 @@ RULES["line"] = Rule("w1", "lines.area.bound", "two laws on a line", "line", {"b
 RULES["bernstein"] = Rule(
     "w1", "lines.bernstein.bound", "a polynomial density and a law, on a line", "line", {"halvings": "index"}
 )
+
+RULES["levels"] = Rule("w1", "lines.levels.bound", "two laws on a line, with means", "targets", {"knots": ["rational"]})
+RULES["binned"] = Rule("w1", "binned.bound", "a law, then a histogram", "targets")
+RULES["part"] = Rule("w1", "mixtures.part", "two mixtures that differ in one part", "targets", premises=1)
 
 _SEGMENTS = {"segments?": [["rational"]]}
 _PLAN = {

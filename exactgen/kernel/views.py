@@ -12,6 +12,7 @@ from exactgen.kernel.geometry.halvings import Tree
 from exactgen.kernel.geometry.polygons import Patch
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.geometry.strands import Strand
+from exactgen.kernel.geometry.tallies import Tally
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.objects import Law
 
@@ -97,3 +98,29 @@ class Segments(NamedTuple):
     """The law is the mixture of these atoms and segments, each with two ends, in the form that `maximal` gives."""
 
     segments: Sequence[Simplex]
+
+
+class Mixed(NamedTuple):
+    """The law is the mixture of these laws, with positive weights that add up to 1. They may be mixtures too."""
+
+    parts: Sequence[tuple[Q, Law]]
+
+
+class Level(NamedTuple):
+    """Of a real random variable X, at a place x."""
+
+    below: Enclosure  # P(X < x)
+    up_to: Enclosure  # P(X ≤ x)
+    shortfall: Enclosure  # E max(x − X, 0), which is the integral of the distribution function up to x
+
+
+class Levels(NamedTuple):
+    """Given an axis and increasing places, this gives the level of that coordinate at each. The law has a mean."""
+
+    along: Callable[[int, Sequence[Q]], list[Level]]
+
+
+class Tallies(NamedTuple):
+    """Given the edges of any grid, this gives a tally of the law on it."""
+
+    on: Callable[[Sequence[Sequence[Q]]], Tally]

@@ -12,7 +12,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law, Means
 from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.kernel.rules.variation.extremes import are_alike
-from exactgen.kernel.views import CellBounds, Simplices
+from exactgen.kernel.views import CellBounds, Levels, Mixed, Simplices
 from exactgen.search.evidence import Evidence, check_dimensions, through
 from exactgen.search.tv import Test, exact_tv, fits, offering
 
@@ -87,5 +87,7 @@ def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GA
     for home, tests in _DIRECT.items():
         if fits(first, second, *tests):
             return _run(home, first, second, ground, gap)
+    if any(map(offering(Levels, Mixed), laws)):
+        return _run("targets.target_evidence", first, second, ground, gap, w1_evidence)
     evidence.add({"rule": "moments"})
     return evidence

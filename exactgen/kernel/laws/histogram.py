@@ -1,5 +1,6 @@
 """Histograms: laws with a constant density on each cell of a grid."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -67,6 +68,17 @@ class Histogram(Law):
             shares = [max(min(right, high) - max(left, low), ZERO) / (right - left) for left, right in pairwise(cuts)]
             table = np.tensordot(np.array(shares, dtype=object), table, 1)
         return Enclosure.exactly(table.item() / self.total)
+
+    def masses_on(self, edges: Sequence[Sequence[Q]]) -> NDArray[Any]:
+        """The rational masses of the cells of another grid, none of which is cut by an edge of this one."""
+        spend(4 * self.dimension * prod(map(len, edges)), self.total.bit_length())
+        table = self.weights.astype(object) * Q(1, self.total)
+        for own, cuts in zip(self.edges, edges, strict=True):
+            cells = [bisect_right(own, left, 1, len(own) - 1) - 1 for left in cuts[:-1]]
+            sides = zip(cells, pairwise(cuts), strict=True)
+            shares = [(b - a) / (own[k + 1] - own[k]) if own[0] <= a < own[-1] else ZERO for k, (a, b) in sides]
+            table = np.moveaxis(table[cells], 0, -1) * np.array(shares, dtype=object)
+        return table
 
     def _means(self) -> Means:
         spend(self.weights.size * self.dimension + 20 * sum(self.shape), self.total.bit_length())

@@ -21,7 +21,7 @@ from exactgen.kernel.networks.noise import Noise, Normal
 INTEGRAL_BITS = 80
 
 
-def _integral(function: Callable[[acb], acb]) -> arb:
+def integral(function: Callable[[acb], acb]) -> arb:
     """Of an entire function, from 0 to 1.
 
     python-flint 0.9 can lose an exception in the integrand, such as Ctrl-C, and return a narrow ball that is wrong. So
@@ -88,7 +88,7 @@ class Weighing:
                 height = y + t * rise
                 return self._primitive(powers[0], x + t * run) * height ** powers[1] * self._density(1, height)
 
-            self._edges[start, end, powers] = rise * _integral(integrand)
+            self._edges[start, end, powers] = rise * integral(integrand)
         return self._edges[start, end, powers]
 
     def moment(self, parts: Sequence[Sequence[Point]], powers: tuple[int, ...]) -> arb:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from exactgen.kernel.arithmetic.norms import GROUNDS, norm
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, sqrt
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Fact, Measured
-from exactgen.kernel.objects import Law, Means, Object, expect_law
+from exactgen.kernel.objects import Bounds, Law, Means, Object, expect_law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import exactly_these, require
-from exactgen.kernel.views import NOUNS
+from exactgen.kernel.views import NOUNS, Covariances
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -58,12 +58,24 @@ def _means(law: Law, witness: Record, key: str) -> Sequence[Enclosure]:
         return law.view(Means, choices).values
 
 
+def _variances(law: Law) -> list[Q]:
+    """At least the variance of each coordinate."""
+    if law.offers(Bounds):
+        return [(high - low) ** 2 / 4 for low, high in law.bounding_box()]
+    return [law.view(Covariances).of(axis, axis).upper for axis in range(law.dimension)]
+
+
 @bounds_w1
 def moments(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
-    """Mass moves at least as far as the mean does."""
+    """Mass moves at least as far as the mean does, and at most as far as between independent draws."""
     means = zip(_means(first, witness, "first"), _means(second, witness, "second"), strict=True)
-    nearest = norm((abs(a - b).lower for a, b in means), ground)
-    return at_least(first, second, ground, nearest.lower)
+    shifts = [abs(a - b) for a, b in means]
+    nearest = norm((shift.lower for shift in shifts), ground)
+    if first.offers(Bounds) and second.offers(Bounds):
+        return at_least(first, second, ground, nearest.lower)
+    axes = zip(shifts, _variances(first), _variances(second), strict=True)
+    roots = (sqrt(shift.upper**2 + a + b).upper for shift, a, b in axes)  # of the mean squared difference
+    return between(nearest.lower, norm(roots, "l1" if ground == "l1" else "l2").upper)
 
 
 @bounds_w1

@@ -13,7 +13,7 @@ from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.curves.columns import histogram_columns
 from exactgen.kernel.rules.lines.samples import atom_profile
-from exactgen.kernel.views import Curve, Polynomial, Simplices
+from exactgen.kernel.views import Curve, Mixed, Polynomial, Simplices
 
 
 def _runs(strands: Iterable[Strand]) -> Profile:
@@ -22,6 +22,8 @@ def _runs(strands: Iterable[Strand]) -> Profile:
 
 
 def has_profile(law: Law) -> bool:
+    if law.offers(Mixed):
+        return all(has_profile(part) for _, part in law.view(Mixed).parts)
     is_linear = law.offers(Polynomial) and len(law.view(Polynomial).coefficients) <= 2
     return is_linear or (law.dimension == 1 and any(map(law.offers, (Points, Histogram, Curve, Simplices, Profile))))
 
@@ -33,6 +35,8 @@ def line_profile(law: Law) -> Profile:
             f"this rule does not apply to {law.describe()}: "
             "it needs points, a histogram, a piecewise-affine law or a linear density, on a line"
         )
+    if law.offers(Mixed):
+        return combined([line_profile(part).scaled(weight) for weight, part in law.view(Mixed).parts])
     if law.offers(Points):
         return atom_profile(law.view(Points))
     if law.offers(Histogram):

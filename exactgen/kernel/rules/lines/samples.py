@@ -82,17 +82,22 @@ def _blocks(places: NDArray[Any], denominator: int, levels: NDArray[Any], agains
     return starts
 
 
+def in_order(law: Points) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The places and the weights from left to right, and the weight before each place and after the last."""
+    room_for(len(law.weights), law.total.bit_length())
+    spend(len(law.weights), law.total.bit_length())
+    order = _order(law.coordinates[:, 0])
+    places, weights = law.coordinates[order, 0], law.weights[order]
+    return places, weights, np.concatenate([np.zeros(1, dtype=weights.dtype), np.cumsum(weights)])
+
+
 def atom_profile(law: Points, against: Profile | None = None) -> Profile:
     """The law itself; or, given a probability law, one with fewer atoms at the same W1 distance from it.
 
     Gathering a block at its mean keeps ∫G over the block, and keeps G within the block's levels. So if F lies on
     one side of all those levels there, ∫|F − G| does not change.
     """
-    room_for(len(law.weights), law.total.bit_length())
-    spend(len(law.weights), law.total.bit_length())
-    order = _order(law.coordinates[:, 0])
-    places, weights = law.coordinates[order, 0], law.weights[order]
-    running = np.concatenate([np.zeros(1, dtype=weights.dtype), np.cumsum(weights)])
+    places, weights, running = in_order(law)
     starts = list(range(len(places))) if against is None else _blocks(places, law.denominator, running, against)
     spend(20 * len(starts), law.denominator.bit_length() + law.total.bit_length())
     levels, knots, heights = running[[*starts, -1]].tolist(), [], []

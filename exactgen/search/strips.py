@@ -154,7 +154,7 @@ def _add_sweeps(evidence: Evidence, law: Law, blocks: Blocks) -> None:
     """By `strips`, whose witness is tiny. The curve is written out for `combs` only where that gains something."""
     placed, upper = place(law.view(Curve).strands, blocks), None
     if all(_keeps_to_strips(part, blocks) for part in placed):
-        falling = {"falling": found} if any(found := _falling(placed, blocks)) else {}
+        falling = {"falling": lists} if any(lists := _falling(placed, blocks)) else {}
         with suppress(LimitExceeded):
             upper = evidence.add({"rule": "strips", "strips": written_counts(blocks.counts), **falling}).upper
     if upper is None:

@@ -1,6 +1,7 @@
 """Claims with hand-written witnesses. They nest as in format 1, so each also passes through the upgrade."""
 
 from exactgen.formats.certificates import certificate_of
+from exactgen.kernel.errors import Malformed
 from exactgen.kernel.facts import Subject, derive
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Record
@@ -10,7 +11,10 @@ from exactgen.upgrade.witnesses import fact_from
 def fact(quantity, about, witnesses=(), **options):
     with work_budget():
         records = [Record(witness, "witness") for witness in witnesses]
-        return fact_from(Subject.of(quantity, about, options), records, "claim")
+        subject = Subject.of(quantity, about, options)
+        if stray := options.keys() - subject.options.keys():
+            raise Malformed(f"unknown field {stray}")  # as `verify` says of a claim
+        return fact_from(subject, records, "claim")
 
 
 def enclosed(quantity, about, witnesses=(), **options):

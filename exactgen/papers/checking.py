@@ -56,14 +56,21 @@ class _Notebook:
         self.identities = Identities()
         self._names: dict[str, tuple[str, Object]] = {}
         self._claims: dict[str, Fact] = {}
+        self._is_padded = True
 
     def claim(self, need: Need, check: Check, values: Values) -> Fact:
         if (key := self.identities.of_need(need)) not in self._claims:
             found = check.witnesses(need, values) if check.witnesses else None
             if isinstance(found, dict):
                 found = derive(need.quantity, need.about, {**need.options, **found})
-            self._claims[key] = claimed(found or _usual_fact(need), need.about)
+            self._claims[key] = claimed(found or _usual_fact(need), need.about, is_padded=self._is_padded)
         return self._claims[key]
+
+    def sharpen(self) -> None:
+        """Claim the very bounds that were found: a clause can hold with equality."""
+        self._is_padded = False
+        for key, fact in self._claims.items():
+            self._claims[key] = claimed(fact.premises[0], fact.subject.objects, is_padded=False)
 
     def written(self, name: str, value: Any) -> Json:
         """A value as the certificate holds it; an object gets the name, or a numbered form of it."""
@@ -117,11 +124,13 @@ def _status(verdict: Verdict, recorded: Verdict, is_own_instance: bool) -> int:
 def run_check(identifier: str, statement: Statement, check: Check, settings: Values | None = None) -> Outcome:
     """Judge the default instances, or the one instance that `settings` describe."""
     notebook = _Notebook()
+    instances = [settings] if settings else check.instances
     try:
-        cases = [
-            _OpenCase(statement, check, given, notebook) for given in ([settings] if settings else check.instances)
-        ]
-        judgement = judge(identifier, statement, cases)
+        for _ in range(2):
+            cases = [_OpenCase(statement, check, given, notebook) for given in instances]
+            if (judgement := judge(identifier, statement, cases)).verdict != "undecided":
+                break
+            notebook.sharpen()
     except Undecided as error:
         return Outcome(identifier, "undecided", statement.verdict, 3, reason=str(error))
     except ExactgenError as error:

@@ -31,9 +31,9 @@ def padded(found: Enclosure) -> Enclosure:
     return Enclosure(_lowered(found.lower, margin), -_lowered(-found.upper, margin)).shortened()
 
 
-def claimed(fact: Fact, objects: Sequence[Object] | None = None) -> Fact:
+def claimed(fact: Fact, objects: Sequence[Object] | None = None, *, is_padded: bool = True) -> Fact:
     """The fact to show and to write down. `objects` gives the order of a metric's two laws."""
-    bounds = padded(fact.enclosure)
+    bounds = padded(fact.enclosure) if is_padded else fact.enclosure.shortened()
     return derive(
         "loosen", objects or fact.subject.objects, {"lower": str(bounds.lower), "upper": str(bounds.upper)}, [fact]
     )

@@ -11,6 +11,7 @@ from mutation.seeds import seeds
 
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.objects import KINDS
+from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.kernel.table import QUANTITIES, RULES
 
 
@@ -49,7 +50,8 @@ def test_the_oracles_refute_every_seed_that_is_shifted(originals):
 
 
 def test_an_unsound_rule_is_caught(originals, monkeypatch):
-    monkeypatch.setattr("exactgen.kernel.rules.transport.shipments.Shipments.misplaced", lambda *_: 0)
+    cost = Shipments.cost
+    monkeypatch.setattr("exactgen.kernel.rules.transport.shipments.Shipments.cost", lambda *given: cost(*given[:3], 0))
     plans = {name: seed for name, seed in originals.items() if name.startswith("w1-plan")}
     assert any(result.fate == trials.FALSE for result in trials.trials(plans, range(200)))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.fingerprints import Digests
 from exactgen.papers.instances import checks_of
 from exactgen.statements import PAPERS
 from exactgen.statements.judging import judge_certificate
@@ -24,12 +25,10 @@ def committed(identifier):
     return ROOT / "certificates" / f"{identifier.replace('/', '-')}.json"
 
 
-def without_bounds(claims):
-    """Floats propose the witnesses of some claims, and another machine may propose others."""
-    return [
-        {key: claim[key] for key in claim.keys() - ({"lower", "upper"} if "witness" in claim else set())}
-        for claim in claims
-    ]
+def questions(verified):
+    """Floats propose some witnesses, and another machine may propose others: so the steps and the bounds may vary."""
+    digests = Digests()
+    return [(f.subject.quantity, f.subject.options, list(map(digests.of, f.subject.objects))) for f in verified.facts]
 
 
 @pytest.mark.parametrize("identifier", CHECKABLE)
@@ -40,15 +39,15 @@ def test_the_certificate_verifies_regenerates_and_needs_every_claim(identifier):
     assert (outcome.verdict, outcome.status) == (recorded, 0)
     assert all(any(c.role == "conclusion" for c in found.clauses) for found in verified.judgement.instances)
     fresh = json.loads(json.dumps(outcome.certificate))
-    assert (fresh["statement"], fresh["objects"]) == (written["statement"], written["objects"])
-    assert without_bounds(fresh["claims"]) == without_bounds(written["claims"])
+    assert (fresh["version"], fresh["statement"]) == (written["version"], written["statement"])
+    assert questions(eg.verify(fresh)) == questions(verified)
     for new, old in zip(fresh["claims"], verified.claims, strict=True):
         lower, upper = Q(new["lower"]), Q(new["upper"])
         assert max(abs(lower - old.bounds.lower), abs(upper - old.bounds.upper)) <= old.bounds.upper - old.bounds.lower
-    claims = verified.claims
+    claims, facts = verified.claims, verified.facts
     for index in {0, len(claims) - 1, *{claim.quantity: i for i, claim in enumerate(claims)}.values()}:
         with pytest.raises(eg.Rejected, match="needs a claim that is missing"):
-            judge_certificate(replace(verified, claims=claims[:index] + claims[index + 1 :]))
+            judge_certificate(replace(verified, facts=facts[:index] + facts[index + 1 :]))
 
 
 def test_there_is_one_certificate_and_one_check_per_checkable_statement():

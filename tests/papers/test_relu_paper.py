@@ -81,7 +81,7 @@ def test_theorem_5_1(d, n, s, depth, size, bound, segments, output):
     assert outcome.verdict == "certified"
     assert (layers.left.lower, connectivity.left.lower, connectivity.right.lower) == (depth, size, bound)
     assert nested_count(d).substitute(n=Q(n), s=Q(s)).value == size
-    assert distance.left.upper**2 <= Q(d - 1, 6 * (n * 2**s) ** 2) * (1 + Q(1, 10**20))
+    assert distance.left.upper**2 <= Q(d - 1, 6 * (n * 2**s) ** 2) * (1 + Q(1, 2**16))  # claims are padded
     network = eg.build(counting(n, d), s=s, construction="thm-5.1")
     assert network("1/3") == numbers(output)
     assert polyline(network).layers[0].outputs == segments

@@ -453,7 +453,7 @@ def test_missing_objects_and_stray_fields_are_malformed(quantity, about, witness
             COVER | {"d": 9999, "K": 9999},
             "bits in a covering",
         ),
-        ("covering-number", [], [], COVER, "one witness"),
+        ("covering-number", [], [], COVER, "is missing"),
     ],
 )
 def test_bad_claims(quantity, about, witnesses, options, reason):

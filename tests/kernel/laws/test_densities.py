@@ -25,7 +25,7 @@ WAVE = "density:1+sin(2*pi*x)*y/2"
 FINE = {"rule": "density", "tolerance": "1/1000000"}
 
 
-def cells_of(density, edges):
+def cells_on(density, edges):
     return cells_of(density, edges, Q(1, 10**6))
 
 
@@ -67,7 +67,7 @@ def test_what_is_no_density_is_refused(cli, text, reason):
 
 def test_polynomials_are_exact():
     density = read_density("x + 3*y^2")
-    cells = cells_of(density, [[Q(0), Q(1, 3), Q(1)], equal_edges(2)])
+    cells = cells_on(density, [[Q(0), Q(1, 3), Q(1)], equal_edges(2)])
     assert density.total == Enclosure.exactly(Q(3, 2))
     assert density.mean() == [Enclosure.exactly(Q(5, 9)), Enclosure.exactly(Q(2, 3))]
     assert cells.lower.tolist() == cells.upper.tolist() == [[Q(5, 108), Q(23, 108)], [Q(11, 54), Q(29, 54)]]
@@ -86,7 +86,7 @@ def test_polynomials_are_exact():
 )
 def test_cell_masses_are_enclosed_tightly(text, primitive):
     edges = [Q(0), Q(1, 7), Q(1, 3), Q(1)]
-    cells, levels = cells_of(read_density(text), [edges]), [primitive(real(x)) for x in edges]
+    cells, levels = cells_on(read_density(text), [edges]), [primitive(real(x)) for x in edges]
     for lower, upper, (a, b) in zip(cells.lower, cells.upper, pairwise(levels), strict=True):
         assert holds(lower, (b - a) / (levels[-1] - levels[0]), upper)
     assert sum(cells.upper - cells.lower) < Q(1, 10**5)
@@ -114,7 +114,7 @@ def test_the_rule_bounds_the_distance_to_any_histogram(expression, weights, is_o
 
 @pytest.mark.parametrize("n", [1, 2, 3, 4])
 def test_the_bound_is_attained_by_a_linear_density(n):
-    cells = cells_of(read_density("2*x"), [equal_edges(n)])
+    cells = cells_on(read_density("2*x"), [equal_edges(n)])
     assert Q(1, 6 * n * n) <= cells.flattening <= Q(1, 6 * n * n) + Q(1, 10**20)
     assert Q(1, 4 * n) <= cells.variation <= Q(1, 3 * n) + Q(1, 10**20)
 

@@ -188,8 +188,10 @@ def _on_strands(law: Curve) -> Draw:
 
 
 def _of_mixture(law: Mixed) -> Draw:
-    shares, draws = np.array([float(share) for share, _ in law.parts]), [_sampler(part) for _, part in law.parts]
+    return mixed(np.array([float(share) for share, _ in law.parts]), [_sampler(part) for _, part in law.parts])
 
+
+def mixed(shares: Floats, draws: Sequence[Draw]) -> Draw:
     def draw(count: int, rng: np.random.Generator) -> Floats:
         counts = rng.multinomial(count, shares / shares.sum()).tolist()
         points = np.concatenate([one(number, rng) for one, number in zip(draws, counts, strict=True)])

@@ -10,12 +10,15 @@ import pytest
 from scipy import stats
 
 import exactgen as eg
+from exactgen.api.objects import public
 from exactgen.cli.main import main
 from exactgen.estimates.confidence import rounds
 from exactgen.estimates.confidence.inequalities import Averages, chance_at_least, chance_at_most
 from exactgen.estimates.confidence.samplers import SMOOTH_SLOPE, Box, sampler
 from exactgen.estimates.confidence.wasserstein import mean_lengths
 from exactgen.estimates.forward import float_layer, through
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.laws.family import Family
 from exactgen.kernel.networks.network import ACTIVATIONS
 
 LOOSE = {"confidence": 0.999, "seed": 1, "gap": "1/5"}
@@ -29,6 +32,10 @@ def small_rounds(monkeypatch):
 
 def affine(matrix, bias):
     return eg.Network([(matrix, bias)])
+
+
+def family(name, *shapes):
+    return public(Family(name, list(map(Q, shapes))))
 
 
 def holds(found, value):
@@ -112,6 +119,33 @@ def test_a_smooth_network():
     law = eg.Pushforward(eg.Network([([[0.5] * 4], [0]), ([[1]], [0])], activation="gelu"), "normal")
     assert holds(mean := law.mean(**LOOSE)[0], 1 / (2 * math.sqrt(math.pi)))  # E Z·Φ(Z)
     assert mean.meets_gap
+
+
+@pytest.mark.parametrize(
+    ("law", "value"),
+    [
+        (eg.Normal([0, 0], sd=2), math.sqrt(2 * math.pi)),
+        (eg.Normal([0, 0], covariance=[[1, "0.999999999"], ["0.999999999", 1]]), 2 / math.sqrt(math.pi)),
+        (family("t", 5), 4 * math.sqrt(5) / (3 * math.pi)),
+        (family("lognormal", "1/2"), math.exp(1 / 8)),
+        (
+            eg.Mixture([family("exponential"), eg.Points([-3]), eg.Pushforward(affine([[1]], [0]), "4:6")], [2, 1, 1]),
+            2.5,
+        ),
+        (eg.Mixture([eg.Normal([0], sd=1), eg.Normal([10**13], sd=1)], [10**12, 1]), 10 + math.sqrt(2 / math.pi)),
+    ],
+)
+def test_the_distance_from_a_target_to_the_origin_is_its_mean_length(law, value):
+    found = eg.w1(law, eg.Points([[0] * law.dimension]), **LOOSE | {"gap": "1/2"})
+    assert holds(found, value)
+    assert found.meets_gap == (value < 10)
+
+
+def test_a_law_without_a_mean_has_chances_alone():
+    law = family("t", 1)
+    assert holds(law.cdf(1, **LOOSE), 0.75)
+    with pytest.raises(eg.BadInput, match="no mean"):
+        eg.w1(law, "uniform:1", **LOOSE)
 
 
 def test_masses_and_means():

@@ -1,7 +1,7 @@
 """What the bounds need to know of a law: how to draw from it, how far floats are off, and what clipping costs."""
 
 from collections.abc import Callable, Iterator
-from functools import singledispatch
+from functools import partial, singledispatch
 from math import hypot, inf, pi, sqrt
 from typing import Any, NamedTuple
 
@@ -12,11 +12,17 @@ from exactgen.estimates import sampling
 from exactgen.estimates.confidence.inequalities import SLACK, chance_at_most
 from exactgen.estimates.confidence.rounds import BEYOND_RANGE
 from exactgen.estimates.forward import NUMBERS_AT_ONCE, Draw, Floats, float_layer, runner
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws import normal
+from exactgen.kernel.laws.family import Family
+from exactgen.kernel.laws.mixture import Mixture
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.networks.noise import Normal, extent
+from exactgen.kernel.limits import work_budget
+from exactgen.kernel.networks.noise import REACH, Normal, extent
 from exactgen.kernel.objects import Bounds, Law
 from exactgen.kernel.progress import tracked
+from exactgen.kernel.views import Levels
 
 ROUNDING = 2.0**-44  # relative, for a few hundred roundings or a library's function
 STEEP = 1e4  # beyond this Lipschitz bound, a network is sampled from its exact pieces if it has them
@@ -147,6 +153,47 @@ def _(law: Pushforward) -> Sampler:
         if not law.is_piecewise_affine:
             raise
     return _inside(law, sampling.on_pieces(law))
+
+
+def _tails(law: Law, box: Box, chance: float) -> float:
+    """The mean excess below and above the box on each axis, from the integral of the distribution function."""
+    if not law.offers(Levels):
+        raise BadInput(f"{law.describe()} has no mean, and so no finite W1 distance")
+    total = ZERO
+    with work_budget():
+        for axis, (low, high, mean) in enumerate(zip(map(Q, box.low), map(Q, box.high), law.mean(), strict=True)):
+            below, above = law.view(Levels).along(axis, [low, high])
+            total += (below.shortfall + above.shortfall + mean - high).upper
+    return float(total)
+
+
+@_sampler.register
+def _(law: normal.Normal) -> Sampler:
+    """Correlations are factored in floats, and the root of their rounding may show where they are nearly singular."""
+    size = REACH * hypot(*(float(line.scale.upper) for line in law.marginals))
+    error = ROUNDING * (hypot(*map(float, law.centre)) + size) + _TINY
+    error += 0 if law.is_diagonal else law.dimension * sqrt(ROUNDING) * size
+    return Sampler(law.dimension, sampling.drawer(law), error, partial(_tails, law), 30 * law.dimension)
+
+
+@_sampler.register
+def _(law: Family) -> Sampler:
+    """Farther out the error is relative, and within what each bound sets aside for rounding."""
+    error = ROUNDING * float(abs(law.loc) + REACH * law.scale) + _TINY
+    return Sampler(1, sampling.drawer(law), error, partial(_tails, law), 50)
+
+
+@_sampler.register
+def _(law: Mixture) -> Sampler:
+    shares, parts = [float(share) for share, _ in law.parts], [_sampler(part) for _, part in law.parts]
+    shared = [(max(share, _TINY), part) for share, part in zip(shares, parts, strict=True)]
+
+    def excess(box: Box, chance: float) -> float:
+        return sum(share * part.excess(box, min(chance / share, 1.0)) for share, part in shared)
+
+    draw = sampling.mixed(np.array(shares), [part.draw for part in parts])
+    cost = 30 + sum(share * part.cost + 1 for share, part in shared)
+    return Sampler(law.dimension, draw, max(part.error for part in parts), excess, cost)
 
 
 def sampler(law: Law) -> Sampler:

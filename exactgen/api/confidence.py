@@ -44,7 +44,8 @@ class Sampling(NamedTuple):
     def request(self) -> "Request":
         from exactgen.estimates.confidence.rounds import Request
 
-        gap, atol = min(self.gap, Q(2)), min(self.atol, Q(10**300))
+        room = Q(199, 200)  # for rounding outward to decimals
+        gap, atol = min(self.gap, Q(2)) * room, min(self.atol, Q(10**300)) * room
         return Request(float(1 - self.confidence), float(gap), float(atol), self.seed)
 
 

@@ -48,7 +48,7 @@ def test_a_shift_of_a_law_with_many_inputs_is_its_length(ground, value):
     found = eg.w1(affine(matrix, [0, 0]), affine(matrix, [3, 4]), latent="normal", ground=ground, **LOOSE)
     assert holds(found, value)
     assert found.meets_gap
-    assert found.upper - found.lower <= 0.201 * found.upper
+    assert found.upper - found.lower <= found.upper / 5
 
 
 def test_bounds_hold_as_often_as_they_say():

@@ -10,7 +10,7 @@ _HOMES = {
     "api.certifying": "build certify",
     "api.laws": "Density Grid Histogram Law Points Pushforward float_pushforward pushforward",
     "api.targets": "Mixture Normal",
-    "api.networks": "Network",
+    "api.networks": "Network network stack",
     "api.objects": "load",
     "api.bounds": "Bounds",
     "api.confidence": "Estimate",

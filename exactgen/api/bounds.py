@@ -91,6 +91,17 @@ class Bounds:
     def in_words(self) -> str:
         return in_words(Enclosure(Q(self.lower), Q(self.upper)))
 
+    def to_sympy(self) -> Any:
+        """A `Rational` if the number is known exactly, and else the closed `Interval` that holds it."""
+        from exactgen.show.symbolic import between
+
+        return between(self.lower, self.upper)
+
+    def latex(self) -> str:
+        from exactgen.show.symbolic import latex
+
+        return latex(self.to_sympy())
+
     def __str__(self) -> str:
         return self.in_words()
 

@@ -88,6 +88,17 @@ class Law(Held):
         with work_budget():
             return tuple(in_fractions(self._found.bounding_box()))
 
+    def to_sympy(self, x: Any = "x") -> Any:
+        """The density of a law on a line, in a variable given by name or as a symbol. An atom is a `DiracDelta`."""
+        from exactgen.show.symbolic import of_law
+
+        return of_law(self._numeric, x)
+
+    def latex(self, x: Any = "x") -> str:
+        from exactgen.show.symbolic import latex
+
+        return latex(self.to_sympy(x))
+
 
 class Histogram(Law):
     """Cell masses up to scale; the first index is x. Without `edges`, equal cells fill the unit cube.

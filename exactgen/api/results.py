@@ -69,6 +69,12 @@ class _Proved:
     def certificate(self) -> Certificate:
         return self.result.certificate
 
+    def to_sympy(self) -> Any:
+        return self.result.to_sympy()
+
+    def latex(self) -> str:
+        return self.result.latex()
+
 
 class Exact(_Proved, Fraction):
     """A `Fraction` with a `certificate`."""

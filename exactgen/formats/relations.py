@@ -1,4 +1,4 @@
-"""SymPy relations in the language of lemmas. Their trees are walked: SymPy never parses or prints anything here."""
+"""SymPy relations and terms in the language of lemmas. Their trees are walked: SymPy parses and prints nothing."""
 
 from fractions import Fraction
 from typing import Any
@@ -61,8 +61,23 @@ def _text(node: Any) -> str:
     forms = {"Pow": "({0} ** {1})", "Mod": "({0} % {1})", "ceiling": "(-floor(-{0}))", "Not": "(not {0})"}
     forms |= {"Implies": "(not {0} or {1})", "ITE": "({0} and {1} or not {0} and {2})"}
     if kind not in forms:
-        raise BadInput(f"a lemma cannot hold SymPy's {type(node).__name__}")
+        raise BadInput(f"an exact term cannot hold SymPy's {type(node).__name__}")
     return forms[kind].format(*parts)
+
+
+def _check_names(expression: Any) -> None:
+    everywhere = expression.atoms(sympy.Symbol)
+    if len({symbol.name for symbol in everywhere}) < len(everywhere):
+        raise BadInput("two different symbols have the same name")
+
+
+def terms_as_text(source: Any) -> str:
+    """One term, or those of a tuple or a vector, with commas between them."""
+    if isinstance(source, sympy.MatrixBase) and min(source.shape) != 1:
+        raise BadInput("give the outputs as one row or one column")
+    terms = sympy.Tuple(*source) if isinstance(source, sympy.MatrixBase | sympy.Tuple) else sympy.Tuple(source)
+    _check_names(terms)
+    return ", ".join(map(_text, terms))
 
 
 def _assumptions(symbol: Any) -> list[str]:
@@ -82,9 +97,7 @@ def relation_as_text(relation: Any) -> tuple[str, list[str], list[str]]:
         raise BadInput(f"SymPy has already made this {relation}: build it with evaluate=False, or give a string")
     if not isinstance(relation, sympy.logic.boolalg.Boolean) or relation.is_Symbol:
         raise BadInput("expected a relation, such as sympy.Eq(a, b) or a <= b")
-    everywhere = relation.atoms(sympy.Symbol)
-    if len({symbol.name for symbol in everywhere}) < len(everywhere):
-        raise BadInput("two different symbols have the same name")
+    _check_names(relation)
     symbols = sorted(relation.free_symbols, key=_name)
     sorts = [(": Nat" if symbol.is_nonnegative else ": Int") * bool(symbol.is_integer) for symbol in symbols]
     try:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.geometry.polygons import volume
+from exactgen.kernel.geometry.profiles import Profile
 from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.records import Json
@@ -45,11 +46,15 @@ def atoms(law: Pushforward) -> list[Atom]:
 
 
 def density(law: Pushforward) -> list[DensityPiece]:
-    """The density of all but the atoms, where it is not zero, in the fewest pieces."""
     if law.dimension != 1 or not law.is_piecewise_affine:
         raise BadInput("a piecewise-linear density needs one output, uniform noise, and no tanh or sigmoid")
+    return density_pieces(line_profile(law))
+
+
+def density_pieces(profile: Profile) -> list[DensityPiece]:
+    """The density of all but the atoms, where it is not zero, in the fewest pieces."""
     pieces: list[DensityPiece] = []
-    for left, right, start, end in line_profile(law).densities():
+    for left, right, start, end in profile.densities():
         if pieces and (last := pieces[-1]).right == left and last.end == start:
             is_straight = (start - last.start) * (right - left) == (end - start) * (left - last.left)
             left, _, start, _ = pieces.pop() if is_straight else (left, right, start, end)

@@ -59,12 +59,12 @@ class Graph:
         if on is None:
             (left, falling), (right, rising) = _tail(network, -ONE), _tail(network, ONE)
             on, self._outward = (-left - 1, right + 1), [*falling, *rising]
-        self._strands = trace(graph, on[:1], on[1:])
+        self.strands = trace(graph, on[:1], on[1:])
 
     def peak(self, sign: int) -> Peak:
         """The greatest value of sign·Φ_i(x), over all outputs and the traced interval."""
         peaks = []
-        for strand in self._strands:
+        for strand in self.strands:
             strand.pay(3)
             spend(5 * len(strand.steps) * len(self._axes))
             for axis in self._axes:
@@ -83,7 +83,7 @@ class Graph:
     def slope(self, ground: str) -> Enclosure:
         """The Lipschitz constant: the steepest piece. Translates of a piece have its slope."""
         slopes = []
-        for strand in self._strands:
+        for strand in self.strands:
             strand.pay(20)
             for (x0, *before), (x1, *after) in pairwise(zip(*strand.coordinates, strict=True)):
                 slopes.append(norm(((b - a) / (x1 - x0) for a, b in zip(before, after, strict=True)), ground))

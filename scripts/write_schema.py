@@ -128,6 +128,8 @@ def kinds():
     squash = record({"function": words(*FUNCTIONS), "scale": RATIONALS, "shift": RATIONALS})
     noise = either(RANGE, record({"mean": RATIONAL, "deviation": POSITIVE}))
     weights, flat = {"weights?": array(ref("mass"), 1)}, {"dimension": integer(1), "denominator": POSITIVE}
+    rows = [{"points": array(RATIONALS, 1)}, flat | {"numerators": RATIONALS}]
+    rows += [flat | {packing: ref("base64")} for packing in ("int64", "float64")]
     return {
         "network": {"layers": array(layer, 1, limits.MAX_LAYERS), "squash?": squash, "rounded?": words(*ROUNDINGS)},
         "pushforward": {"network": NAME, "latent": array(noise, 1)},
@@ -135,12 +137,8 @@ def kinds():
             {"weights": MASSES, "edges?": EDGES},
             {"runs": record(dict.fromkeys(("shape", "weights", "lengths"), array(integer(0), 1))), "edges?": EDGES},
         ],
-        "points": [
-            {"points": array(RATIONALS, 1)} | weights,
-            flat | {"numerators": RATIONALS} | weights,
-            flat | {"int64": ref("base64")} | weights,
-            flat | {"float64": ref("base64")} | weights,
-        ],
+        "points": [form | weights for form in rows],
+        "matrix": rows,
         "grid": {"weights": MASSES},
         "normal": {"mean": array(RATIONAL), "covariance": array(array(RATIONAL))},
         "family": [

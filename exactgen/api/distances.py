@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Unpack
 
+from exactgen.api.certificates import Certificate, written
 from exactgen.api.confidence import NO_TV, EstimatedDistance, read_sampling
+from exactgen.api.couplings import Coupled
 from exactgen.api.laws import Law
 from exactgen.api.objects import Source, public
 from exactgen.api.results import Named, Result
@@ -24,10 +27,11 @@ from exactgen.search.evidence import check_dimensions
 from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
 
 
-class Distance(Result):
+class Distance(Coupled):
     """A distance between two `laws`: a `Result`, which lies between the fractions `lower` and `upper`.
 
     `meets_gap` says whether (upper − lower)/upper is within the gap asked for. The bounds are true either way.
+    W1 and W2 between point sets also have a `plan` and `potentials`.
     """
 
     def __init__(self, name: str, fact: Fact, quantity: str, named: Named, gap: Q, **options: Json) -> None:
@@ -46,6 +50,20 @@ class Distance(Result):
 
         rows = [(name, law.reading.describe()) for name, law in zip("AB", self.laws, strict=True)]
         return card(str(self), rows + [("gap", "not reached; the bounds are still true")] * (not self.meets_gap))
+
+
+class W2(Distance):
+    """`squared` is its square, which is exact between point sets. The certificate claims both."""
+
+    squared: Result
+
+    def __str__(self) -> str:
+        is_plainer = self.squared.is_exact and not self.is_exact
+        return super().__str__() + f"; its square is {self.squared.in_words()}" * is_plainer
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        return written([self.fact, self.squared.fact], self.named)
 
 
 def named_pair(readings: Sequence[Reading], laws: Sequence[objects.Law]) -> Named:
@@ -73,6 +91,7 @@ def w1(
     *,
     gap: Any = DEFAULT_GAP,
     ground: str = "l2",
+    period: Any = None,
     latent: Any = None,
     latent_b: Any = None,
     confidence: Any = None,
@@ -85,6 +104,7 @@ def w1(
     refined until (upper − lower)/upper ≤ `gap`. A network stands for the law of its output under `latent`;
     `latent_b` replaces that for the second one. With `confidence`, the result is an `Estimate`: bounds from samples,
     which hold with that chance or more and are not certified. The same `seed` gives the same ones.
+    With a `period`, points lie on a circle of that length.
 
     >>> from exactgen import Points
     >>> w1("uniform:1", Points([0.25, 0.75])).upper
@@ -95,11 +115,55 @@ def w1(
         raise BadInput(f"ground must be one of {', '.join(GROUNDS)}, not {shown(ground)}")
     sampling = read_sampling(confidence, seed, gap)
     laws, named = _laws(first, second, latent, latent_b, options)
+    if sampling and period is not None:
+        raise BadInput("a distance on a circle is between points, and exact: leave out confidence")
     if sampling:
         check_dimensions(*laws)
         return EstimatedDistance(f"W1 ({ground})", (public(named["first"]), public(named["second"])), ground, sampling)
+    if period is not None:
+        from exactgen.search.w2 import circle_fact
+
+        fact = claimed(circle_fact(*laws, "arc", length := values.positive(period, "period")))
+        return Distance(
+            f"W1 on a circle of length {length}", fact, "transport", named, wanted, cost="arc", period=str(length)
+        )
     fact = claimed(w1_evidence(*laws, ground, wanted).fact, laws)
     return Distance(f"W1 ({ground})", fact, "w1", named, wanted, ground=ground)
+
+
+def w2(
+    first: Source,
+    second: Source,
+    *,
+    gap: Any = DEFAULT_GAP,
+    ground: str = "l2",
+    period: Any = None,
+    latent: Any = None,
+    latent_b: Any = None,
+    **options: Unpack[Options],
+) -> W2:
+    """The Wasserstein-2 distance: the root of the least E‖X − Y‖² over all couplings of the two laws.
+
+    The options are those of `w1`, but the norm is always "l2". The result's `squared` is exact between point sets.
+
+    >>> from exactgen import Points
+    >>> w2(Points([0, 0]), Points([0, 2])).squared.upper
+    Fraction(2, 1)
+    """
+    from exactgen.search.w2 import w2_facts
+
+    wanted, length = values.positive(gap, "gap"), None if period is None else values.positive(period, "period")
+    if not isinstance(ground, str) or ground != "l2":
+        raise BadInput(
+            f"W2 is measured in the norm l2, not {shown(ground)}; for another cost between point sets, "
+            "give its matrix to exactgen.transport"
+        )
+    laws, named = _laws(first, second, latent, latent_b, options)
+    (root, square), space = w2_facts(*laws, wanted, length), {"period": str(length)} if length else {}
+    name = "W2" + f" on a circle of length {length}" * bool(length)
+    result = W2(name, claimed(root, laws), "w2", named, wanted, **space)
+    result.squared = Result(claimed(square, laws), "transport", named, cost="squared", **space)
+    return result
 
 
 def tv(

@@ -12,6 +12,7 @@ from exactgen.kernel.records import Json, Record, shown
 KINDS = {
     "network": "networks.network",
     "formula": "terms.formula",
+    "matrix": "matrix",
     "lemmas": "lemmas.text",
     **{kind: f"laws.{kind}" for kind in ("histogram", "points", "grid", "density", "pushforward")},
     **{kind: f"laws.{kind}" for kind in ("normal", "family", "mixture")},

@@ -141,6 +141,26 @@ RULES["stand-in"] = Rule("w1", "stand_in.bound", "a pushforward and its stand-in
 
 RULES["density"] = Rule("w1", "density.bound", "a density and a histogram", "formulas", _TREES)
 
+# W2 and other costs
+
+_PERIOD = {"period?": "positive"}
+QUANTITIES["w2"] = Quantity("two laws", "The Wasserstein-2 distance", "costs", _PERIOD, is_metric=True)
+QUANTITIES["transport"] = Quantity(
+    "two laws, perhaps a matrix",
+    "The least cost of a coupling",
+    "costs",
+    {"cost": ("squared", "arc", "matrix"), **_PERIOD, "total?": "positive"},
+)
+RULES["coupling"] = Rule(
+    "transport",
+    "transport.coupling.bound",
+    "two point sets, under any cost",
+    "costs",
+    {"from": ["index"], "to": ["index"], "masses": ["not-negative"], "prices": ["rational"]},
+)
+RULES["root"] = Rule("w2", "squares.root_of", "two laws, from the squared cost", "costs", premises=1)
+RULES["square"] = Rule("transport", "squares.square_of", "two laws, from their W2", "costs", premises=1)
+
 # Total variation
 
 QUANTITIES["tv"] = Quantity("two laws", "The total variation distance", "tv", is_metric=True)

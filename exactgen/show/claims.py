@@ -51,8 +51,9 @@ def _labelled(checked: Checked, names: Sequence[str], captions: Captions) -> Cap
 def certificate_picture(checked: Checked, captions: Captions = NO_CAPTIONS) -> Picture | None:
     """A distance comes before two functions that are compared, and those before a network's law."""
     for fact, claim in zip(checked.facts, checked.claims, strict=True):
-        if claim.quantity in ("w1", "tv"):
-            metric = "TV" if claim.quantity == "tv" else f"W1 ({claim.options['ground']})"
+        if claim.quantity in ("w1", "w2", "tv"):
+            metric = claim.quantity.upper() + (f" ({claim.options['ground']})" if claim.quantity == "w1" else "")
+            metric += " on a circle" * ("period" in claim.options)
             return distance_picture(_about(checked, claim), _labelled(checked, claim.about, captions), metric, fact)
     for claim in checked.claims:
         if claim.quantity == "difference" and (picture := _graphs(checked, claim, captions)):

@@ -5,14 +5,14 @@ import time
 import tracemalloc
 
 
-def best_time(action, repeats=3):
-    """The least wall-clock seconds over some runs, and the last result."""
+def best_time(action, repeats=3, clock=time.perf_counter):
+    """The least seconds over some runs, and the last result."""
     times = []
     for _ in range(repeats):
         gc.collect()
-        start = time.perf_counter()
+        start = clock()
         result = action()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
 
 

@@ -1,4 +1,4 @@
-"""W1 between small point sets in plain fractions, by successive shortest paths."""
+"""Least costs between small point sets in plain fractions, by successive shortest paths."""
 
 from fractions import Fraction
 from math import isqrt
@@ -30,10 +30,18 @@ def _cheapest_path(costs, flows, supply, demand):
     return min(best["sink", j] for j, mass in enumerate(demand) if mass)[1]
 
 
-def w1_range(xs, a, ys, b, ground):
-    """Two fractions that hold the distance; they are equal under l1 and linf."""
-    supply, demand = [Fraction(w, sum(a)) for w in a], [Fraction(w, sum(b)) for w in b]
-    costs = {(i, j): distance(x, y, ground) for i, x in enumerate(xs) for j, y in enumerate(ys)}
+def squared(x, y):
+    return sum((Fraction(a) - Fraction(b)) ** 2 for a, b in zip(x, y, strict=True))
+
+
+def around(x, y, period):
+    return min((Fraction(x) - Fraction(y)) % period, (Fraction(y) - Fraction(x)) % period)
+
+
+def least_cost(a, b, matrix):
+    """For a unit of mass."""
+    supply, demand = ([Fraction(w) / sum(map(Fraction, masses)) for w in masses] for masses in (a, b))
+    costs = {(i, j): Fraction(cost) for i, row in enumerate(matrix) for j, cost in enumerate(row)}
     flows = dict.fromkeys(costs, Fraction(0))
     while any(supply):
         path = _cheapest_path(costs, flows, supply, demand)
@@ -45,5 +53,10 @@ def w1_range(xs, a, ys, b, ground):
         for arcs, sign in ((forward, 1), (backward, -1)):
             for arc in arcs:
                 flows[arc] += sign * amount
-    value = sum(flows[arc] * cost for arc, cost in costs.items())
+    return sum(flows[arc] * cost for arc, cost in costs.items())
+
+
+def w1_range(xs, a, ys, b, ground):
+    """Two fractions that hold the distance; they are equal under l1 and linf."""
+    value = least_cost(a, b, [[distance(x, y, ground) for y in ys] for x in xs])
     return value, value + Fraction(ground == "l2", DIGITS)

@@ -1,6 +1,7 @@
-"""The W1 or total variation distance between two laws: exact, or between two proved bounds."""
+"""The W1, W2 or total variation distance between two laws: exact, or between two proved bounds."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 
 from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note, quantity, say
 from exactgen.cli.plotting import add_plot
@@ -11,8 +12,9 @@ from exactgen.kernel.errors import BadInput
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("first", metavar="A", help="an image, hist:FILE, grid:FILE, samples:FILE, a network, ...")
     parser.add_argument("second", metavar="B", help="another")
-    parser.add_argument("--metric", choices=("w1", "tv"), default="w1", help="the distance (default w1)")
+    parser.add_argument("--metric", choices=("w1", "w2", "tv"), default="w1", help="the distance (default w1)")
     parser.add_argument("--ground", choices=("l2", "l1", "linf"), default="l2", help="W1's norm (default l2)")
+    parser.add_argument("--period", metavar="L", help="for W1 or W2: the points lie on a circle of this length")
     parser.add_argument(
         "--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to reach (default 1/100)"
     )
@@ -27,19 +29,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from exactgen.api.confidence import NO_CERTIFICATE, NO_TV, EstimatedDistance, read_sampling
-    from exactgen.api.distances import tv, w1
+    from exactgen.api.distances import W2, Distance, tv, w1, w2
     from exactgen.api.laws import Pushforward
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.formats.labels import fingerprint_in_words
     from exactgen.formats.sources import read_all
 
+    if args.period is not None and args.metric == "tv":
+        raise BadInput("--period goes with W1 and W2: TV does not measure how far mass moves")
     check_writable(args.output, args.plot)
+    if args.metric == "w2" and (args.confidence, args.seed) != (None, None):
+        raise BadInput("--confidence and --seed bound W1 from samples, and not W2")
     if read_sampling(args.confidence, args.seed, args.gap) and (args.output or args.metric == "tv"):
         raise BadInput(NO_TV if args.metric == "tv" else f"{NO_CERTIFICATE}: leave out -o or --confidence")
     sources = read_all([args.first, args.second], **reading_options(args))
     options = {"gap": args.gap, "latent": args.latent, "latent_b": args.latent_b}
-    options |= {"confidence": args.confidence, "seed": args.seed}
-    found = w1(*sources, ground=args.ground, **options) if args.metric == "w1" else tv(*sources, **options)
+    options |= {} if args.metric == "w2" else {"confidence": args.confidence, "seed": args.seed}
+    options |= {} if args.metric == "tv" else {"ground": args.ground, "period": args.period}
+    metrics: dict[str, Callable[..., Distance | EstimatedDistance]] = {"w1": w1, "w2": w2, "tv": tv}
+    found = metrics[args.metric](*sources, **options)
     files = {args.output: json_bytes(found.certificate)} if args.output else {}
     if args.plot:
         from exactgen.api.plotting import plot
@@ -51,6 +59,7 @@ def run(args: Namespace) -> int:
         read = [reading.to_json() for reading in sources]
         result: dict[str, object] = {args.metric: quantity(found)} | ({"read": read} if any(read) else {})
         result |= found.to_json() if isinstance(found, EstimatedDistance) else {"certified": True}
+        result |= {"w2_squared": quantity(found.squared)} if isinstance(found, W2) else {}
         emit(result | ({"rounded": labels} if any(labels) else {}))
     else:
         first, second = (f"{law.reading.describe()}; {fingerprint_in_words(law.reading.found)}" for law in found.laws)

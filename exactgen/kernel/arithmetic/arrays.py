@@ -70,7 +70,7 @@ def in_units(values: Sequence[Q], origin: Q, unit: Q) -> Integers:
     return np.array([int((value - origin) // unit) for value in values], dtype=np.int64)
 
 
-def _taken_apart(floats: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.intc]]:
+def taken_apart(floats: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.intc]]:
     """Integers m and e with each float equal to m·2^(e − 53). Both operations are exact."""
     fractions, exponents = np.frexp(floats)
     fractions *= 1 << 53
@@ -79,7 +79,7 @@ def _taken_apart(floats: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArra
 
 def floats_as_integers(floats: NDArray[np.float64]) -> tuple[Integers, int]:
     """Numerators (int64 if all are below 2^62, else Python integers) and their least common denominator."""
-    mantissas, exponents = _taken_apart(floats)
+    mantissas, exponents = taken_apart(floats)
     zeros = np.bitwise_count((mantissas & -mantissas) - 1).astype(np.int64)
     powers = np.where(mantissas == 0, 0, exponents + zeros - 53)
     shift = max(0, -int(powers.min()))
@@ -117,7 +117,7 @@ def block_sums(weights: Integers, values: NDArray[Any], starts: list[int]) -> li
     spend(500 + 4 * len(starts))
     cuts = np.union1d(starts, np.arange(0, len(values), 1 << _RUN_BITS))
     if values.dtype == np.float64:
-        mantissas, exponents = _taken_apart(values)
+        mantissas, exponents = taken_apart(values)
         cuts = np.union1d(cuts, np.flatnonzero(exponents[1:] != exponents[:-1]) + 1)
         least = int(exponents[cuts].min())
         sums = _run_sums(weights, mantissas, cuts) << (exponents[cuts] - least).astype(object)

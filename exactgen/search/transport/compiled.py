@@ -1,4 +1,4 @@
-"""The loops that Numba compiles. Points are float64 that hold whole numbers, and norms go by their order."""
+"""The loops that Numba compiles. Points are float64, costs are rounded down to whole numbers, and norms go by order."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from exactgen.runtime.compiling import Compiled
 from exactgen.search.transport import simplex
 
 Floats = NDArray[Any]
-ORDERS = {"l1": 1, "l2": 2, "linf": 0}
+ORDERS = {"l1": 1, "l2": 2, "linf": 0, "squared": 3}  # the last is l2 without its root
 _BLOCK = 32
 
 
@@ -20,7 +20,7 @@ def _lengths(points: Floats, tails: Integers, heads: Integers, order: int) -> In
         size = 0.0
         for axis in range(points.shape[1]):
             side = abs(points[tails[arc], axis] - points[heads[arc], axis])
-            size = size + side * side if order == 2 else size + side if order == 1 else max(size, side)
+            size = size + side * side if order >= 2 else size + side if order == 1 else max(size, side)
         result[arc] = np.sqrt(size) if order == 2 else size
     return result
 
@@ -53,7 +53,7 @@ def _lowest_cones(
             for box in range(blocks):
                 side = max(lows[axis, box] - x, x - highs[axis, box], 0.0)
                 size = reach[box]
-                reach[box] = size + side * side if order == 2 else size + side if order == 1 else max(size, side)
+                reach[box] = size + side * side if order >= 2 else size + side if order == 1 else max(size, side)
         for box in range(blocks):
             reach[box] = bases[box] + (np.sqrt(reach[box]) if order == 2 else reach[box])
         for _ in range(blocks):
@@ -66,7 +66,7 @@ def _lowest_cones(
                     for slot in range(len(sizes)):
                         side, size = abs(x - tiles[block, axis, slot]), sizes[slot]
                         sizes[slot] = (
-                            size + side * side if order == 2 else size + side if order == 1 else max(size, side)
+                            size + side * side if order >= 2 else size + side if order == 1 else max(size, side)
                         )
                 hits = 0
                 for slot in range(len(sizes)):
@@ -84,5 +84,32 @@ def _lowest_cones(
     return least, chosen, work * dimension // 2
 
 
+def _cheapest(table: Integers, potential: Integers, keep: int) -> Integers:
+    """The `keep` arcs of least slack at each row and column, as row·nodes + column; none if no slack is negative."""
+    height, width = table.shape
+    count = height + width
+    slacks, arcs = np.full((count, keep), 1 << 62), np.full((count, keep), height)
+    bars, levels = np.full(width, 1 << 62), potential[height:]
+
+    def offer(node: int, slack: int, arc: int) -> int:
+        place = keep - 1
+        while place and slacks[node, place - 1] > slack:
+            slacks[node, place], arcs[node, place] = slacks[node, place - 1], arcs[node, place - 1]
+            place -= 1
+        slacks[node, place], arcs[node, place] = slack, arc
+        return slacks[node, keep - 1]  # type: ignore[no-any-return]
+
+    for row in range(height):
+        bar, level, first = 1 << 62, potential[row], row * 7919 % width  # ties then fall to different columns
+        for start, stop in ((first, width), (0, first)):
+            for column in range(start, stop):
+                slack = table[row, column] + levels[column] - level
+                if slack < bar:
+                    bar = offer(row, slack, row * count + height + column)
+                if slack < bars[column]:
+                    bars[column] = offer(height + column, slack, row * count + height + column)
+    return arcs.reshape(-1)[: arcs.size * (slacks.min() < 0)]
+
+
 hang, pivot = Compiled(simplex.hang), Compiled(simplex.pivot)
-lengths, lowest_cones = Compiled(_lengths), Compiled(_lowest_cones)
+lengths, lowest_cones, cheapest = Compiled(_lengths), Compiled(_lowest_cones), Compiled(_cheapest)

@@ -34,7 +34,24 @@ def _rounded_points(points: Integers, precision: int) -> Floats:
     return np.asarray(points >> shift if shift > 0 else points << -shift, dtype=np.float64, order="C")
 
 
-def _rounded_masses(masses: Integers) -> Integers:
+def _centred(points: Integers, masses: Integers, precision: int) -> Floats:
+    """For the squared cost, whose best plans stay the best when either side is moved or stretched.
+
+    Short whole numbers stay whole, so that ties stay ties.
+    """
+    is_short = not int(points.max()) >> precision - 1
+    result = np.zeros(points.shape)
+    for side in (masses > 0, masses < 0):
+        near = points[side] - points[side].min(axis=0)
+        floats = (near >> max(0, int(near.max()).bit_length() - 60)).astype(np.float64)
+        weights = abs(masses[side]).astype(np.float64)
+        floats -= np.round(np.average(floats, axis=0, weights=weights))
+        spread = np.sqrt(np.average((floats * floats).sum(axis=1), weights=weights))
+        result[side] = floats if is_short else floats / (spread or 1)
+    return result if is_short else result * (2.0 ** (precision - 1) / (abs(result).max() or 1))
+
+
+def rounded_masses(masses: Integers) -> Integers:
     """Small enough for int64 once perturbed; they still balance, and keep their signs."""
     excess = (int(masses[masses > 0].sum()) * len(masses)).bit_length() - 60
     if excess > 0:
@@ -168,8 +185,9 @@ class Solver:
 
     def __init__(self, points: Integers, masses: Integers, ground: str) -> None:
         precision = min(50, 60 - len(points).bit_length()) - points.shape[1].bit_length()
-        self.points, self.order, self.allowance = _rounded_points(points, precision), ORDERS[ground], MAX_WORK
-        supplies = perturbed(_rounded_masses(masses))
+        supplies, self.order, self.allowance = perturbed(rounded_masses(masses)), ORDERS[ground], MAX_WORK
+        is_squared = ground == "squared"
+        self.points = _centred(points, supplies, precision // 2) if is_squared else _rounded_points(points, precision)
         self.sources = _Side(self.points, supplies, np.flatnonzero(supplies > 0))
         self.sinks = _Side(self.points, supplies, np.flatnonzero(supplies < 0))
         self._deepest = (max(len(self.sources.nodes), len(self.sinks.nodes)) - 1).bit_length()
@@ -210,6 +228,11 @@ class Solver:
                 proposal, cost = self._proposal(scale)
                 if is_last or abs(cost - scale.cost()) <= gap / 2 * cost:
                     yield proposal
+
+    def best_tree(self) -> Integers:
+        """Each node's parent in the finest solution within the limits."""
+        *_, proposal = self.proposals(0, is_hurried=False)
+        return np.asarray(hang(proposal.tails, proposal.heads, np.zeros(len(self.points), dtype=np.int64)))
 
     def along(self, tails: Integers, heads: Integers) -> Proposal:
         """The best flow on a sparse graph whose shortest paths are as long as the ground norm says."""

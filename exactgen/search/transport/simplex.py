@@ -1,4 +1,4 @@
-"""The network simplex for a norm. Mass can run either way along a tree's arcs, so every spanning tree is feasible.
+"""The network simplex. No pivot turns a flow round. For a norm mass can run either way, so every tree is feasible.
 
 Both functions run as they are on arrays of Python integers, and compiled on int64. The last node is the root.
 """
@@ -110,7 +110,7 @@ def pivot(
             if join == root and other != root:
                 join, other = other, join
 
-        amount, leaving, side = step[root], -1, 0
+        amount, leaving, side = flow[root], -1, 0
         for end, sign in ((high, 1), (low, -1)):
             node = end
             while node != join:
@@ -121,7 +121,7 @@ def pivot(
         for end, sign in ((high, 1), (low, -1)):
             node = end
             while node != join:
-                flow[node] -= sign * amount
+                flow[node] = flow[node] - sign * amount or sign  # rounded flows can tie; each keeps its direction
                 node = parent[node]
                 work += 2
 

@@ -32,16 +32,20 @@ class Shipments(NamedTuple):
     heads: Integers
     masses: Integers
 
+    def left(self, supplies: Integers) -> Integers:
+        """What the plan leaves at each place."""
+        spend(4 * (len(self.masses) + len(supplies)), int(self.masses.max(initial=0)).bit_length())
+        left = supplies.astype(object)
+        np.subtract.at(left, self.tails, self.masses)
+        np.add.at(left, self.heads, self.masses)
+        return left
+
     def cost(self, costs: Integers, supplies: Integers, dearest: int) -> Q:
         """An upper bound on carrying out the supplies, if a unit of shipment k costs at most costs[k].
 
         What the plan leaves at the places adds up to 0, so half of it must move, at the dearest price at worst.
         """
-        spend(4 * (len(self.masses) + len(supplies)), int(self.masses.max(initial=0)).bit_length())
-        left = supplies.astype(object)
-        np.subtract.at(left, self.tails, self.masses)
-        np.add.at(left, self.heads, self.masses)
-        return dot(self.masses, costs) + Q(dearest * int(np.abs(left).sum()), 2)
+        return dot(self.masses, costs) + Q(dearest * int(np.abs(self.left(supplies)).sum()), 2)
 
 
 def read_shipments(witness: Record, tail_count: int, head_count: int) -> Shipments:

@@ -83,6 +83,14 @@ def test_a_swapped_target_network_or_noise(certificate):
     rejected(certificate, "claim that is missing: w1")
 
 
+@pytest.mark.parametrize("activation", ["elu", "tanh"])
+def test_an_exhibit_with_another_activation_is_no_relu_network(certificate, activation):
+    other = copy.deepcopy(certificate["objects"][instance(certificate)["network"]])
+    other["layers"][0]["activation"] = activation
+    certificate["objects"]["other"], instance(certificate)["network"] = other, "other"
+    rejected(certificate, "breaks the hypothesis 'the generator is a ReLU network")
+
+
 def test_a_swapped_norm(certificate):
     certificate["claims"][-1] |= {"ground": "linf", "lower": "0"}
     rejected(certificate, "its step is about another number")

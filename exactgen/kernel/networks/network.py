@@ -165,6 +165,10 @@ class Network(Object):
             raise NotExact(f"this needs a ReLU network, and not one with {' and '.join(self.smooth)} inside")
         return self.affine_maps
 
+    def is_relu(self, inputs: int, outputs: int) -> bool:
+        """Is it a network of this shape as the papers define one: ReLUs inside, and nothing after its last layer?"""
+        return (self.inputs, self.outputs) == (inputs, outputs) and not (self.smooth or self.squash)
+
     @cached_property
     def core(self) -> "Network":
         """The layers without the final tanh or sigmoid."""

@@ -92,6 +92,6 @@ def conclude_class(case: Case, network: Network, box: Box, sizes: Sizes, bound: 
 
 def exhibit_network(case: Case, inputs: int, outputs: int, name: str = "network") -> Network:
     network: Network = case.exhibit(name)
-    fits = (network.inputs, network.outputs, network.squash) == (inputs, outputs, None)
+    fits = network.is_relu(inputs, outputs)
     case.assume(f"{name} is a ReLU network with {counted(inputs, 'input')} and {counted(outputs, 'output')}", fits)
     return network

@@ -45,8 +45,8 @@ def terms(
     lipschitz: str,
     B: Q,
 ) -> Terms:
-    shapes = {(network.inputs, network.outputs, network.squash) for network in (*generators, *critics, *tests)}
-    case.assume("each network has one input, one output and ReLUs alone", shapes == {(1, 1, None)})
+    fits = all(network.is_relu(1, 1) for network in (*generators, *critics, *tests))
+    case.assume("each network has one input, one output and ReLUs alone", fits)
     case.assume(
         "the target and the sample are on a line, and B > 0", target.dimension == sample.dimension == 1 and B > 0
     )

@@ -7,7 +7,7 @@ from exactgen.statements.definition import Erratum, Many, Statement, Whole
 
 
 def wording(case: Case, law: Points, critics: tuple[Network, ...], n: int) -> None:
-    fits = all((critic.inputs, critic.outputs, critic.squash) == (law.dimension, 1, None) for critic in critics)
+    fits = all(critic.is_relu(law.dimension, 1) for critic in critics)
     case.assume("each critic is a ReLU network from the law's space to the line", fits)
     mean, rademacher = (case.measure(quantity, law, *critics, n=n) for quantity in ("expected-ipm", "rademacher"))
     massart, dudley = (case.measure("entropy-bound", law, *critics, n=n, by=by) for by in ("massart", "dudley"))

@@ -34,8 +34,7 @@ def weights_of(histogram: Histogram, n: int) -> list[list[Q]]:
 
 
 def assume_shape(case: Case, name: str, network: Network, outputs: int) -> None:
-    is_right = (network.inputs, network.outputs) == (1, outputs) and not network.squash
-    case.assume(f"{name} is a ReLU network from 1 input to {counted(outputs, 'output')}", is_right)
+    case.assume(f"{name} is a ReLU network from 1 input to {counted(outputs, 'output')}", network.is_relu(1, outputs))
 
 
 def assume_positive(case: Case, histogram: Histogram) -> None:

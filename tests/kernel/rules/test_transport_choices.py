@@ -12,6 +12,7 @@ from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected
 from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
+from exactgen.kernel.laws.mixture import Mixture
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import read_object
 from exactgen.kernel.records import Record
@@ -197,3 +198,12 @@ def test_runs_are_read_row_by_row():
 def test_bad_runs(change, error, reason):
     with pytest.raises(error, match=reason):
         in_runs(RUNS | change)
+
+
+@pytest.mark.parametrize(("ground", "truth"), [("l1", Q(1)), ("linf", (Q(1, 2) + Q(2, 3)) / 2)])
+def test_a_mixture_of_a_curve_and_a_sheet_is_cut_into_triangles(ground, truth):
+    """From the origin, the mean of max(x, y) is 1/2 on the diagonal and 2/3 on the square."""
+    plan = {"from": [0, 1, 2, 3], "to": [0] * 4, "masses": [str(2**58)] * 4, "ground": ground}
+    found = derive("pieces", [Mixture([DIAGONAL, SHEET]), ORIGIN], ONE_MOVE | plan).enclosure
+    assert found.lower <= truth <= found.upper
+    assert found.upper < truth + Q(1, 10**6)

@@ -147,10 +147,16 @@ def rounded_masses(weights: Integers, total: int) -> Integers:
 
 
 def _with_equal_corners(simplices: Sequence[Simplex]) -> list[Simplex]:
-    """A point repeats itself. The others agree already: a curve has no triangles, and a sheet no segments."""
+    """A point repeats itself. Among triangles, a segment is two flat ones, whose densities 2(1 − t) and 2t even out."""
     count = max(2, *(len(vertices) for _, vertices in simplices))
     within(count, 3, "vertices in a simplex")
-    return [Simplex(mass, vertices * (count // len(vertices))) for mass, vertices in simplices]
+    found = []
+    for mass, vertices in simplices:
+        if count % len(vertices):
+            found += [Simplex(mass / 2, (vertices[0], end, vertices[1])) for end in vertices]
+        else:
+            found.append(Simplex(mass, vertices * (count // len(vertices))))
+    return found
 
 
 def _boxes(law: Histogram, edges: Sequence[Integers]) -> Pieces:

@@ -141,6 +141,18 @@ RULES["stand-in"] = Rule("w1", "stand_in.bound", "a pushforward and its stand-in
 
 RULES["density"] = Rule("w1", "density.bound", "a density and a histogram", "formulas", _TREES)
 
+_SPLITS = {"splits": ["index"]}
+_GROUPS = {**_SPLITS, "groups": ["index"], "anchors": ["integer"]}
+RULES["envelope-pair"] = Rule("w1", "envelopes.pair.bound", "two networks, fed one draw", "envelopes", _SPLITS)
+RULES["envelope-plan"] = Rule(
+    "w1",
+    "envelopes.plan.bound",
+    "two laws with envelopes",
+    "envelopes",
+    {"first": _GROUPS, "second": _GROUPS, "unit": "positive"}
+    | {key: ["index"] for key in ("from", "to", "masses", "depths")},
+)
+
 # W2 and other costs
 
 _PERIOD = {"period?": "positive"}
@@ -199,6 +211,8 @@ _direct(
 )
 _direct("atoms", "statistics.atoms", "a curve", "The total mass of its atoms", "statements")
 _direct("least-density", "statistics.least_density", "a histogram", "The least density of any cell", "statements")
+
+RULES["envelope-mean"] = Rule("mean", "envelopes.means.mean", "a law with envelopes", "envelopes", _SPLITS)
 
 # One or two networks
 

@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.geometry.halvings import Tree
@@ -15,6 +15,9 @@ from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.geometry.tallies import Tally
 from exactgen.kernel.networks.squashing import Squash
 from exactgen.kernel.objects import Law
+
+if TYPE_CHECKING:
+    from exactgen.kernel.networks.envelopes import Cubes
 
 Limits = Sequence[tuple[Q | None, Q | None]]  # per axis; None is no limit
 Cell = tuple[Q, Q, Q, Q]  # bounds on the mass, then bounds on the density
@@ -78,6 +81,12 @@ class CellBounds(NamedTuple):
     on: Callable[[Sequence[Sequence[Q]], Tree], Iterable[Cell]]
 
 
+class Enveloped(NamedTuple):
+    """The law is an image of uniform noise, which has an affine envelope on each box of that noise."""
+
+    cubes: "Cubes"
+
+
 class Polynomial(NamedTuple):
     """The law lies on [0, 1], where its density has these coefficients, the constant first."""
 
@@ -85,6 +94,7 @@ class Polynomial(NamedTuple):
 
 
 NOUNS: dict[type, str] = {
+    Enveloped: "law with envelopes",
     Recipe: "law with a recipe",
     Simplices: "piecewise-affine law",
     Singular: "law of no volume",

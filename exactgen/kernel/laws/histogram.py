@@ -16,7 +16,7 @@ from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_mas
 from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
-from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Limits
+from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Enveloped, Limits
 
 
 def equal_edges(cells: int, low: Q = Q(0), high: Q = Q(1)) -> tuple[Q, ...]:  # noqa: B008
@@ -57,6 +57,7 @@ class Histogram(Law):
             Means: self._means,
             Covariances: lambda: Covariances(self._covariance),
             BoxMasses: lambda: BoxMasses(self._mass),
+            Enveloped: lambda: self._enveloped,
             Continuous: Continuous,
         }
 
@@ -108,6 +109,12 @@ class Histogram(Law):
             )
         means = self.view(Means).values
         return moment / self.total - means[a] * means[b]
+
+    @cached_property
+    def _enveloped(self) -> Enveloped:
+        from exactgen.kernel.networks.envelopes import CellCubes
+
+        return Enveloped(CellCubes(self.weights, self.total, self.edges))
 
     def describe(self) -> str:
         cells = "×".join(map(str, self.shape))

@@ -16,7 +16,7 @@ from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_mas
 from exactgen.kernel.limits import MAX_CELLS, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
-from exactgen.kernel.views import BoxMasses, Covariances, Limits, Singular
+from exactgen.kernel.views import BoxMasses, Covariances, Enveloped, Limits, Singular
 from exactgen.kernel.words import counted
 
 MAX_SPELLED_OUT = 1000  # more coordinates than this are written in a packed form
@@ -66,6 +66,7 @@ class Points(Law):
             Means: self._means,
             Covariances: lambda: Covariances(self._covariance),
             BoxMasses: lambda: BoxMasses(self._mass),
+            Enveloped: lambda: self._enveloped,
             Singular: Singular,
         }
 
@@ -96,6 +97,12 @@ class Points(Law):
     def is_weighted(self) -> bool:
         """Do the masses differ? They have no common factor, so equal ones are all 1."""
         return self.total != len(self.weights) or not self.weights.all()
+
+    @cached_property
+    def _enveloped(self) -> Enveloped:
+        from exactgen.kernel.networks.envelopes import AtomCubes
+
+        return Enveloped(AtomCubes(*self.integers, self.weights, self.total))
 
     def describe(self) -> str:
         return (

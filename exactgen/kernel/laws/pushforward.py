@@ -18,6 +18,7 @@ from exactgen.kernel.views import (
     BoxMasses,
     Covariances,
     Curve,
+    Enveloped,
     Polygons,
     Recipe,
     Segments,
@@ -30,6 +31,7 @@ from exactgen.kernel.views import (
 class Pushforward(Output, Law):
     def views(self) -> Views:
         views: Views = {Recipe: self._recipe, **self.guided(Record({}, "a network's law"))}
+        views[Enveloped] = lambda: self._enveloped
         if self.has_regions:
             views[BoxMasses] = lambda: BoxMasses(partial(output_mass, self))
         if squash := self.network.squash:
@@ -86,6 +88,12 @@ class Pushforward(Output, Law):
             else:
                 found = averages.centred(normal_moment(self, (a, b)), self._means[a], self._means[b])
         return Enclosure(max(found.lower, ZERO), found.upper) if a == b else found
+
+    @cached_property
+    def _enveloped(self) -> Enveloped:
+        from exactgen.kernel.networks.envelopes import NetworkCubes
+
+        return Enveloped(NetworkCubes(self))
 
     def describe(self) -> str:
         return f"the law of the output at input {all_described(self.latent)} of {self.network.describe()}"

@@ -1,0 +1,1 @@
+"""Searches on envelopes: they grow trees of halvings where a bound is widest."""

@@ -1,0 +1,143 @@
+"""W1 where a law has no exact pieces: through its envelopes, with more leaves and groups until the gap is met."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from math import inf
+
+import numpy as np
+
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.arithmetic.zonotopes import Floats
+from exactgen.kernel.errors import LimitExceeded, Rejected
+from exactgen.kernel.facts import Witness
+from exactgen.kernel.networks.envelopes import Cubes
+from exactgen.kernel.objects import Law
+from exactgen.kernel.rules.envelopes import Leaves, length, summary
+from exactgen.kernel.rules.envelopes.pair import Differences
+from exactgen.kernel.rules.envelopes.plan import Groups
+from exactgen.kernel.views import Enveloped
+from exactgen.search.envelopes.groups import grouped, planned
+from exactgen.search.envelopes.trees import Tree, Watched
+from exactgen.search.evidence import Evidence
+
+FIRST_GROUPS = 512
+MOST_GROUPS = {1: 1 << 16, 2: 1 << 16, 3: 1 << 14}  # by dimension
+MOST_GROUPS_BEYOND = 1 << 13
+PAIR_SHARE = 1 / 3  # of the coupled distance, to which its errors are brought if that cannot meet the gap
+
+
+class Cover(Tree):
+    """A tree whose leaves have a mean, a variance and an error."""
+
+    def __init__(self, cubes: Cubes, ground: str, spread: float = 0.1) -> None:
+        def assess(values: Watched) -> Sequence[Floats]:
+            return values.scores(np.ones_like(values.centre), spread), *summary(values)
+
+        super().__init__(cubes, assess)
+        self._ground = ground
+
+    @property
+    def errors(self) -> Floats:
+        return length(np.square(self.found[2]), self._ground)
+
+    @property
+    def spreads(self) -> Floats:
+        return length(self.found[1], self._ground)
+
+    @property
+    def error(self) -> float:
+        return float(self.masses @ self.errors)
+
+    def leaves(self) -> Leaves:
+        return Leaves(self.masses, self.found[0], self.found[1], self.found[2], ZERO)
+
+    def sharpen(self, allowed: float) -> bool:
+        """Bring the mean error down so far, if that can be done."""
+        while (error := self.error) > allowed:
+            spread = self.spreads * (error / (2 * float(self.masses @ self.spreads) + error))
+            if self.is_hopeless(error / max(allowed, 1e-300)) or not self.grow(self.errors + spread / 2):
+                return False
+        return True
+
+    def side(self, count: int) -> tuple[Witness, Groups]:
+        """About so many groups, each of several leaves."""
+        most = min(len(self.cubes.shares) + 8 * count, self.most)
+        while len(self) < 2 * count and self.grow(self.spreads + self.errors):
+            pass
+        while True:
+            groups = Groups.of(self.leaves(), group := grouped(self.leaves(), count))
+            is_fine = self.masses @ self.spreads <= 0.7 * groups.masses @ length(groups.variances, self._ground)
+            if is_fine or len(self) >= most or not self.grow(self.spreads + self.errors):
+                splits, order = self.written()
+                return {"splits": splits, "groups": group[order]}, groups
+
+
+def _add_plan(evidence: Evidence, covers: Sequence[Cover], count: int, gap: Q) -> tuple[float, float]:
+    """The bounds without the errors of the envelopes."""
+    (first, one), (second, other) = (cover.side(count) for cover in covers)
+    fields, first["anchors"], second["anchors"] = planned(one, other, evidence.ground, gap)
+    found = evidence.add({"rule": "envelope-plan", "first": first, "second": second, **fields})
+    error = sum(cover.error for cover in covers)
+    return float(found.lower) + error * bool(found.lower), float(found.upper) - error
+
+
+def _add_pair(evidence: Evidence, cubes: Cubes, ceiling: float, gap: Q) -> None:
+    """Couple two networks through their noise, if that may beat the `ceiling`."""
+    cover = Cover(cubes, evidence.ground, 0.02)
+    while True:
+        moved = float(cover.masses @ length(np.square(cover.found[0]) + cover.found[1], evidence.ground))
+        shift = float(length(np.square(cover.masses @ cover.found[0]), evidence.ground))
+        room = (float(gap) * moved - (moved - shift)) / 3
+        allowed = max(room if room > 0 else PAIR_SHARE * moved, ceiling * 1e-6)
+        if len(cover) >= FIRST_GROUPS and moved > ceiling:
+            return
+        if cover.error <= allowed or not cover.sharpen(max(allowed * 0.95, cover.error / 2)):
+            break
+        if cover.is_hopeless(cover.error / max(allowed, ceiling / 100)):
+            break
+    evidence.add({"rule": "envelope-pair", "splits": cover.written()[0]})
+
+
+def _refine(evidence: Evidence, covers: Sequence[Cover], loose: float, gap: Q) -> None:
+    """`loose` is the part of the width that is due to the groups. It falls about as their side to the power 1.4."""
+    dimension, count = evidence.first.dimension, FIRST_GROUPS
+    most = MOST_GROUPS.get(dimension, MOST_GROUPS_BEYOND)
+    power = max(min(dimension, max(cover.cubes.free for cover in covers)), 1) / 1.4
+    for _ in range(10):
+        upper, before = float(evidence.enclosure.upper), sum(cover.error for cover in covers)
+        if evidence.meets(gap) or not upper:
+            return
+        if loose * (count / most) ** (1 / power) > upper:  # as between twins: no plan can tell the laws apart
+            return
+        width = 0.95 * float(gap) * max(upper - before - loose / 3, upper / 8)
+        curved = [cover for cover in covers if cover.error > before / 100]
+        share = 0.15 if max(cover.cubes.free for cover in covers) <= 2 else 0.33
+        is_sharp = all([cover.sharpen(share * max(width, loose / 16) / len(curved)) for cover in curved])  # noqa: C419
+        error = sum(cover.error for cover in covers)
+        room = max(width - 2 * error, width / 3, 0 if is_sharp else error / 2, 1e-300)
+        factor = min(loose / room, 1e6) ** power
+        ceiling = most // 8 if count * factor > 4 * most else most
+        finer = int(max(min(count * min(1.15 * factor, 8), ceiling), count))
+        if finer < 1.1 * count and error > 0.9 * before:
+            if count >= ceiling or not is_sharp:
+                return
+            finer = min(3 * count // 2, ceiling)
+        lower, upper = _add_plan(evidence, covers, count := finer, gap)
+        loose = upper - lower
+
+
+def envelope_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+    evidence, cubes = Evidence(first, second, ground), [law.view(Enveloped).cubes for law in (first, second)]
+    covers = [Cover(one, ground) for one in cubes]
+    for cover in covers:  # at first the errors need only be small beside the law's own extent
+        while len(cover) < FIRST_GROUPS and cover.grow(cover.errors + cover.spreads):
+            pass
+        whole = Groups.of(cover.leaves(), np.zeros(len(cover), dtype=np.int64))
+        cover.sharpen(float(length(whole.variances, ground)[0]) / 16 or inf)
+    lower, upper = _add_plan(evidence, covers, FIRST_GROUPS, gap)
+    with suppress(Rejected, LimitExceeded):
+        if not evidence.meets(gap):
+            _add_pair(evidence, Differences(*cubes), upper, gap)
+    with suppress(LimitExceeded):
+        _refine(evidence, covers, upper - lower, gap)
+    return evidence

@@ -40,7 +40,7 @@ def smooth_evidence(first: Law, second: Law, ground: str, gap: Q, inner: Search)
     smooth = {
         side: law
         for side, law in enumerate([first, second])
-        if isinstance(law, Pushforward) and not law.is_piecewise_affine
+        if isinstance(law, Pushforward) and law.has_regions and not law.is_piecewise_affine
     }
     pieces = dict.fromkeys(smooth, (COARSE, COARSE))
     _attempt(evidence, smooth, pieces, max(gap, ROUGH_GAP), inner)

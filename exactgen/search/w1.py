@@ -12,7 +12,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law, Means
 from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.kernel.rules.variation.extremes import are_alike
-from exactgen.kernel.views import CellBounds, Levels, Mixed, Simplices
+from exactgen.kernel.views import CellBounds, Enveloped, Levels, Mixed, Simplices
 from exactgen.search.evidence import Evidence, check_dimensions, through
 from exactgen.search.tv import Test, exact_tv, fits, offering
 
@@ -21,6 +21,11 @@ DEFAULT_GAP = Q(1, 100)
 
 def _is_smooth(law: Law) -> bool:
     return law.offers(Pushforward) and not law.offers(Simplices)
+
+
+def _takes_stand_in(law: Law) -> bool:
+    """On a line the exact rule then reaches any gap. Elsewhere envelopes are quicker."""
+    return _is_smooth(law) and law.view(Pushforward).has_regions and law.dimension == 1
 
 
 def _is_formula(law: Law) -> bool:
@@ -33,8 +38,9 @@ def _is_formula(law: Law) -> bool:
 
 # Each search is imported only when it is chosen: some load solvers that take a second to start.
 # These replace a law by a simpler one, and are handed the search for what is left.
-_REPLACING: dict[str, Test] = {"smooth.smooth_evidence": _is_smooth, "densities.density_evidence": _is_formula}
+_REPLACING: dict[str, Test] = {"smooth.smooth_evidence": _takes_stand_in, "densities.density_evidence": _is_formula}
 _DIRECT: dict[str, tuple[Test, Test]] = {
+    "envelopes.distances.envelope_evidence": (_is_smooth, offering(Enveloped)),
     "line.line_evidence": (has_profile, has_profile),
     "plans.points_evidence": (offering(Points), offering(Points)),
     "semidiscrete.semidiscrete_evidence": (offering(Points), offering(Histogram, Pushforward)),
@@ -44,7 +50,7 @@ _DIRECT: dict[str, tuple[Test, Test]] = {
 
 
 def _run(home: str, *given: object) -> Evidence:
-    module, _, name = home.partition(".")
+    module, _, name = home.rpartition(".")
     evidence: Evidence = getattr(import_module(f"exactgen.search.{module}"), name)(*given)
     return evidence
 

@@ -15,10 +15,9 @@ from exactgen.kernel.networks.network import Layer
 from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.networks.outputs import Output
 from exactgen.kernel.networks.tangents import BEYOND, activation_line, quantile_line
-
 from exactgen.kernel.records import Record
 
-_AT_ONCE = 1 << 22  # numbers; this affects only speed
+_AT_ONCE = 3 << 20  # numbers; this affects only speed
 LEAST_SHARE = 2.0**-200  # so that no mass underflows
 _STEEPEST = 1.25  # exceeds every activation's slope, with room for rounding
 

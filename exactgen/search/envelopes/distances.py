@@ -17,13 +17,13 @@ from exactgen.kernel.rules.envelopes.pair import Differences
 from exactgen.kernel.rules.envelopes.plan import Groups
 from exactgen.kernel.views import Enveloped
 from exactgen.search.envelopes.groups import grouped, planned
-from exactgen.search.envelopes.trees import Tree, Watched
+from exactgen.search.envelopes.trees import PATIENCE, Tree, Watched
 from exactgen.search.evidence import Evidence
 
 FIRST_GROUPS = 512
 MOST_GROUPS = {1: 1 << 16, 2: 1 << 16, 3: 1 << 14}  # by dimension
 MOST_GROUPS_BEYOND = 1 << 13
-PAIR_SHARE = 1 / 3  # of the coupled distance, to which its errors are brought if that cannot meet the gap
+PAIR_SHARE = 1 / 2  # of the coupled distance, to which its errors are brought if that cannot meet the gap
 
 
 class Cover(Tree):
@@ -51,11 +51,12 @@ class Cover(Tree):
     def leaves(self) -> Leaves:
         return Leaves(self.masses, self.found[0], self.found[1], self.found[2], ZERO)
 
-    def sharpen(self, allowed: float) -> bool:
+    def sharpen(self, allowed: float, most: float = inf) -> bool:
         """Bring the mean error down so far, if that can be done."""
         while (error := self.error) > allowed:
             spread = self.spreads * (error / (2 * float(self.masses @ self.spreads) + error))
-            if self.is_hopeless(error / max(allowed, 1e-300)) or not self.grow(self.errors + spread / 2):
+            is_stuck = len(self) > most or self.is_hopeless(error / max(allowed, 1e-300))
+            if is_stuck or not self.grow(self.errors + spread / 2):
                 return False
         return True
 
@@ -66,19 +67,21 @@ class Cover(Tree):
             pass
         while True:
             groups = Groups.of(self.leaves(), group := grouped(self.leaves(), count))
-            is_fine = self.masses @ self.spreads <= 0.7 * groups.masses @ length(groups.variances, self._ground)
+            spread = groups.masses @ length(groups.variances, self._ground)
+            is_fine = self.masses @ self.spreads <= 0.7 * spread or spread < self.error / 4
             if is_fine or len(self) >= most or not self.grow(self.spreads + self.errors):
                 splits, order = self.written()
                 return {"splits": splits, "groups": group[order]}, groups
 
 
 def _add_plan(evidence: Evidence, covers: Sequence[Cover], count: int, gap: Q) -> tuple[float, float]:
-    """The bounds without the errors of the envelopes."""
+    """Gives the upper bound, and the part of the width that is due to the groups: both without the errors."""
     (first, one), (second, other) = (cover.side(count) for cover in covers)
     fields, first["anchors"], second["anchors"] = planned(one, other, evidence.ground, gap)
     found = evidence.add({"rule": "envelope-plan", "first": first, "second": second, **fields})
     error = sum(cover.error for cover in covers)
-    return float(found.lower) + error * bool(found.lower), float(found.upper) - error
+    spread = sum(float(side.masses @ length(side.variances, evidence.ground)) for side in (one, other))
+    return float(found.upper) - error, max(float(found.width) - 2 * error, 0) if found.lower else spread
 
 
 def _add_pair(evidence: Evidence, cubes: Cubes, ceiling: float, gap: Q) -> None:
@@ -99,7 +102,7 @@ def _add_pair(evidence: Evidence, cubes: Cubes, ceiling: float, gap: Q) -> None:
 
 
 def _refine(evidence: Evidence, covers: Sequence[Cover], loose: float, gap: Q) -> None:
-    """`loose` is the part of the width that is due to the groups. It falls about as their side to the power 1.4."""
+    """The part `loose` of the width falls about as the side of a group to the power 1.4."""
     dimension, count = evidence.first.dimension, FIRST_GROUPS
     most = MOST_GROUPS.get(dimension, MOST_GROUPS_BEYOND)
     power = max(min(dimension, max(cover.cubes.free for cover in covers)), 1) / 1.4
@@ -122,8 +125,7 @@ def _refine(evidence: Evidence, covers: Sequence[Cover], loose: float, gap: Q) -
             if count >= ceiling or not is_sharp:
                 return
             finer = min(3 * count // 2, ceiling)
-        lower, upper = _add_plan(evidence, covers, count := finer, gap)
-        loose = upper - lower
+        _, loose = _add_plan(evidence, covers, count := finer, gap)
 
 
 def envelope_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
@@ -133,11 +135,11 @@ def envelope_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
         while len(cover) < FIRST_GROUPS and cover.grow(cover.errors + cover.spreads):
             pass
         whole = Groups.of(cover.leaves(), np.zeros(len(cover), dtype=np.int64))
-        cover.sharpen(float(length(whole.variances, ground)[0]) / 16 or inf)
-    lower, upper = _add_plan(evidence, covers, FIRST_GROUPS, gap)
+        cover.sharpen(float(length(whole.variances, ground)[0]) / 16 or inf, cover.most / PATIENCE)
+    upper, loose = _add_plan(evidence, covers, FIRST_GROUPS, gap)
     with suppress(Rejected, LimitExceeded):
         if not evidence.meets(gap):
             _add_pair(evidence, Differences(*cubes), upper, gap)
     with suppress(LimitExceeded):
-        _refine(evidence, covers, upper - lower, gap)
+        _refine(evidence, covers, loose, gap)
     return evidence

@@ -71,7 +71,11 @@ def _anchors(side: Groups, start: Floats, apexes: Floats, heights: Floats, groun
 def planned(first: Groups, second: Groups, ground: str, gap: Q) -> tuple[Witness, Integers, Integers]:
     """The fields of the rule `envelope-plan` that lie outside its two sides, and the anchors of each side."""
     means, split = np.vstack([first.means, second.means]), len(first.masses)
-    extent = max(np.ptp(means, axis=0).max(), np.abs(means).max() / 1024, *(side.variances.max() ** 0.5 for side in (first, second)))
+    extent = max(
+        np.ptp(means, axis=0).max(),
+        np.abs(means).max() / 1024,
+        *(side.variances.max() ** 0.5 for side in (first, second)),
+    )
     unit = 2.0 ** min(max(int(np.frexp(extent)[1]) - _BITS, -200), 150)
     one, other = (Groups(side.masses, side.means / unit, side.variances / unit**2) for side in (first, second))
     places, masses = np.rint(means / unit), np.append(_whole(one.masses), -_whole(other.masses))

@@ -14,7 +14,7 @@ from exactgen.kernel.progress import observer
 
 MOST_LEAVES = 1 << 20
 MOST_WORK = 1 << 34  # leaves, times the numbers in the envelope of each
-_PATIENCE = 64  # a search that cannot reach its aim still spends this part of its budget
+PATIENCE = 32  # a search that cannot reach its aim still spends this part of its budget
 
 
 class Watched(Zonotopes):
@@ -59,8 +59,9 @@ class Tree:
         self._count, self._splits = roots, list[tuple[Integers, Integers, Integers]]()
         self._axes, *self.found = self._assessed(self.boxes)
         self.masses = cubes.masses(self.boxes)
+        work = cubes.numbers_per_box * (1 + cubes.free // 8)
         room = MAX_NUMBERS // max(2 * cubes.free + 1, 2 * len(cubes.drift))
-        self.most = min(MOST_LEAVES + roots, MOST_WORK // cubes.numbers_per_box, room) if cubes.free else 0
+        self.most = min(MOST_LEAVES + roots, MOST_WORK // work, room) if cubes.free else 0
 
     def __len__(self) -> int:
         return len(self.masses)
@@ -74,7 +75,8 @@ class Tree:
 
     def is_hopeless(self, excess: float) -> bool:
         """Would the budget not shrink the errors so many times, even if they fell as the cube of a box's side?"""
-        return len(self) * _PATIENCE > self.most and excess > (self.most / len(self)) ** (3 / max(self.cubes.free, 1))
+        gain = (self.most / len(self)) ** (3 / max(self.cubes.free, 1))
+        return bool(excess > gain and (len(self) * PATIENCE > self.most or (gain < 2 and len(self) >= 256)))
 
     def grow(self, costs: Floats) -> bool:
         """Halve the leaves of the greatest mass times cost. Were there any to halve?"""
@@ -95,7 +97,9 @@ class Tree:
         places = np.repeat(chosen + np.arange(len(chosen)), 2) + np.tile([0, 1], len(chosen))
         old = [*self.boxes, self._nodes, self.masses, self._axes, *self.found]
         arrays = [np.repeat(array, copies, axis=0) for array in old]
-        for array, values in zip(arrays, [*halves, new, self.cubes.masses(halves), *self._assessed(halves)], strict=True):
+        for array, values in zip(
+            arrays, [*halves, new, self.cubes.masses(halves), *self._assessed(halves)], strict=True
+        ):
             array[places] = values
         self.boxes, (self._nodes, self.masses, self._axes, *self.found) = Boxes(arrays[0]), arrays[1:]
         if report := observer.get():

@@ -12,8 +12,8 @@ from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.arithmetic.zonotopes import Floats, floats, weighted
 from exactgen.kernel.errors import Malformed
-from exactgen.kernel.limits import spend, within
 from exactgen.kernel.geometry.dyadic import MAX_NUMBERS
+from exactgen.kernel.limits import spend, within
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import between, bounds_w1, either_order

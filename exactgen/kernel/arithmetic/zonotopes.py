@@ -33,8 +33,8 @@ def floats(numbers: Iterable[Q]) -> Floats:
 
 
 def weighted(masses: Floats, values: Floats) -> Enclosure:
-    """Σ masses·values, for masses from 0 to 1."""
-    error = rounding(len(masses)) * float(masses @ np.abs(values)) + TINY * bool(values.any())
+    """Σ masses·values, for masses from 0 to 1 that have been rounded at most 100 times."""
+    error = rounding(len(masses) + 100) * float(masses @ np.abs(values)) + TINY * bool(values.any())
     return Enclosure.exactly(Q(float(masses @ values))).widened(Q(error))
 
 

@@ -17,7 +17,7 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import MAX_CELLS, MAX_NESTING, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views, expect_law, named
 from exactgen.kernel.records import Json, Record
-from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Limits, Mixed, Recipe, Simplices, Singular
+from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Enveloped, Limits, Mixed, Recipe, Simplices, Singular
 from exactgen.kernel.words import counted
 
 MAX_PARTS = 10_000  # with those of inner mixtures, each time that one occurs
@@ -60,6 +60,7 @@ class Mixture(Law):
             Simplices: self._simplices,
             Continuous: Continuous,
             Singular: Singular,
+            Enveloped: lambda: self._enveloped,
             **self.guided(Record({}, "a mixture")),
         }
         shared = {kind: make for kind, make in views.items() if all(law.offers(kind) for _, law in self.parts)}
@@ -117,6 +118,12 @@ class Mixture(Law):
         spend(20 * cells * len(parts), max(part.total for _, part in parts).bit_length())
         masses = sum(part.masses_on(edges) * weight for weight, part in parts)
         return Histogram(over_one_denominator(np.ravel(masses).tolist())[0].reshape(np.shape(masses)), edges)
+
+    @cached_property
+    def _enveloped(self) -> Enveloped:
+        from exactgen.kernel.networks.envelopes import MixedCubes
+
+        return Enveloped(MixedCubes([(weight, part.cubes) for weight, part in self._each(Enveloped)]))
 
     def describe(self) -> str:
         return (

@@ -11,16 +11,17 @@ import numpy as np
 from flint import acb, arb
 
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, longest_bits
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, longest_bits, sqrt
 from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.geometry.tallies import Edges, Tally, from_cells, independent
 from exactgen.kernel.laws.family import NORMAL, Scaled
 from exactgen.kernel.limits import spend, within
+from exactgen.kernel.networks import noise
 from exactgen.kernel.networks.gaussian import INTEGRAL_BITS, integral
 from exactgen.kernel.networks.noise import BEYOND_ROOT, REACH
 from exactgen.kernel.objects import Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals
-from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Levels, Limits, Recipe, Tallies
+from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Enveloped, Levels, Limits, Recipe, Tallies
 
 MAX_NORMAL_DIMENSION = 256
 WINDOW = 7  # deviations: a correlated law is tallied only on cells that come this near its mean on every axis
@@ -80,6 +81,7 @@ class Normal(Law):
             Levels: lambda: Levels(lambda axis, places: list(map(self.marginals[axis].level, places))),
             Tallies: lambda: Tallies(self._tally),
             Continuous: Continuous,
+            Enveloped: lambda: self._enveloped,
         }
 
     def _mass(self, box: Limits) -> Enclosure:
@@ -132,6 +134,21 @@ class Normal(Law):
             sides = ([(real((a + b) / 2), real(b - a)) for a, b in pairwise(window)] for window in windows)
             cells = [_cell(inverse, peak, *zip(*cell, strict=True)) for cell in product(*sides)]
         return from_cells(edges, corner, np.array(cells, dtype=object).reshape(*shape, 3))
+
+    @cached_property
+    def _enveloped(self) -> Enveloped:
+        """Cholesky's factor, on standard noise. Its roots are rounded by far less than the floats allow for."""
+        from exactgen.kernel.networks.envelopes import NetworkCubes
+        from exactgen.kernel.networks.network import Layer, Network
+        from exactgen.kernel.networks.outputs import Output
+
+        rest, entries = np.array(self.covariance, dtype=object), []
+        for k in range(self.dimension):
+            spend(3 * rest.size, longest_bits(rest[0].tolist()))
+            entries += [(k + i, k, x / sqrt(rest[0, 0]).lower) for i, x in enumerate(rest[0])]
+            rest = (rest - np.outer(rest[0], rest[0]) / rest[0, 0])[1:, 1:]
+        network = Network([Layer(self.dimension, entries, self.centre)])
+        return Enveloped(NetworkCubes(Output(network, [noise.Normal(ZERO, ONE)] * self.dimension)))
 
     def describe(self) -> str:
         scales = [line.scale for line in self.marginals]

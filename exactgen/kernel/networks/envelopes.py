@@ -28,15 +28,20 @@ class Cubes(ABC):
     The true output differs with chance at most `escape`, and its coordinate j by at most drift[j] in the mean.
     """
 
-    shares: Floats  # each after one rounding, and raised to LEAST_SHARE
+    shares: Floats  # each after a few roundings, and raised to LEAST_SHARE
     free: int
     escape = ZERO
     drift: Sequence[Q]
-    numbers_per_box: int
+    symbols: int  # the most on one box
+    width: int  # the most values at once
 
     @abstractmethod
     def enclose(self, boxes: Boxes, values: Zonotopes) -> None:
         """Turn the places in these boxes into the outputs."""
+
+    def kinds(self, roots: Integers) -> Integers:
+        """`enclose` takes boxes of one kind at a time. A kind is named by its first root."""
+        return np.zeros_like(roots)
 
     def leaves(self, witness: Record) -> Boxes:
         return read_leaves(witness, len(self.shares), self.free, len(self.drift))
@@ -46,16 +51,21 @@ class Cubes(ABC):
         return found
 
     def each(
-        self, boxes: Boxes, measure: Callable[[Zonotopes], Sequence[Floats]], kind: type[Zonotopes] = Zonotopes
+        self, boxes: Boxes, measure: Callable[[Zonotopes], Sequence[Floats]], kind: type[Zonotopes] = Zonotopes, width: int = 0
     ) -> list[Floats]:
-        """Arrays with a row for each box, which `measure` reads from the envelopes."""
-        step, found = min(max(_AT_ONCE // self.numbers_per_box, 1), 4096), []
+        """Arrays with a row for each box, which `measure` reads from the envelopes. It may make `width` more values."""
+        numbers = (self.symbols + 4) * (self.width + width)
+        within(numbers, MAX_NUMBERS, "numbers to enclose")
+        step, found, kinds = min(max(_AT_ONCE // numbers, 1), 4096), [], self.kinds(boxes.root)
+        order = np.argsort(kinds, kind="stable")
         with np.errstate(under="ignore"):
-            for start in range(0, len(boxes.rows), step):
-                part = Boxes(boxes.rows[start : start + step])
-                self.enclose(part, values := kind(len(part.rows), self.free))
-                found.append(measure(values))
-        return list(map(np.concatenate, zip(*found, strict=True)))
+            for run in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
+                for start in range(0, len(run), step):
+                    part = Boxes(boxes.rows[run[start : start + step]])
+                    self.enclose(part, values := kind(len(part.rows), self.free))
+                    found.append(measure(values))
+        places = np.argsort(order)
+        return [np.concatenate(arrays)[places] for arrays in zip(*found, strict=True)]
 
 
 def _dense(layer: Layer) -> tuple[Floats, Floats]:
@@ -80,8 +90,8 @@ class NetworkCubes(Cubes):
         if squash := network.squash:
             names[-1:] = (squash.function,) * network.outputs, ()
             layers.append(Layer(network.outputs, [(j, j, x) for j, x in enumerate(squash.scale)], squash.shift))
-        self.numbers_per_box = (2 * self.free + sum(map(len, names)) + 4) * network.width
-        within(max(self.numbers_per_box, sum(x.inputs * x.outputs for x in layers)), MAX_NUMBERS, "numbers to enclose")
+        self.symbols, self.width = 2 * self.free + sum(map(len, names)), network.width
+        within(sum(layer.inputs * layer.outputs for layer in layers), MAX_NUMBERS, "numbers to enclose")
         self._maps = list(map(_dense, layers))
         self._maps[0] = self._maps[0][0][: self.free], self._maps[0][1]
         self._columns = [{name: np.array(row) == name for name in set(row)} for row in names]
@@ -121,7 +131,7 @@ class AtomCubes(Cubes):
         spend(8 * numerators.size, denominator.bit_length() + total.bit_length())
         self.shares, self.free, rows = _shares(weights[weights > 0], total), 0, numerators[weights > 0]
         self._places = floats(Q(x, denominator) for x in rows.ravel().tolist()).reshape(rows.shape)
-        self.drift, self.numbers_per_box = [ZERO] * rows.shape[1], 4 * rows.shape[1]
+        self.drift, self.symbols, self.width = [ZERO] * rows.shape[1], 0, rows.shape[1]
 
     def enclose(self, boxes: Boxes, values: Zonotopes) -> None:
         values.map(np.zeros((0, len(self.drift))), self._places[boxes.root])
@@ -134,7 +144,7 @@ class CellCubes(Cubes):
         spend(4 * weights.size + 10 * len([*chain(*edges)]), total.bit_length())
         self.cells, self.free = np.nonzero(weights), len(edges)
         self.shares = _shares(weights[self.cells], total)
-        self.drift, self.numbers_per_box = [ZERO] * self.free, 2 * self.free**2
+        self.drift, self.symbols, self.width = [ZERO] * self.free, 2 * self.free, self.free
         self._cuts = list(map(floats, edges))
 
     def enclose(self, boxes: Boxes, values: Zonotopes) -> None:
@@ -145,3 +155,36 @@ class CellCubes(Cubes):
         half, error = (right - left) * boxes.side / 2, 2.0**-48 * (np.abs(left) + np.abs(right))
         values.bend(half, left + (right - left) * boxes.low + half, error)
         values.map(np.eye(self.free), np.zeros(self.free))
+
+
+class MixedCubes(Cubes):
+    """The roots of all the parts, in order. A part with fewer axes ignores the last ones."""
+
+    def __init__(self, parts: Sequence[tuple[Q, Cubes]]) -> None:
+        weights, self._parts = [weight for weight, _ in parts], [part for _, part in parts]
+        self._starts = np.cumsum([0, *(len(part.shares) for part in self._parts)])
+        within(int(self._starts[-1]), MAX_NUMBERS, "roots")
+        spend(int(self._starts[-1]) + 10 * len(parts) * len(self._parts[0].drift))
+        shares = [weight * part.shares for weight, part in zip(floats(weights), self._parts, strict=True)]
+        self.shares = np.maximum(np.concatenate(shares), LEAST_SHARE)
+        self.free, self.escape = max(part.free for part in self._parts), max(part.escape for part in self._parts)
+        self.drift = list(map(max, zip(*(part.drift for part in self._parts), strict=True)))
+        self.symbols = self.free + max(part.symbols for part in self._parts)
+        self.width = max(part.width for part in self._parts)
+
+    def kinds(self, roots: Integers) -> Integers:
+        owners, found = self._owners(roots), np.empty_like(roots)
+        for owner in np.unique(owners).tolist():
+            start = self._starts[owner]
+            found[owners == owner] = start + self._parts[owner].kinds(roots[owners == owner] - start)
+        return found
+
+    def _owners(self, roots: Integers) -> Integers:
+        return np.searchsorted(self._starts, roots, side="right") - 1
+
+    def enclose(self, boxes: Boxes, values: Zonotopes) -> None:
+        (owner,) = np.unique(self._owners(boxes.root))
+        part = self._parts[owner]
+        values.map(np.eye(self.free, part.free), np.zeros(part.free))
+        own = boxes.root - self._starts[owner], boxes.low[:, : part.free], boxes.side[:, : part.free]
+        part.enclose(Boxes(np.column_stack(own)), values)

@@ -17,7 +17,7 @@ from exactgen.kernel.rules.envelopes.pair import Differences
 from exactgen.kernel.rules.envelopes.plan import Groups
 from exactgen.kernel.views import Enveloped
 from exactgen.search.envelopes.groups import grouped, planned
-from exactgen.search.envelopes.trees import PATIENCE, Tree, Watched
+from exactgen.search.envelopes.trees import PATIENCE, Cover
 from exactgen.search.evidence import Evidence
 
 FIRST_GROUPS = 512
@@ -26,57 +26,23 @@ MOST_GROUPS_BEYOND = 1 << 13
 PAIR_SHARE = 1 / 2  # of the coupled distance, to which its errors are brought if that cannot meet the gap
 
 
-class Cover(Tree):
-    """A tree whose leaves have a mean, a variance and an error."""
-
-    def __init__(self, cubes: Cubes, ground: str, spread: float = 0.1) -> None:
-        def assess(values: Watched) -> Sequence[Floats]:
-            return values.scores(np.ones_like(values.centre), spread), *summary(values)
-
-        super().__init__(cubes, assess)
-        self._ground = ground
-
-    @property
-    def errors(self) -> Floats:
-        return length(np.square(self.found[2]), self._ground)
-
-    @property
-    def spreads(self) -> Floats:
-        return length(self.found[1], self._ground)
-
-    @property
-    def error(self) -> float:
-        return float(self.masses @ self.errors)
-
-    def leaves(self) -> Leaves:
-        return Leaves(self.masses, self.found[0], self.found[1], self.found[2], ZERO)
-
-    def sharpen(self, allowed: float, most: float = inf) -> bool:
-        """Bring the mean error down so far, if that can be done."""
-        while (error := self.error) > allowed:
-            spread = self.spreads * (error / (2 * float(self.masses @ self.spreads) + error))
-            is_stuck = len(self) > most or self.is_hopeless(error / max(allowed, 1e-300))
-            if is_stuck or not self.grow(self.errors + spread / 2):
-                return False
-        return True
-
-    def side(self, count: int) -> tuple[Witness, Groups]:
-        """About so many groups, each of several leaves."""
-        most = min(len(self.cubes.shares) + 8 * count, self.most)
-        while len(self) < 2 * count and self.grow(self.spreads + self.errors):
-            pass
-        while True:
-            groups = Groups.of(self.leaves(), group := grouped(self.leaves(), count))
-            spread = groups.masses @ length(groups.variances, self._ground)
-            is_fine = self.masses @ self.spreads <= 0.7 * spread or spread < self.error / 4
-            if is_fine or len(self) >= most or not self.grow(self.spreads + self.errors):
-                splits, order = self.written()
-                return {"splits": splits, "groups": group[order]}, groups
+def _side(cover: Cover, count: int, ground: str) -> tuple[Witness, Groups]:
+    """About so many groups, each of several leaves."""
+    most = min(len(cover.cubes.shares) + 8 * count, cover.most)
+    while len(cover) < 2 * count and cover.grow(cover.spreads + cover.errors):
+        pass
+    while True:
+        groups = Groups.of(cover.leaves(), group := grouped(cover.leaves(), count))
+        spread = groups.masses @ length(groups.variances, ground)
+        is_fine = cover.masses @ cover.spreads <= 0.7 * spread or spread < cover.error / 4
+        if is_fine or len(cover) >= most or not cover.grow(cover.spreads + cover.errors):
+            splits, order = cover.written()
+            return {"splits": splits, "groups": group[order]}, groups
 
 
 def _add_plan(evidence: Evidence, covers: Sequence[Cover], count: int, gap: Q) -> tuple[float, float]:
     """Gives the upper bound, and the part of the width that is due to the groups: both without the errors."""
-    (first, one), (second, other) = (cover.side(count) for cover in covers)
+    (first, one), (second, other) = (_side(cover, count, evidence.ground) for cover in covers)
     fields, first["anchors"], second["anchors"] = planned(one, other, evidence.ground, gap)
     found = evidence.add({"rule": "envelope-plan", "first": first, "second": second, **fields})
     error = sum(cover.error for cover in covers)

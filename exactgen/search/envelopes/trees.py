@@ -1,6 +1,7 @@
 """Growing a tree of halvings, the costliest leaves first."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.arithmetic.zonotopes import Floats, Zonotopes
 from exactgen.kernel.geometry.dyadic import FINEST, MAX_NUMBERS, SMALLEST, Boxes, halved
 from exactgen.kernel.networks.envelopes import Cubes
+from exactgen.kernel.arithmetic.numbers import ZERO
+from exactgen.kernel.rules.envelopes import Leaves, length, summary
 from exactgen.kernel.progress import observer
 
 MOST_LEAVES = 1 << 20
@@ -53,13 +56,13 @@ Assess = Callable[[Any], Sequence[Floats]]  # from `Watched`: the scores of the 
 class Tree:
     """`found` holds, for each leaf, what `assess` gave after the scores."""
 
-    def __init__(self, cubes: Cubes, assess: Assess) -> None:
-        self.cubes, self._assess, roots = cubes, assess, len(cubes.shares)
+    def __init__(self, cubes: Cubes, assess: Assess, width: int = 0) -> None:
+        self.cubes, self._assess, self._width, roots = cubes, assess, width, len(cubes.shares)
         self.boxes, self._nodes = Boxes.whole(roots, cubes.free), np.arange(roots)
         self._count, self._splits = roots, list[tuple[Integers, Integers, Integers]]()
         self._axes, *self.found = self._assessed(self.boxes)
         self.masses = cubes.masses(self.boxes)
-        work = cubes.numbers_per_box * (1 + cubes.free // 8)
+        work = (cubes.symbols + 4) * (cubes.width + width) * (1 + cubes.free // 8)
         room = MAX_NUMBERS // max(2 * cubes.free + 1, 2 * len(cubes.drift))
         self.most = min(MOST_LEAVES + roots, MOST_WORK // work, room) if cubes.free else 0
 
@@ -68,7 +71,7 @@ class Tree:
 
     def _assessed(self, boxes: Boxes) -> list[Any]:
         """Axis 0 stands for none."""
-        scores, *found = self.cubes.each(boxes, self._assess, Watched)
+        scores, *found = self.cubes.each(boxes, self._assess, Watched, self._width)
         scores = np.where(boxes.side > FINEST, scores + 1e-200 * boxes.side, -1)
         axes = np.column_stack([np.full(len(scores), -0.5), scores]).argmax(axis=1)
         return [axes * (boxes.side.prod(axis=1) > SMALLEST), *found]
@@ -78,11 +81,11 @@ class Tree:
         gain = (self.most / len(self)) ** (3 / max(self.cubes.free, 1))
         return bool(excess > gain and (len(self) * PATIENCE > self.most or (gain < 2 and len(self) >= 256)))
 
-    def grow(self, costs: Floats) -> bool:
-        """Halve the leaves of the greatest mass times cost. Were there any to halve?"""
+    def grow(self, costs: Floats, need: float = 1) -> bool:
+        """Halve the leaves of the greatest mass times cost. Were there any? The total must fall by the share `need`."""
         costs = np.where(self._axes > 0, costs * self.masses, 0)
         open_ = costs[costs > 0]
-        count = min(max(len(open_) // 4, 64), len(open_), self.most - len(self), len(self))
+        count = min(max(int(len(open_) * min(max(need, 1 / 32), 1 / 4)), 64), len(open_), self.most - len(self), len(self))
         if count <= 0:
             return False
         chosen = np.sort(np.argpartition(-costs, count - 1)[:count])
@@ -116,3 +119,38 @@ class Tree:
             levels.append((children[inner, None] + [0, 1]).ravel())
         nodes = np.concatenate(levels)
         return np.trim_zeros(axes[nodes], "b"), leaf[nodes[axes[nodes] == 0]]
+
+
+class Cover(Tree):
+    """A tree whose leaves have a mean, a variance and an error."""
+
+    def __init__(self, cubes: Cubes, ground: str, spread: float = 0.1) -> None:
+        def assess(values: Watched) -> Sequence[Floats]:
+            return values.scores(np.ones_like(values.centre), spread), *summary(values)
+
+        super().__init__(cubes, assess)
+        self._ground = ground
+
+    @property
+    def errors(self) -> Floats:
+        return length(np.square(self.found[2]), self._ground)
+
+    @property
+    def spreads(self) -> Floats:
+        return length(self.found[1], self._ground)
+
+    @property
+    def error(self) -> float:
+        return float(self.masses @ self.errors)
+
+    def leaves(self) -> Leaves:
+        return Leaves(self.masses, self.found[0], self.found[1], self.found[2], ZERO)
+
+    def sharpen(self, allowed: float, most: float = inf) -> bool:
+        """Bring the mean error down so far, if that can be done."""
+        while (error := self.error) > allowed:
+            spread = self.spreads * (error / (2 * float(self.masses @ self.spreads) + error))
+            is_stuck = len(self) > most or self.is_hopeless(error / max(allowed, 1e-300))
+            if is_stuck or not self.grow(self.errors + spread / 2):
+                return False
+        return True

@@ -6,7 +6,6 @@ import numpy as np
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.arithmetic.zonotopes import TINY, Floats, Zonotopes, rounding, weighted
-from exactgen.kernel.geometry.dyadic import read_leaves
 from exactgen.kernel.networks.envelopes import Cubes
 from exactgen.kernel.records import Record
 

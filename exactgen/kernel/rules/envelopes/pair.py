@@ -23,7 +23,7 @@ class Differences(Cubes):
             raise Rejected("this rule needs two networks with equally many free inputs")
         self.first, self.second, self.free, self.shares = first, second, first.free, np.ones(1)
         self.drift = [a + b for a, b in zip(first.drift, second.drift, strict=True)]
-        self.numbers_per_box = first.numbers_per_box + second.numbers_per_box
+        self.symbols, self.width = first.symbols + second.symbols, max(first.width, second.width)
 
     def enclose(self, boxes: Boxes, values: Zonotopes) -> None:
         self.first.enclose(boxes, values)

@@ -9,6 +9,7 @@ from exactgen.kernel.laws.density import MAX_DENSITY_DIMENSION
 from exactgen.kernel.laws.family import FAMILIES
 from exactgen.kernel.networks.network import ACTIVATIONS, ROUNDINGS
 from exactgen.kernel.networks.squashing import FUNCTIONS
+from exactgen.kernel.rules.events.conditions import WRITTEN
 from exactgen.kernel.table import QUANTITIES, RULES
 from exactgen.kernel.terms.syntax import MAX_TEXT
 from exactgen.statements import catalogue
@@ -108,6 +109,7 @@ VALUES = {
     "point": table(ref("variable"), RATIONAL, limits.MAX_DIMENSION),
     "word": text("[A-Za-z_][A-Za-z0-9_]*"),
     "node": array({}, 1) | {"prefixItems": [words(*NODES)]},
+    "condition": text(WRITTEN),
     "integer": {"type": "integer"},
     "index": integer(),
     "count": integer(1),
@@ -217,7 +219,9 @@ def schema():
         "then": record(frame | first),
         "else": record(frame | current),
     }
-    definitions = VALUES | tagged("kind", kinds()) | tagged("quantity", quantities())
+    definitions = (
+        VALUES | {"chance": shaped(RULES["event"].witness)} | tagged("kind", kinds()) | tagged("quantity", quantities())
+    )
     definitions |= tagged("rule", rules()) | tagged("id", statements())
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "An exactgen certificate"}
     return head | {"description": DESCRIPTION} | forms | {"$defs": definitions}

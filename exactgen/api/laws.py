@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Unpack, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from exactgen.api import chances
 from exactgen.api.bounds import Bounds
 from exactgen.api.confidence import box_events, estimates, read_sampling
 from exactgen.api.networks import Network
@@ -33,6 +34,7 @@ from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.networks.noise import Normal, described
 from exactgen.kernel.rules.statistics import box_to_json
+from exactgen.kernel.views import BoxMasses, Enveloped
 from exactgen.search.claims import measured
 from exactgen.show import anatomy
 
@@ -63,7 +65,24 @@ class Law(Held):
         limits = boxes.read_box(box, self.dimension)
         if sampling := read_sampling(confidence, seed, gap):
             return estimates(self._numeric, box_events([limits]), sampling, with_means=False)[0]
+        if not self._numeric.offers(BoxMasses):
+            return chances.box_mass(self.reading, limits, gap)
         return self._stated("mass", box=box_to_json(limits))
+
+    def probability(
+        self, condition: str, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100"
+    ) -> Any:
+        """The chance of a condition on y1, y2, ..., or on y if there is one coordinate.
+
+        It is exact for points, and for a linear condition under a piecewise-affine law; else it is narrowed to `gap`.
+
+        >>> Histogram([[1]]).probability("y1 + y2 <= 1/2").upper
+        Fraction(1, 8)
+        """
+        if sampling := read_sampling(confidence, seed, gap):
+            event = chances.sampled_event(condition, self.dimension)
+            return estimates(self._numeric, [event], sampling, with_means=False)[0]
+        return chances.chance(self.reading, condition, gap)
 
     def cdf(self, point: Any, **options: Any) -> Any:
         """The chance that every coordinate is at most the point's. The options are those of `mass`."""
@@ -72,6 +91,8 @@ class Law(Held):
     def mean(self, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100") -> list[Any]:
         if sampling := read_sampling(confidence, seed, gap):
             return estimates(self._numeric, [], sampling, with_means=True)
+        if not self._numeric.offers(objects.Means) and self._numeric.offers(Enveloped):
+            return chances.means(self.reading, gap)
         return self._certified_mean()
 
     def _certified_mean(self) -> list[Result]:

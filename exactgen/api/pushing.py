@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from exactgen.api.bounds import Bounds
 from exactgen.api.certificates import Certificate, written
+from exactgen.api.chances import Narrowed, read_event, sampled_event
 from exactgen.api.confidence import Estimate, Sampling, box_events, estimates
 from exactgen.api.laws import DensityPiece, Pushforward, float_pushforward, pushforward
 from exactgen.api.results import Result
@@ -37,10 +38,18 @@ class Findings:
     census: Counter[str] | None = None
     density: Sequence[DensityPiece] | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # what passed a limit, and which
+    events: Sequence[tuple[str, Bounds]] = ()
+
+    def _chances(self) -> list[Bounds]:
+        return [chance for _, chance in (*self.cdf, *self.mass, *self.events)]
+
+    def meets_gap(self) -> bool:
+        """Means that come beside a chance are as narrow as they come out."""
+        numbers = [*self._chances(), *(self.mean if not (self.certified and self._chances()) else ())]
+        return all(number.meets_gap for number in numbers if isinstance(number, Estimate | Narrowed))
 
     def estimates(self) -> list[Estimate]:
-        numbers = [*self.mean, *(mass for _, mass in (*self.cdf, *self.mass))]
-        return [number for number in numbers if isinstance(number, Estimate)]
+        return [number for number in (*self.mean, *self._chances()) if isinstance(number, Estimate)]
 
     def pairs(self) -> list[tuple[int, int]]:
         return list(combinations_with_replacement(range(len(self.covariance)), 2))
@@ -54,18 +63,32 @@ class Findings:
 
     def certificate(self) -> Certificate:
         numbers = [*self.mean, *(self.covariance[a][b] for a, b in self.pairs())]
-        numbers += [mass for _, mass in (*self.cdf, *self.mass)]
+        numbers += self._chances()
         numbers += [mass for at, mass in (self.atoms or ())[:MOST_ATOMS_CLAIMED] if all(x.is_exact for x in at)]
         return written([number.fact for number in numbers if isinstance(number, Result)], {"law": self.law.reading})
 
 
 def exact_findings(
-    law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits], *, with_density: bool, in_full: bool
+    law: Pushforward,
+    cdfs: Sequence[Limits],
+    boxes: Sequence[Limits],
+    events: Sequence[str] = (),
+    *,
+    gap: Any = "1/100",
+    with_density: bool,
+    in_full: bool,
 ) -> Findings:
-    """A mass or a CDF value comes alone, unless the rest is cheap or is wanted `in_full`."""
-    found: Any = pushforward(law).reading.found
-    cdf, mass = ([(box, law.mass(box)) for box in asked] for asked in (cdfs, boxes))
-    findings = Findings(law, True, cdf, mass, census=(counts := census(found)))
+    """Events come alone. So does a mass or a CDF value, unless the rest is cheap or is wanted `in_full`."""
+    texts, found = [read_event(text, law.dimension)[0] for text in events], cast(Any, law.reading.found)
+    if with_density:
+        found.require_regions()
+    cdf, mass = ([(box, law.mass(box, gap=gap)) for box in asked] for asked in (cdfs, boxes))
+    findings = Findings(law, True, cdf, mass, events=[(text, law.probability(text, gap=gap)) for text in texts])
+    if not found.has_regions:
+        findings.mean = () if cdfs or boxes or events else law.mean(gap=gap)
+    if not found.has_regions or (events and not (cdfs or boxes or with_density)):
+        return findings
+    findings.census = counts = census(pushforward(law).reading.found)
     is_small = counts.total() <= MOST_UNASKED and law.dimension <= MOST_FOR_COVARIANCE
     if with_density or (is_small and law.dimension == 1 and found.is_piecewise_affine):
         findings.density = law.density()
@@ -76,11 +99,15 @@ def exact_findings(
     return findings
 
 
-def sampled_findings(law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits], sampling: Sampling) -> Findings:
+def sampled_findings(
+    law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits], sampling: Sampling, events: Sequence[str] = ()
+) -> Findings:
     """All from one run, so that they hold at once."""
-    found = iter(estimates(law._numeric, box_events([*cdfs, *boxes]), sampling, with_means=True))
+    wanted = [*box_events([*cdfs, *boxes]), *(sampled_event(text, law.dimension) for text in events)]
+    found = iter(estimates(law._numeric, wanted, sampling, with_means=True))
     cdf, mass = ([(box, next(found)) for box in asked] for asked in (cdfs, boxes))
-    return Findings(law, False, cdf, mass, list(found))
+    chances = [(text, next(found)) for text in events]
+    return Findings(law, False, cdf, mass, list(found), events=chances)
 
 
 def float_findings(law: Pushforward, cdfs: Sequence[Limits], boxes: Sequence[Limits]) -> Findings:

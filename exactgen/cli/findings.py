@@ -85,6 +85,7 @@ def findings_lines(findings: Findings) -> Iterator[str]:
     yield from _section("Density", slopes, len(density))
     for title, found in (("CDF", findings.cdf), ("Mass", findings.mass)):
         yield from _section(title, [f"{box_in_words(box)}: {_words(findings, mass)}" for box, mass in found])
+    yield from _section("Event", [f"{text}: {_words(findings, chance)}" for text, chance in findings.events])
 
 
 def findings_json(findings: Findings) -> dict[str, Json]:
@@ -93,10 +94,11 @@ def findings_json(findings: Findings) -> dict[str, Json]:
     listed = [{"at": list(map(quantity, at)), "mass": quantity(mass)} for at, mass in atoms or ()]
     result["atoms"] = None if atoms is None else listed
     result["cdf"], result["mass"] = ([quantity(mass) for _, mass in found] for found in (findings.cdf, findings.mass))
+    result["event"] = [quantity(chance) for _, chance in findings.events]
     result["fingerprints"] = {"law": law.fingerprint, "network": law.network.fingerprint}
     if sampled := findings.estimates():
         result |= sampled[0].sampling.to_json(sampled[0].samples)
-    elif _is_cut_off(findings):
+    elif _is_cut_off(findings) and (findings.census or not findings.certified):
         result["deviations_searched"] = REACH
     if law.network.rounded:
         result["rounded"] = law.network.rounded

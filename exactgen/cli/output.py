@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import sys
-from argparse import ArgumentParser
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from exactgen.api.bounds import Bounds
@@ -19,6 +20,17 @@ def printable(text: str) -> str:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def note_missed_gap(args: Namespace, laws: Iterable[Any]) -> None:
+    """Envelopes converge slowly with more than two free inputs, and samples do not."""
+    free = max((len(getattr(law.reading.found, "free", ())) for law in laws), default=0)
+    status = "hold at that confidence" if args.confidence else "are true"
+    remedy = f": {free} free inputs are too many; --confidence 0.999 gives bounds from samples"
+    note(
+        f"exactgen: the bounds {status}, but --gap {args.gap} was not reached"
+        + remedy * (free > 2 and not args.confidence)
+    )
 
 
 def say(*lines: str) -> None:

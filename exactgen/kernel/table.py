@@ -216,7 +216,9 @@ RULES["envelope-mean"] = Rule("mean", "envelopes.means.mean", "a law with envelo
 
 _CHANCE: dict[str, Any] = {"by": ("pieces", "envelopes", "cells", "line", "parts"), "splits?": ["index"]}
 _CHANCE |= {"edges?": "edges", **_TREES, "knots?": ["rational"], "parts?": ["chance"]}
-_direct("event", "events.rules.event", "a law", "The chance of a condition", "events", {"condition": "condition"}, _CHANCE)
+_direct(
+    "event", "events.rules.event", "a law", "The chance of a condition", "events", {"condition": "condition"}, _CHANCE
+)
 RULES["mass-as-event"] = Rule("mass", "events.rules.mass", "a law without masses of boxes", "events", _CHANCE)
 
 # One or two networks

@@ -10,7 +10,7 @@ from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import equal_edges
-from exactgen.kernel.objects import Law
+from exactgen.kernel.objects import Law, Means
 from exactgen.kernel.rules.lines.levels import has_levels
 from exactgen.kernel.views import Levels, Mixed
 from exactgen.search.evidence import Evidence, Search, through
@@ -39,7 +39,8 @@ def target_evidence(first: Law, second: Law, ground: str, gap: Q, inner: Search)
     evidence, laws, d = Evidence(first, second, ground), [first, second], first.dimension
     if has_levels(first) and has_levels(second):
         return level_evidence(first, second, ground, gap)
-    evidence.add({"rule": "moments"})
+    if first.offers(Means) and second.offers(Means):
+        evidence.add({"rule": "moments"})
     side, most = (int(iroot(cells, d)[0]) for cells in (FIRST_CELLS, MOST_CELLS if d <= 2 else MOST_CELLS_BEYOND))
     if side < 3:
         return evidence

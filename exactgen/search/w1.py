@@ -23,6 +23,11 @@ def _is_smooth(law: Law) -> bool:
     return law.offers(Pushforward) and not law.offers(Simplices)
 
 
+def _needs_envelopes(law: Law) -> bool:
+    parts = law.view(Mixed).parts if law.offers(Mixed) and law.offers(Enveloped) else ()
+    return _is_smooth(law) or any(_needs_envelopes(part) for _, part in parts)
+
+
 def _takes_stand_in(law: Law) -> bool:
     """On a line the exact rule then reaches any gap. Elsewhere envelopes are quicker."""
     return _is_smooth(law) and law.view(Pushforward).has_regions and law.dimension == 1
@@ -40,7 +45,7 @@ def _is_formula(law: Law) -> bool:
 # These replace a law by a simpler one, and are handed the search for what is left.
 _REPLACING: dict[str, Test] = {"smooth.smooth_evidence": _takes_stand_in, "densities.density_evidence": _is_formula}
 _DIRECT: dict[str, tuple[Test, Test]] = {
-    "envelopes.distances.envelope_evidence": (_is_smooth, offering(Enveloped)),
+    "envelopes.distances.envelope_evidence": (_needs_envelopes, offering(Enveloped)),
     "line.line_evidence": (has_profile, has_profile),
     "plans.points_evidence": (offering(Points), offering(Points)),
     "semidiscrete.semidiscrete_evidence": (offering(Points), offering(Histogram, Pushforward)),

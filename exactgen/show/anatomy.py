@@ -90,4 +90,5 @@ def listing(law: Pushforward) -> list[Json]:
 
 def law_record(law: Pushforward) -> dict[str, Json]:
     """The law as a SOURCE: its network and noise, and for readers its pieces, which loading ignores."""
-    return law.to_json(str) | {"network": law.network.to_json(str), "pieces": listing(law)}
+    pieces = {"pieces": listing(law)} if law.has_regions else {}
+    return law.to_json(str) | {"network": law.network.to_json(str)} | pieces

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note, quantity, say
+from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note_missed_gap, quantity, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
@@ -66,6 +66,5 @@ def run(args: Namespace) -> int:
         words = f"{found}; {found.origin()}" if isinstance(found, EstimatedDistance) else str(found)
         say(f"A: {first}", f"B: {second}", words, *(f"Wrote {name}" for name in files))
     if not found.meets_gap:
-        status = "hold at that confidence" if args.confidence else "are true"
-        note(f"exactgen: the bounds {status}, but --gap {args.gap} was not reached")
+        note_missed_gap(args, found.laws if args.metric == "w1" else ())
     return 0 if found.meets_gap else 3

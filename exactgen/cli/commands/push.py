@@ -1,9 +1,9 @@
-"""The exact law of a network's output: its pieces, atoms, moments and masses."""
+"""The law of a network's output: its pieces, atoms, moments, masses and events."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
-from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note, say
+from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note, note_missed_gap, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_activation
 from exactgen.kernel.errors import BadInput
@@ -22,6 +22,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         metavar="LO:HI,...",
         help="the mass of a closed box, one side per output; leave an end out for no limit",
+    )
+    parser.add_argument(
+        "--event",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help='the chance of a condition on the outputs, such as "y1 + y2 <= 1/2" or "y1**2 + y2**2 < 1"',
     )
     parser.add_argument("--density", action="store_true", help="for one output, list the density however long it is")
     parser.add_argument("--float", action="store_true", help="a quick look in floats, which is not certified")
@@ -50,18 +57,22 @@ def run(args: Namespace) -> int:
         raise BadInput(f"{NO_CERTIFICATE} and no law: -o, --certificate, --density and --float cannot go with them")
     if args.float and (args.output or args.certificate or args.density):
         raise BadInput("-o, --certificate and --density need the exact law, so they cannot go with --float")
+    if args.float and args.event:
+        raise BadInput("--event cannot go with --float; --confidence gives quick bounds from samples")
     if args.output and not args.output.lower().endswith(".json"):
         raise BadInput(f"a law is written as JSON: end the name {args.output} in .json")
     law = Pushforward(args.network, args.latent, activation=args.activation)
     cdfs = [boxes.below(point, law.dimension) for point in args.cdf]
     masses = [boxes.read_box(box, law.dimension) for box in args.mass]
     if sampling:
-        findings = sampled_findings(law, cdfs, masses, sampling)
+        findings = sampled_findings(law, cdfs, masses, sampling, args.event)
     elif args.float:
         findings = float_findings(law, cdfs, masses)
     else:
         in_full = bool(args.json or args.certificate)
-        findings = exact_findings(law, cdfs, masses, with_density=args.density, in_full=in_full)
+        findings = exact_findings(
+            law, cdfs, masses, args.event, gap=args.gap, with_density=args.density, in_full=in_full
+        )
     for part, limit in findings.left_out.items():
         note(f"The {part} {'are' if part == 'atoms' else 'is'} left out: {limit}")
     files, found = {}, cast(Any, law.reading.found)
@@ -80,7 +91,7 @@ def run(args: Namespace) -> int:
         emit(findings_json(findings))
     else:
         say(*findings_lines(findings), *(f"Wrote {name}" for name in files))
-    if not all(number.meets_gap for number in findings.estimates()):
-        note(f"exactgen: the bounds hold at that confidence, but --gap {args.gap} was not reached")
+    if not findings.meets_gap():
+        note_missed_gap(args, [law])
         return 3
     return 0

@@ -1,6 +1,7 @@
 """The chances of events, and the means of a law's coordinates."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,9 @@ from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.views import Limits
 
 Flags = NDArray[np.bool_]
+if TYPE_CHECKING:
+    from exactgen.kernel.lemmas.polynomials import Condition
+
 Event = Callable[[Floats, Floats], tuple[Flags, Flags]]  # for boxes, by their corners: holds surely, holds perhaps
 _LARGEST = Q(float(np.finfo(float).max))
 
@@ -27,6 +31,26 @@ def box_event(limits: Limits) -> Event:
         """A float that lies strictly beyond a rounded end lies beyond the true one."""
         surely, perhaps = (low > first) & (high < last), (high >= first) & (low <= last)
         return np.asarray(surely.all(axis=1)), np.asarray(perhaps.all(axis=1))
+
+    return event
+
+
+def condition_event(condition: "Condition", dimension: int) -> Event:
+    from exactgen.kernel.arithmetic.zonotopes import Zonotopes
+    from exactgen.kernel.rules.events import shares
+
+    prepared = shares.Event(condition, dimension)
+
+    def event(low: Floats, high: Floats) -> tuple[Flags, Flags]:
+        found = []
+        for start in range(0, len(low), 4096):
+            lows, highs = low[start : start + 4096], high[start : start + 4096]
+            values = Zonotopes(len(lows), 0)
+            values.map(np.zeros((0, dimension)), (lows + highs) / 2)
+            values.slack += highs - lows
+            found.append(prepared.shares(values))
+        least, most = np.hstack(found)
+        return least == 1, most > 0
 
     return event
 

@@ -17,7 +17,17 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import MAX_CELLS, MAX_NESTING, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views, expect_law, named
 from exactgen.kernel.records import Json, Record
-from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Enveloped, Limits, Mixed, Recipe, Simplices, Singular
+from exactgen.kernel.views import (
+    BoxMasses,
+    Continuous,
+    Covariances,
+    Enveloped,
+    Limits,
+    Mixed,
+    Recipe,
+    Simplices,
+    Singular,
+)
 from exactgen.kernel.words import counted
 
 MAX_PARTS = 10_000  # with those of inner mixtures, each time that one occurs

@@ -51,7 +51,11 @@ class Cubes(ABC):
         return found
 
     def each(
-        self, boxes: Boxes, measure: Callable[[Zonotopes], Sequence[Floats]], kind: type[Zonotopes] = Zonotopes, width: int = 0
+        self,
+        boxes: Boxes,
+        measure: Callable[[Zonotopes], Sequence[Floats]],
+        kind: type[Zonotopes] = Zonotopes,
+        width: int = 0,
     ) -> list[Floats]:
         """Arrays with a row for each box, which `measure` reads from the envelopes. It may make `width` more values."""
         numbers = (self.symbols + 4) * (self.width + width)

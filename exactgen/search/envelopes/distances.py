@@ -6,13 +6,12 @@ from math import inf
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Q
-from exactgen.kernel.arithmetic.zonotopes import Floats
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Rejected
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.networks.envelopes import Cubes
 from exactgen.kernel.objects import Law
-from exactgen.kernel.rules.envelopes import Leaves, length, summary
+from exactgen.kernel.rules.envelopes import length
 from exactgen.kernel.rules.envelopes.pair import Differences
 from exactgen.kernel.rules.envelopes.plan import Groups
 from exactgen.kernel.views import Enveloped

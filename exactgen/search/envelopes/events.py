@@ -1,7 +1,6 @@
 """Witnesses for the chance of an event, and for the masses and means of a law that has no exact pieces."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -112,12 +111,16 @@ class _Question(NamedTuple):
 
     def answer(self, law: Law, enough: Q = NEGLIGIBLE) -> Fact:
         """The narrowest fact that was found. A width of `enough` ends the search, whatever the gap."""
-        facts, failure = list[Fact](), Undecided(f"no method bounds this chance under {law.describe()}")
+        facts = list[Fact]()
+        failure: Exception = Undecided(f"no method bounds this chance under {law.describe()}")
         for witness in self._witnesses(law, enough):
-            with suppress(LimitExceeded) if witness["by"] == "pieces" or facts else suppress():
-                facts.append(derive(self.rule, [law], self.options | witness))
-                if is_narrow(facts[-1].enclosure, self.gap * Q(999, 1000)) or facts[-1].enclosure.width <= enough:
-                    break
+            try:
+                facts.append(fact := derive(self.rule, [law], self.options | witness))
+            except LimitExceeded as error:
+                failure = error
+                continue
+            if is_narrow(fact.enclosure, self.gap * Q(999, 1000)) or fact.enclosure.width <= enough:
+                break
         if not facts:
             raise failure
         return min(facts, key=lambda fact: fact.enclosure.width)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.arrays import Integers
+from exactgen.kernel.arithmetic.numbers import ZERO
 from exactgen.kernel.arithmetic.zonotopes import Floats, Zonotopes
 from exactgen.kernel.geometry.dyadic import FINEST, MAX_NUMBERS, SMALLEST, Boxes, halved
 from exactgen.kernel.networks.envelopes import Cubes
-from exactgen.kernel.arithmetic.numbers import ZERO
-from exactgen.kernel.rules.envelopes import Leaves, length, summary
 from exactgen.kernel.progress import observer
+from exactgen.kernel.rules.envelopes import Leaves, length, summary
 
 MOST_LEAVES = 1 << 20
 MOST_WORK = 1 << 34  # leaves, times the numbers in the envelope of each
@@ -43,10 +43,11 @@ class Watched(Zonotopes):
     def scores(self, weights: Floats, spread: Floats | float) -> Floats:
         """What each axis adds to a weighted sum of the errors, and of the affine parts times `spread`."""
         sizes = np.einsum("kbj,bj->bk", np.abs(self.rows), weights)
-        own = sizes[:, : self.free]
-        slack = (self.slack * weights).sum(axis=1, keepdims=True) / (own.sum(axis=1, keepdims=True) + 1e-300)
-        own *= spread + slack
-        found: Floats = (sizes[:, None] @ self.blame)[:, 0]
+        slack = (self.slack * weights).sum(axis=1, keepdims=True) * (
+            sizes / (sizes.sum(axis=1, keepdims=True) + 1e-300)
+        )
+        sizes[:, : self.free] *= spread
+        found: Floats = ((sizes + slack)[:, None] @ self.blame)[:, 0]
         return found
 
 
@@ -85,7 +86,9 @@ class Tree:
         """Halve the leaves of the greatest mass times cost. Were there any? The total must fall by the share `need`."""
         costs = np.where(self._axes > 0, costs * self.masses, 0)
         open_ = costs[costs > 0]
-        count = min(max(int(len(open_) * min(max(need, 1 / 32), 1 / 4)), 64), len(open_), self.most - len(self), len(self))
+        count = min(
+            max(int(len(open_) * min(max(need, 1 / 32), 1 / 4)), 64), len(open_), self.most - len(self), len(self)
+        )
         if count <= 0:
             return False
         chosen = np.sort(np.argpartition(-costs, count - 1)[:count])

@@ -9,12 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.lemmas.polynomials import (
     FALSE,
     MAX_DEGREE,
-    NOUGHT,
     TRUE,
     UNIT,
     Condition,

@@ -14,7 +14,7 @@ from exactgen.kernel.laws.boxes import noise_mass
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.lemmas.polynomials import FALSE, TRUE, Condition, Polynomial, Sign
+from exactgen.kernel.lemmas.polynomials import FALSE, TRUE, Condition, Sign
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.events.conditions import combined, is_linear, polynomials, settled, signs, value_at
@@ -28,8 +28,12 @@ def _inside(whole: Simplex, condition: Condition) -> Iterator[Simplex]:
     while waiting:
         (mass, vertices), left = waiting.pop()
         values = {one: [value_at(one, vertex) for vertex in vertices] for one in polynomials(left)}
-        spend(4 * len(vertices) * len(vertices[0]) * (len(values) + 2), longest_bits([mass, *vertices[0], *vertices[-1]]))
-        known = {one: int(max(row) > 0) - int(min(row) < 0) for one, row in values.items() if not min(row) < 0 < max(row)}
+        spend(
+            4 * len(vertices) * len(vertices[0]) * (len(values) + 2), longest_bits([mass, *vertices[0], *vertices[-1]])
+        )
+        known = {
+            one: int(max(row) > 0) - int(min(row) < 0) for one, row in values.items() if not min(row) < 0 < max(row)
+        }
         if (left := settled(left, known.get)) == TRUE:
             yield Simplex(mass, vertices)
         elif left != FALSE:
@@ -38,7 +42,8 @@ def _inside(whole: Simplex, condition: Condition) -> Iterator[Simplex]:
             t = row[i] / (row[i] - row[j])
             cut = tuple(a + t * (b - a) for a, b in zip(vertices[i], vertices[j], strict=True))
             waiting += [
-                (Simplex(mass * share, (*vertices[:k], cut, *vertices[k + 1 :])), left) for k, share in ((j, t), (i, 1 - t))
+                (Simplex(mass * share, (*vertices[:k], cut, *vertices[k + 1 :])), left)
+                for k, share in ((j, t), (i, 1 - t))
             ]
 
 
@@ -96,7 +101,9 @@ def _of_regions(law: Pushforward, condition: Condition) -> Enclosure:
 
 def has_pieces(law: Law, condition: Condition) -> bool:
     is_affine = law.offers(Pushforward) and (found := law.view(Pushforward)).has_regions and not found.network.squash
-    return law.offers(Points) or (is_linear(condition) and (law.offers(Histogram) or law.offers(Simplices) or is_affine))
+    return law.offers(Points) or (
+        is_linear(condition) and (law.offers(Histogram) or law.offers(Simplices) or is_affine)
+    )
 
 
 def by_pieces(law: Law, condition: Condition) -> Enclosure:

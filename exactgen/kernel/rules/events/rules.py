@@ -22,7 +22,7 @@ from exactgen.kernel.rules.events.conditions import in_box, read_event
 from exactgen.kernel.rules.events.line import by_line
 from exactgen.kernel.rules.events.pieces import by_pieces
 from exactgen.kernel.rules.events.shares import Event, by_envelopes
-from exactgen.kernel.rules.statistics import box_in_words, read_box
+from exactgen.kernel.rules.statistics import box_in_words, read_limits
 from exactgen.kernel.views import CellBounds, Enveloped, Mixed
 
 
@@ -74,5 +74,5 @@ def event(about: Sequence[Object], fields: Record) -> Measured:
 
 def mass(about: Sequence[Object], fields: Record) -> Measured:
     law = expect_law(exactly_these(about, 1, fields)[0], fields.at("of"))
-    box = read_box(fields, law.dimension)
+    box = read_limits(fields, law.dimension)
     return Measured(_chance(law, in_box(box), fields), f"the mass of {box_in_words(box)} under {{0}}")

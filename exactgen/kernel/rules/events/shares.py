@@ -1,4 +1,4 @@
-"""The share of each box on which a condition holds, from envelopes. Shares are multiples of 2^−40, so sums are exact."""
+"""The share of each box on which a condition holds. Shares are multiples of 2^−40, so their sums are exact."""
 
 from itertools import product
 from math import factorial
@@ -18,7 +18,7 @@ _GRAIN = 2.0**40
 
 
 def _corner(sizes: Floats, depth: Floats) -> tuple[Floats, Floats]:
-    """P(Σ sizes·e ≤ depth − Σ sizes) by inclusion and exclusion, and its rounding error. Each row of sizes starts with 1."""
+    """P(Σ sizes·e ≤ depth − Σ sizes) by inclusion and exclusion, and its rounding error. Each row starts with 1."""
     count = sizes.shape[1]
     subsets = np.array(list(product((0.0, 2.0), repeat=count)))
     bases = powers = np.maximum(depth[:, None] - sizes @ subsets.T, 0)
@@ -69,7 +69,9 @@ class Event:
         sizes = -np.sort(-np.abs(values.rows[: values.free]).reshape(values.free, values.centre.size).T, axis=1)
         is_kept = (sizes > FLAT * sizes[:, :1]) & (np.arange(values.free) < MOST_AXES)
         error = (values.error() + rounding(4 * values.free) * values.size).ravel() + (sizes * ~is_kept).sum(axis=1)
-        above, below = (_surely(sign * values.centre.ravel(), (sizes * is_kept)[:, :MOST_AXES], error) for sign in (1, -1))
+        above, below = (
+            _surely(sign * values.centre.ravel(), (sizes * is_kept)[:, :MOST_AXES], error) for sign in (1, -1)
+        )
         return above.reshape(shape), below.reshape(shape)
 
     def joined(self, above: Floats, below: Floats) -> tuple[Floats, Floats]:
@@ -93,4 +95,6 @@ def by_envelopes(cubes: Cubes, condition: Condition, boxes: Boxes) -> Enclosure:
     (low, high), masses = Event(condition, len(cubes.drift)).on(cubes, boxes), cubes.masses(boxes)
     raised = Q(LEAST_SHARE) * 64 * len(cubes.shares) * bool(cubes.shares.min() <= LEAST_SHARE)
     holds, fails = (weighted(masses, a).hull(weighted(masses, b)) for a, b in ((low, high), (1 - high, 1 - low)))
-    return holds.widened(cubes.escape + raised).meet((1 - fails).widened(cubes.escape + raised)).meet(Enclosure(ZERO, ONE))
+    return (
+        holds.widened(cubes.escape + raised).meet((1 - fails).widened(cubes.escape + raised)).meet(Enclosure(ZERO, ONE))
+    )

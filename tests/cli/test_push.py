@@ -100,7 +100,7 @@ def test_atoms_too_many_to_list_are_left_out(cli):
 @pytest.mark.parametrize(
     ("layers", "options", "reason"),
     [
-        ([([[1, 1, 1]], [0])], [], "--latent=0:1,0:1,0"),
+        ([([[1, 1, 1]], [0])], ["--density"], "--latent=0:1,0:1,0"),
         (SHEAR, ["--latent", "0:1,0:1,0:1"], "takes 2 input"),
         (SHEAR, ["--latent", "normal(0,1)"], "semicolon"),
         (SHEAR, ["--latent", "normal(0;-1),0"], "positive deviation"),

@@ -11,7 +11,7 @@ import numpy as np
 from exactgen.api.laws import Histogram, Points
 from exactgen.api.networks import Network
 from exactgen.conformance.grading import agrees, distance_to, is_vague
-from exactgen.formats.values import exact
+from exactgen.formats.values import array, exact
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import BadInput
@@ -56,14 +56,33 @@ def point_sets(draw: st.DrawFn, *, dimension: int = 1, max_points: int = 8, weig
     )
 
 
+def _entries(truth: Any) -> Any:
+    """An array of the truths; a result stays whole."""
+    if isinstance(truth, list | tuple):
+        return np.array([_entries(entry).tolist() for entry in truth], dtype=object)
+    return np.array(truth, dtype=object) if hasattr(truth, "upper") else array(truth, "the truth")
+
+
 def assert_agrees(value: Any, truth: Any, *, tolerance: Any = 1e-9) -> None:
     """Fail unless `value` is within tolerance·max(1, |truth|) of `truth`. NaN and infinity always fail.
 
     `truth` is anything with `lower` and `upper`, such as the result of `w1`, or an exact number. A result
     that missed its gap passes no value; bounds that name no gap must be within 1% or the tolerance.
+    Lists, arrays and tensors are compared entry by entry. Their shapes must be equal, but for axes of length 1.
 
-    >>> assert_agrees(0.1 + 0.2, "3/10")
+    >>> assert_agrees([0.1 + 0.2, 1.0], ["3/10", 1])
     """
+    found, truths = array(value, "the value"), _entries(truth)
+    if found.squeeze().shape != truths.squeeze().shape or not found.size:
+        raise AssertionError(f"the value has the shape {found.shape}, and the truth has {truths.shape}")
+    for index, one, own in zip(np.ndindex(found.shape), found.ravel().tolist(), truths.ravel().tolist(), strict=True):
+        try:
+            _assert_one(one, own, tolerance)
+        except AssertionError as error:
+            raise AssertionError(f"at {list(index)}: " * bool(index) + str(error)) from None
+
+
+def _assert_one(value: Any, truth: Any, tolerance: Any) -> None:
     ends = (truth.lower, truth.upper) if hasattr(truth, "upper") and not isinstance(truth, str) else (truth, truth)
     enclosure, allowed = Enclosure(*(exact(end, "the truth") for end in ends)), exact(tolerance, "the tolerance")
     try:

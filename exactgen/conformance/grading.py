@@ -4,10 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from exactgen.conformance.cases import Case
-from exactgen.formats.values import exact
+from exactgen.formats.values import array, exact, rationals
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Undecided
+from exactgen.kernel.records import Json
 from exactgen.kernel.words import counted
 
 PASSED, FAILED, DECLINED = "passed", "failed", "declined"
@@ -40,6 +43,27 @@ def agrees(value: Q, truth: Enclosure, tolerance: Q) -> bool:
     return distance_to(value, truth) <= _allowed(truth, tolerance)
 
 
+def _grade_plan(case: Case, shown: str, reply: Json, tolerance: Q) -> Grade:
+    """Any plan passes that has the right marginals and the least cost."""
+    a, b, cost = (np.array(case.question[key], dtype=object) for key in ("a", "b", "cost"))
+    try:
+        plan = rationals(array(np.array(reply, dtype=object), "the plan"), "the plan")
+    except (BadInput, ValueError) as error:
+        return Grade(case, FAILED, shown, str(error))
+    if plan.shape != cost.shape:
+        return Grade(case, FAILED, shown, f"expected a plan of {counted(len(a), 'row')} of {counted(len(b), 'number')}")
+    (truth,), paid = case.answer, (plan * rationals(cost, "the cost")).sum()
+    for error, allowed, reason in (
+        (max(-plan.min(), ZERO), tolerance, "the plan has a negative mass"),
+        (abs(plan.sum(axis=1) - a / Q(a.sum())).max(), tolerance, "the plan's rows do not add up to the masses a"),
+        (abs(plan.sum(axis=0) - b / Q(b.sum())).max(), tolerance, "the plan's columns do not add up to the masses b"),
+        (distance_to(paid, truth), _allowed(truth, tolerance), "the plan's cost is not the least"),
+    ):
+        if error > allowed:
+            return Grade(case, FAILED, shown, reason, error)
+    return Grade(case, PASSED, shown, error=error)
+
+
 def grade(case: Case, line: bytes, tolerance: Q) -> Grade:
     shown = line.decode(errors="replace").strip()[:200]
     try:
@@ -52,6 +76,8 @@ def grade(case: Case, line: bytes, tolerance: Q) -> Grade:
         return Grade(case, FAILED, shown, f"the reply is not for question {case.number}")
     if "declined" in reply:
         return Grade(case, DECLINED, shown)
+    if case.suite == "plans":
+        return _grade_plan(case, shown, reply["answer"], tolerance)
     answer = reply["answer"] if isinstance(reply["answer"], list) else [reply["answer"]]
     if len(answer) != len(case.answer):
         return Grade(case, FAILED, shown, f"expected {counted(len(case.answer), 'number')}, found {len(answer)}")

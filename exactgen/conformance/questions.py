@@ -3,13 +3,14 @@
 Every number is an integer or a short binary fraction, so exact and floating-point programs read the same value.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import count, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, pairwise, product
 from math import prod
 from random import Random
 
 import numpy as np
 
+from exactgen.conformance.maps import DIMENSIONS
 from exactgen.kernel.records import Json
 
 Question = dict[str, Json]
@@ -53,7 +54,7 @@ def _random_points(rng: Random, most: int, dimension: int, steps: int = 8) -> Js
 
 
 def _table(rng: Random, shape: list[int], least: int) -> Json:
-    masses = [rng.randint(least, 9) for _ in range(prod(shape) - 1)]
+    masses = [max(rng.randint(least, 9), 0) for _ in range(prod(shape) - 1)]
     return np.reshape([*masses, rng.randint(1, 9)], shape).tolist()
 
 
@@ -84,15 +85,30 @@ def _forward(rng: Random) -> Questions:
         yield "random", {"network": _random_network(rng, widths), "input": [_number(rng) for _ in range(widths[0])]}
 
 
-def _transport(rng: Random) -> Questions:
-    yield "conditional weights", {"map": "thm-4.4", "weights": [[1, 2], [3, 4]], "s": 1, "t": 0.5}
-    for order in (3, 25, 40):
-        yield "deep sawtooth", {"map": "thm-4.4", "weights": [[1]], "s": order, "t": _fine(rng)}
+def maps(rng: Random, names: Sequence[str] = tuple(DIMENSIONS)) -> Questions:
+    def question(name: str, n: int, s: int, t: float, least: int = 1) -> Question:
+        shape = [n] * DIMENSIONS[name]
+        weights = [_table(rng, [n], least)] * n if name == "thm-4.3" else _table(rng, shape, least)
+        return {"map": name, "weights": weights, "s": s, "t": t}
+
+    if "thm-4.4" in names:
+        yield "conditional weights", {"map": "thm-4.4", "weights": [[1, 2], [3, 4]], "s": 1, "t": 0.5}
+        for order in (3, 25, 40):
+            yield "deep sawtooth", {"map": "thm-4.4", "weights": [[1]], "s": order, "t": _fine(rng)}
+    for name, t in product(names, (0, 1)):
+        yield f"t = {t}", question(name, 3, 2, t)
+    if "thm-3.3" in names:
+        for t in (0, 0.25, 0.75, 1):
+            yield "empty cells", {"map": "thm-3.3", "weights": [0, 1, 0, 0, 1, 0], "s": 1, "t": t}
     for index in count():
-        name = ("thm-3.3", "thm-4.3", "thm-4.4", "thm-5.1", "snake")[index % 5]
-        n, dimension = rng.randint(1, min(2 + index // 15, 4)), {"thm-3.3": 1, "thm-5.1": 3}.get(name, 2)
-        weights = [_table(rng, [n], 1)] * n if name == "thm-4.3" else _table(rng, [n] * dimension, 1)
-        yield name, {"map": name, "weights": weights, "s": rng.randint(1, 4), "t": rng.randint(0, 1024) / 1024}
+        name, turn = names[index % len(names)], index // len(names)
+        s, t = rng.randint(1, 4), rng.randint(0, 1024) / 1024
+        if turn % 3 == 1:  # so fine a t never falls on a jump, where floats could take either side
+            yield "empty cells", question(name, rng.randint(2, 5), s, (rng.getrandbits(30) | 1) / 2**30, -6)
+        elif turn % 3 == 2:
+            yield "large n", question(name, rng.randint(5, (100, 17, 7)[DIMENSIONS[name] - 1]), s, t)
+        else:
+            yield name, question(name, rng.randint(1, 4), s, t)
 
 
 def _pushforward(rng: Random) -> Questions:
@@ -169,11 +185,53 @@ def _tv(rng: Random) -> Questions:
             yield "random", {side: _random_points(rng, 2 * most, dimension, steps=1) for side in "ab"}
 
 
+def _w2(rng: Random) -> Questions:
+    yield "not the square of W1", {"a": _points([0, 0]), "b": _points([0, 2])}
+    yield "no root, and no half", {"a": _points([[0, 0]]), "b": _points([[3, 4]])}
+    yield "masses on shared points", dict(zip("ab", _MASSES, strict=True))
+    yield "shared mass moves too", {"a": _points([0, 1, 2]), "b": _points([1, 2, 3])}
+    yield "unsorted with weights", {"a": _points([3, 0, 1], [4, 1, 3]), "b": _points([2, 0], [3, 1])}
+    yield "axes are not independent", {"a": _points([[0, 0], [1, 1]]), "b": _points([[0, 1], [1, 0]])}
+    yield "a law against itself", {side: _points([[0, 0], [0.125, 0], [0, 0.25]], [1, 2, 3]) for side in "ab"}
+    far = [_points([[10**8 + k + shift, 10**8] for k in range(4)]) for shift in (0, 0.5)]
+    yield "far from the origin", dict(zip("ab", far, strict=True))
+    for index in count():
+        dimension, most = rng.randint(1, 3), min(2 + index // 3, 24)
+        a, b = (_random_points(rng, most, dimension, steps=8 if index % 3 else 1) for _ in "ab")
+        if index % 4 == 3:
+            a["weights"] = _table(rng, [len(a["points"])], -3)
+        yield "zero masses" if index % 4 == 3 else "random" if index % 3 else "ties", {"a": a, "b": b}
+
+
+def _costs(rng: Random) -> Questions:
+    def problem(a: Json, b: Json, cost: Json) -> Question:
+        return {"a": a, "b": b, "cost": cost}
+
+    yield "zero masses", problem([1, 0, 0], [0, 0, 1], [[0, 1, 1], [1, 0, 1], [1, 1, 0]])
+    yield "greedy is not best", problem([1, 1], [1, 1], [[1, 2], [2, 9]])
+    yield "not symmetric", problem([3, 1], [1, 3], [[0, 1], [5, 0]])
+    yield "shared mass moves too", problem([1, 1, 0], [0, 1, 1], [[0, 1, 4], [1, 0, 1], [4, 1, 0]])
+    yield "negative costs", problem([1, 1], [1, 1], [[-3, 1], [0, -1]])
+    yield "mass must split", problem([1], [1, 2, 5], [[4, 2, 1]])
+    yield "all costs tie", problem([1, 2], [2, 1, 3], [[2, 2, 2], [2, 2, 2]])
+    yield "nearly a tie", problem([1, 1], [1, 1], [[1 + 2**-16, 1], [1, 1 + 2**-16]])
+    yield "one huge cost", problem([1, 1, 1], [1, 1, 1], [[3, 1, 10**16], [1, 3, 10**16], [10**16, 10**16, 0]])
+    for index in count():
+        kind = ("random", "ties", "zero masses", "negative costs")[index % 4]
+        n, m = (rng.randint(1, min(2 + index // 3, 20)) for _ in "ab")
+        least, steps = -4 * (kind == "negative costs"), 1 if kind == "ties" else 16
+        cost = [[rng.randint(least * steps, 3 * steps) / steps for _ in range(m)] for _ in range(n)]
+        yield kind, problem(*(_table(rng, [size], -4 if kind == "zero masses" else 1) for size in (n, m)), cost)
+
+
 SUITES: dict[str, Callable[[Random], Questions]] = {
     "forward": _forward,
-    "transport": _transport,
+    "transport": maps,
     "pushforward": _pushforward,
     "w1-line": _w1_line,
     "w1-points": _w1_points,
     "tv": _tv,
+    "w2": _w2,
+    "costs": _costs,
+    "plans": _costs,
 }

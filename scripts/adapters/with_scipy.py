@@ -9,7 +9,7 @@ from scipy import stats
 for line in sys.stdin:
     case = json.loads(line)
     a, b = case.get("a", {}), case.get("b", {})
-    if case["suite"] == "tv" or "points" not in a or "points" not in b or case.get("ground", "l2") != "l2":
+    if not case["suite"].startswith("w1") or "points" not in a or "points" not in b or case.get("ground", "l2") != "l2":
         print(json.dumps({"declined": "SciPy has W1 between point sets, under l2 only"}))
         continue
     x, y = np.array(a["points"], dtype=float), np.array(b["points"], dtype=float)

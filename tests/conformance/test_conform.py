@@ -10,6 +10,12 @@ from scipy.stats import wasserstein_distance
 
 import exactgen as eg
 from exactgen import testing
+from exactgen.conformance.cases import answered, cases
+from exactgen.conformance.grading import grade
+from exactgen.conformance.maps import DIMENSIONS, value_at
+from exactgen.conformance.questions import SUITES
+from exactgen.conformance.shrinking import shrunk
+from exactgen.kernel.arithmetic.numbers import Q
 
 TESTS = Path(__file__).parents[1]
 ADAPTERS = TESTS.parent / "scripts" / "adapters"
@@ -25,7 +31,9 @@ def python(code):
     return "--", sys.executable, "-c", code
 
 
-@pytest.mark.parametrize("suite", ["forward", "transport", "pushforward", "w1-line", "w1-points", "tv"])
+@pytest.mark.parametrize(
+    "suite", ["forward", "transport", "pushforward", "w1-line", "w1-points", "tv", "w2", "costs", "plans"]
+)
 def test_an_independent_exact_program_conforms(cli, suite):
     tolerance = "1e-11" if suite == "w1-points" else 0
     run = cli("conform", suite, "--count", 30, "--tolerance", tolerance, "--json", "--", *EXACT)
@@ -46,6 +54,88 @@ def test_wrong_programs_fail_on_their_smallest_case(cli, suite, fault, shown):
     run = cli("conform", suite, "--count", 10, "--tolerance", "1e-4", "--", *EXACT, fault)
     assert run.status == 1 and "Does not conform" in run.out
     assert shown in run.out[run.out.index("Smallest failing case") :]
+
+
+MISTAKEN = (sys.executable, "-m", "oracles.mistaken")
+BUGS = {
+    "w2": ["none", "root", "half", "weights ignored", "axis by axis", "expanded square", "shared mass stays"],
+    "costs": ["none", "greedy", "negative costs", "smoothed"],
+    "plans": ["none", "transposed", "zero masses dropped", "greedy"],
+}
+
+
+@pytest.mark.parametrize(("suite", "bug"), [(suite, bug) for suite, bugs in BUGS.items() for bug in bugs])
+def test_each_typical_bug_fails(cli, suite, bug):
+    run = cli("conform", suite, "--count", 12, "--no-shrink", "--json", "--", *MISTAKEN, bug)
+    assert (run.status, run.json["trouble"], run.json["failed"] > 0) == (int(bug != "none"), None, bug != "none")
+
+
+def graded_plan(plan, cost=((1, 1), (1, 1))):
+    case = answered("plans", 1, "", {"a": [1, 1], "b": [1, 1], "cost": list(map(list, cost))})
+    return grade(case, json.dumps({"answer": plan}).encode(), Q(1, 10**9))
+
+
+@pytest.mark.parametrize("plan", [[[0.5, 0], [0, 0.5]], [[0, "1/2"], ["1/2", 0]], [[0.25, 0.25], [0.25, 0.25 + 1e-12]]])
+def test_any_optimal_plan_passes(plan):
+    assert graded_plan(plan).outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    ("plan", "reason"),
+    [
+        ([[0, 0.5], [0.5, 0]], "not the least"),
+        ([[0.75, -0.25], [-0.25, 0.75]], "negative mass"),
+        ([[0.5, 0.5], [0, 0]], "rows do not add up"),
+        ([[0.5, 0], [0.5, 0]], "columns do not add up"),
+        ([[1, 0], [0, 1]], "rows do not add up"),
+        ([0.5, 0, 0, 0.5], "2 rows of 2 numbers"),
+        (0, "2 rows of 2 numbers"),
+        ([[0.5, 0], [0.5]], "differ in length"),
+        ([[0.5, 0], [0, float("nan")]], "not a finite number"),
+        ([[0.5, None], [0, 0.5]], "not a finite number"),
+    ],
+)
+def test_a_wrong_plan_fails_for_its_own_reason(plan, reason):
+    found = graded_plan(plan, ((0, 1), (1, 0)))
+    assert found.outcome == "failed" and reason in found.reason
+
+
+def test_a_failing_case_is_shrunk(cli):
+    failure = cli("conform", "w2", "--count", 2, "--json", "--", *MISTAKEN, "half").json["smallest_failure"]
+    question = json.loads(failure["question"])
+    assert sorted(question[side]["points"] for side in "ab") == [[[0]], [[1]]]
+    assert (failure["exact"][0]["lower"], failure["reply"]) == ("1", '{"answer": "1/2"}')
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_every_suite_shrinks_to_something_small_and_valid(suite):
+    def wrong_unless_zero(some):
+        return [grade(case, json.dumps({"answer": [0] * len(case.answer)}).encode(), Q(0)) for case in some]
+
+    def as_costs(case):
+        return case._replace(suite="costs") if suite == "plans" else case
+
+    failures = [found for found in wrong_unless_zero(map(as_costs, cases(suite, 24, 0))) if found.outcome == "failed"]
+    largest = max(failures, key=lambda found: len(found.case.line()) % 900)
+    small = shrunk(largest, wrong_unless_zero)
+    assert small.outcome == "failed" and len(small.case.line()) < min(330, len(largest.case.line()))
+
+
+@pytest.mark.parametrize("name", DIMENSIONS)
+def test_a_map_can_be_chosen_and_is_what_the_network_computes(name):
+    chosen = cases("transport", 24, 0, [name])
+    assert {case.question["map"] for case in chosen} == {name}
+    assert {case.kind for case in chosen} >= {"t = 0", "t = 1", "empty cells", "large n"}
+    construction = {"thm-3.3": None, "thm-4.4": "paper"}.get(name, name)
+    for case in chosen:
+        if np.min(weights := case.question["weights"]) > 0 and np.size(weights) < 100:
+            network = eg.build(eg.Histogram(weights), s=case.question["s"], construction=construction)
+            assert network(case.question["t"]) == [F(str(part.lower)) for part in case.answer]
+
+
+def test_a_map_jumps_over_empty_cells():
+    values = [value_at("thm-3.3", [0, 1, 0, 0, 1, 0], 1, Q(k, 4)) for k in range(5)]
+    assert values == [[Q(k, 12)] for k in (2, 3, 4, 9, 10)]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +169,17 @@ def test_declining_fails_unless_allowed(cli):
     assert cli("conform", "tv", "--count", 2, "--allow-declined", *program).status == 0
 
 
-@pytest.mark.parametrize("arguments", ["tv", "sorting --write x", "tv -- ./absent", "tv --count 0 --write x"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "tv",
+        "sorting --write x",
+        "tv -- ./absent",
+        "tv --count 0 --write x",
+        "tv --map snake --write x",
+        "transport --map rope --write x",
+    ],
+)
 def test_bad_usage(cli, arguments):
     run = cli("conform", *arguments.split())
     assert (run.status, run.err.count("\n"), list(Path().iterdir())) == (2, 1, [])
@@ -95,11 +195,11 @@ def test_written_cases_are_seeded_and_hold_narrow_answers(cli):
 
 
 @pytest.mark.parametrize(
-    "arguments", ["w1-line with_scipy.py", "w1-line with_pot.py", "forward with_onnxruntime.py float64"]
+    "arguments", ["w1-line with_scipy.py", "plans with_pot.py", "forward with_onnxruntime.py float64"]
 )
 def test_the_example_adapters_run(cli, arguments):
     suite, script, *rest = arguments.split()
-    run = cli("conform", suite, "--count", 12, "--allow-declined", "--", sys.executable, ADAPTERS / script, *rest)
+    run = cli("conform", suite, "--count", 8, "--allow-declined", "--", sys.executable, ADAPTERS / script, *rest)
     assert run.status == 0, run.out
 
 
@@ -119,3 +219,22 @@ def test_the_strategies_keep_their_shapes(network, histogram):
 def test_a_float_that_disagrees_fails_the_assertion(value):
     with pytest.raises(AssertionError, match="the truth is exactly 1/2"):
         testing.assert_agrees(value, eg.w1(eg.Points([0]), eg.Points([0.5])))
+
+
+def test_vectors_and_tensors_are_compared_entry_by_entry():
+    import torch
+
+    law = eg.pushforward(eg.Network([([[1, 0], [1, 1]], [0, 0])]))
+    testing.assert_agrees(torch.tensor([0.5, 1], requires_grad=True), law.mean())
+    testing.assert_agrees(np.array([[1, 1], [1, 2]]) / 12, law.covariance())
+    testing.assert_agrees(torch.tensor([[0.5]]), eg.w1(eg.Points([0]), eg.Points([0.5])))
+    testing.assert_agrees(np.array([[0.25, 2]]), np.array([0.25, 2]))
+    for value, reason in (
+        ([0.5, 1.001], r"at \[1\]: 1.001 is off"),
+        (torch.tensor([float("nan"), 1]), r"at \[0\].*not a finite number"),
+        (0.5, "shape"),
+        ([0.5, 1, 0], "shape"),
+        ([], "shape"),
+    ):
+        with pytest.raises(AssertionError, match=reason):
+            testing.assert_agrees(value, law.mean())

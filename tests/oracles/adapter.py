@@ -36,7 +36,7 @@ def locate(masses, t):
     """The cell of the quantile t, and how far through it."""
     t *= sum(masses)
     for index, mass in enumerate(masses):
-        if t <= mass:
+        if t <= mass and mass:
             return index, t / mass
         t -= mass
 
@@ -84,10 +84,7 @@ def w1_line(case):
 def w1_points(case):
     a, b = case["a"], case["b"]
     if FAULT == "squared":
-        import ot
-
-        costs = ot.dist(np.array(a["points"], float), np.array(b["points"], float))
-        return Fraction(ot.emd2(np.array(masses(a), float), np.array(masses(b), float), costs))
+        return flows.least_cost(masses(a), masses(b), [[flows.squared(x, y) for y in b["points"]] for x in a["points"]])
     return flows.w1_range(a["points"], masses(a), b["points"], masses(b), case["ground"])[0]
 
 
@@ -106,9 +103,25 @@ def tv(case):
     return sum(map(abs, differences.values())) / 2
 
 
-SUITES = {f.__name__.replace("_", "-"): f for f in (forward, transport, pushforward, w1_line, w1_points, tv)}
+def plans(case):
+    a, b = (masses({"weights": case[side]}) for side in "ab")
+    return flows.cheapest_plan(a, b, case["cost"])
+
+
+def costs(case):
+    return (np.array(plans(case), dtype=object) * case["cost"]).sum()
+
+
+def w2(case):
+    xs, ys = (np.array(case[side]["points"], dtype=object) for side in "ab")
+    squares = ((xs[:, None] - ys) ** 2).sum(axis=2).tolist()
+    return costs({side: case[side]["weights"] for side in "ab"} | {"cost": squares})
+
+
+ANSWERS = (forward, transport, pushforward, w1_line, w1_points, tv, w2, costs, plans)
+SUITES = {f.__name__.replace("_", "-"): f for f in ANSWERS}
 
 for text in sys.stdin:
     question = json.loads(text, parse_float=Fraction)
-    answer = np.ravel(np.array(SUITES[question["suite"]](question), dtype=object))
-    print(json.dumps({"id": question["id"], "answer": list(map(str, answer))}))
+    answer = np.array(SUITES[question["suite"]](question), dtype=object)
+    print(json.dumps({"id": question["id"], "answer": answer.astype(str).tolist()}))

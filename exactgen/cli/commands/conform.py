@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from exactgen.cli.output import add_json, emit, quantity, say
 from exactgen.kernel.errors import BadInput
 
 if TYPE_CHECKING:
+    from exactgen.conformance.cases import Case
     from exactgen.conformance.grading import Grade
 
 MAX_SECONDS = 86_400
@@ -20,13 +22,26 @@ MAX_SECONDS = 86_400
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s SUITE [options] [-- COMMAND...]"
-    parser.add_argument("suite", metavar="SUITE", help="forward, transport, pushforward, w1-line, w1-points or tv")
+    parser.add_argument(
+        "suite", metavar="SUITE", help="forward, transport, pushforward, w1-line, w1-points, tv, w2, costs or plans"
+    )
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        type=str.lower,
+        metavar="NAME",
+        help="in transport, ask only about this map, such as thm-4.4; may be repeated",
+    )
     parser.add_argument("--write", metavar="FILE", help="save the cases with their exact answers, as JSON lines")
     parser.add_argument("--count", type=int, default=60, metavar="N", help="number of cases (default 60)")
     parser.add_argument("--seed", type=int, default=0, metavar="K")
     parser.add_argument("--tolerance", default="1e-9", metavar="T", help="allowed error over max(1, |exact|)")
     parser.add_argument("--timeout", default="30", metavar="SECONDS", help="longest wait for one answer (default 30)")
     parser.add_argument("--allow-declined", action="store_true", help="let the program decline some cases")
+    parser.add_argument(
+        "--no-shrink", action="store_true", help="run the program once, and show a failing case as it is"
+    )
     add_json(parser)
 
 
@@ -36,7 +51,8 @@ def _failure_lines(failure: Grade) -> list[str]:
     return [
         f"Smallest failing case ({failure.case.kind}): {failure.reason}",
         f"  question: {failure.case.line().decode().strip()}",
-        f"  answer:   {'; '.join(map(in_words, failure.case.answer))}",
+        f"  answer:   {'a plan whose cost is ' * (failure.case.suite == 'plans')}"
+        + "; ".join(map(in_words, failure.case.answer)),
         f"  reply:    {failure.reply}",
         *([f"  error:    {decimal(failure.error, upward=False, digits=4)}"] if failure.error else []),
     ]
@@ -56,6 +72,7 @@ def run(args: Namespace) -> int:
     from exactgen.conformance.cases import cases
     from exactgen.conformance.dialogue import ask
     from exactgen.conformance.grading import DECLINED, FAILED, PASSED, grade, smallest_failure
+    from exactgen.conformance.shrinking import shrunk
     from exactgen.formats.files import check_writable, note_input, write_files
     from exactgen.formats.values import exact, positive
     from exactgen.kernel.arithmetic.numbers import Q
@@ -68,13 +85,23 @@ def run(args: Namespace) -> int:
     check_writable(args.write)
     for word in args.program:
         note_input(word)
-    asked = cases(args.suite, args.count, args.seed)
+    asked = cases(args.suite, args.count, args.seed, args.map)
+
+    def graded(some: Sequence[Case]) -> tuple[list[Grade], str | None]:
+        replies, trouble = ask(args.program, [case.line() for case in some], float(min(seconds, Q(MAX_SECONDS))))
+        return [grade(case, reply, tolerance) for case, reply in zip(some, replies, strict=False)], trouble
+
+    def graded_if_orderly(some: Sequence[Case]) -> list[Grade]:
+        grades, trouble = graded(some)
+        return [] if trouble else grades
+
     result: dict[str, object] = {"suite": asked[0].suite, "cases": len(asked)}
     lines, conforms = [], True
     if args.program:
-        replies, trouble = ask(args.program, [case.line() for case in asked], float(min(seconds, Q(MAX_SECONDS))))
-        grades = [grade(case, reply, tolerance) for case, reply in zip(asked, replies, strict=False)]
+        grades, trouble = graded(asked)
         totals, failure = Counter(found.outcome for found in grades), smallest_failure(grades)
+        if failure and not trouble and not args.no_shrink:
+            failure = shrunk(failure, graded_if_orderly)
         excused = totals[DECLINED] if args.allow_declined else 0
         conforms = not trouble and totals[PASSED] > 0 and totals[PASSED] + excused == len(asked)
         kinds = {

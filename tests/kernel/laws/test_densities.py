@@ -12,7 +12,7 @@ from scipy import integrate, stats
 
 from exactgen.formats.formulas import read_density
 from exactgen.generators.binning import binned
-from exactgen.halving.integrals import cells_of
+from exactgen.halving.integrals import cells_of, total_of
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected
 from exactgen.kernel.laws.histogram import equal_edges
@@ -68,7 +68,7 @@ def test_what_is_no_density_is_refused(cli, text, reason):
 def test_polynomials_are_exact():
     density = read_density("x + 3*y^2")
     cells = cells_on(density, [[Q(0), Q(1, 3), Q(1)], equal_edges(2)])
-    assert density.total == Enclosure.exactly(Q(3, 2))
+    assert total_of(density) == Enclosure.exactly(Q(3, 2))
     assert density.mean() == [Enclosure.exactly(Q(5, 9)), Enclosure.exactly(Q(2, 3))]
     assert cells.lower.tolist() == cells.upper.tolist() == [[Q(5, 108), Q(23, 108)], [Q(11, 54), Q(29, 54)]]
 
@@ -96,7 +96,7 @@ def test_a_dip_below_zero_that_goes_unseen_counts_as_zero():
     density = read_density("(x - 1/3)^2 - 1e-30")
     dip = Q(4, 3 * 10**45)
     assert density.coefficients is None
-    assert density.total.lower <= Q(1, 9) - Q(1, 10**30) + dip <= density.total.upper
+    assert total_of(density).lower <= Q(1, 9) - Q(1, 10**30) + dip <= total_of(density).upper
 
 
 @settings(max_examples=25)

@@ -29,7 +29,7 @@ def written(value: Json) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(key)}: {written(entry)}" for key, entry in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_written, value)) + "]"
+        return "[" + ", ".join(map(written, value)) + "]"
     return f"{Decimal(value + 0.0):f}" if isinstance(value, float) else json.dumps(value)
 
 

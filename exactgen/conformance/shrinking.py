@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -10,10 +10,12 @@ from exactgen.conformance.cases import Case, answered, written
 from exactgen.conformance.grading import Grade
 from exactgen.conformance.questions import Question
 from exactgen.kernel.errors import ExactgenError
+from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json
 
-MAX_ROUNDS = 16
-MAX_TRIED = 150  # questions in a round
+MAX_ROUNDS = 12
+MAX_TRIED = 60  # questions in a round
+STEPS = 300_000  # of work for one answer: a changed sawtooth may no longer fold
 
 
 def _kept(count: int) -> Iterator[list[int]]:
@@ -40,9 +42,10 @@ def _smaller_laws(law: Json) -> Iterator[Json]:
 
 
 def _smaller_networks(layers: Json) -> Iterator[Json]:
-    """Without a layer, or without some hidden neurons."""
+    """Without some layers, or without some hidden neurons."""
+    yield from (layers[:end] + layers[-1:] for end in (1, len(layers) // 2, 3 * len(layers) // 4))
+    yield from (layers[:index] + layers[index + 1 :] for index in range(len(layers) - 1))
     for index, layer in enumerate(layers[:-1]):
-        yield layers[:index] + layers[index + 1 :]
         for kept in _kept(len(layer["bias"])):
             after = layers[index + 1] | {"weight": _taken(layers[index + 1]["weight"], kept, 1)}
             yield [*layers[:index], {key: _taken(layer[key], kept) for key in layer}, after, *layers[index + 2 :]]
@@ -92,12 +95,16 @@ def _size(question: Question) -> tuple[int, int, str]:
 
 
 def _simpler_cases(case: Case, seen: set[str]) -> Iterator[Case]:
-    question = case.question
-    for candidate in (*(question | part for part in _smaller_parts(question)), *_rounder(question)):
-        if (size := _size(candidate)) < _size(question) and size[-1] not in seen:
+    question, own = case.question, _size(case.question)
+    for candidate in chain((question | part for part in _smaller_parts(question)), _rounder(question)):
+        if (size := _size(candidate)) < own and size[-1] not in seen:
             seen.add(size[-1])
-            with suppress(ExactgenError):  # a simpler question may make no sense
-                yield answered(case.suite, case.number, case.kind, candidate)
+            try:
+                with work_budget(STEPS):
+                    simpler = answered(case.suite, case.number, case.kind, candidate)
+            except ExactgenError:  # a simpler question may make no sense
+                continue
+            yield simpler
 
 
 def shrunk(failure: Grade, graded: Callable[[Sequence[Case]], Sequence[Grade]]) -> Grade:

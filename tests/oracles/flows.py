@@ -38,7 +38,7 @@ def around(x, y, period):
     return min((Fraction(x) - Fraction(y)) % period, (Fraction(y) - Fraction(x)) % period)
 
 
-def least_cost(a, b, matrix):
+def cheapest_plan(a, b, matrix):
     """For a unit of mass."""
     supply, demand = ([Fraction(w) / sum(map(Fraction, masses)) for w in masses] for masses in (a, b))
     costs = {(i, j): Fraction(cost) for i, row in enumerate(matrix) for j, cost in enumerate(row)}
@@ -53,7 +53,12 @@ def least_cost(a, b, matrix):
         for arcs, sign in ((forward, 1), (backward, -1)):
             for arc in arcs:
                 flows[arc] += sign * amount
-    return sum(flows[arc] * cost for arc, cost in costs.items())
+    return [[flows[i, j] for j in range(len(b))] for i in range(len(a))]
+
+
+def least_cost(a, b, matrix):
+    rows = zip(cheapest_plan(a, b, matrix), matrix, strict=True)
+    return sum(mass * Fraction(cost) for row in rows for mass, cost in zip(*row, strict=True))
 
 
 def w1_range(xs, a, ys, b, ground):

@@ -87,6 +87,7 @@ def test_float_error_is_charged():
     law = eg.Pushforward(eg.Network([([[1]], [10**30]), ([[1]], [-(10**30)])]), "normal")
     assert holds(eg.w1(law, eg.Points([0]), **LOOSE), math.sqrt(2 / math.pi))
     assert holds(law.cdf(-1, **LOOSE), stats.norm.cdf(-1))
+    assert holds(law.probability("y > 1", **LOOSE), stats.norm.sf(1))
 
 
 def test_a_far_tail_that_no_sample_meets_is_charged():
@@ -146,6 +147,20 @@ def test_a_law_without_a_mean_has_chances_alone():
     assert holds(law.cdf(1, **LOOSE), 0.75)
     with pytest.raises(eg.BadInput, match="no mean"):
         eg.w1(law, "uniform:1", **LOOSE)
+
+
+@pytest.mark.parametrize(
+    ("condition", "chance"),
+    [
+        ("y1**2 + y2**2 < 1", 1 - math.exp(-1 / 2)),
+        ("y1 > 0 and y2 > y1", 1 / 8),
+        ("not max(y1, y2) <= 0", 3 / 4),
+    ],
+)
+def test_events(condition, chance):
+    law = eg.Pushforward(affine([[0.5] * 4, [0.5, -0.5] * 2], [0, 0]), "normal")
+    assert holds(found := law.probability(condition, **LOOSE), chance)
+    assert found.meets_gap
 
 
 def test_masses_and_means():

@@ -12,7 +12,6 @@ from exactgen.kernel.certificate import Checked, Claim, Proofs, check
 from exactgen.kernel.errors import BadInput, ExactgenError, Rejected
 from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.limits import work_budget
-from exactgen.kernel.objects import Known
 from exactgen.kernel.records import Json, Record, parse_json
 from exactgen.runtime.watchdog import watched
 from exactgen.statements.judging import Judgement, judge_certificate
@@ -29,10 +28,10 @@ class Verified(Checked):
         return f"<valid: {shown}>"
 
 
-def _upgrade(top: Record, known: Known) -> Proofs:
+def _upgrade(top: Record) -> Proofs:
     from exactgen.upgrade.witnesses import Witnesses
 
-    return Witnesses(top, known)
+    return Witnesses(top)
 
 
 def _verified(read: Callable[[], Json]) -> Verified:

@@ -124,7 +124,7 @@ def _claimed(claim: Record, known: Known, proofs: Proofs) -> Fact:
         raise type(error)(f"{error}: {Claim.of(proof, claim.raw('of'))}") from None
 
 
-def check(certificate: Json, upgrade: Callable[[Record, Known], Proofs]) -> Checked:
+def check(certificate: Json, upgrade: Callable[[Record], Proofs]) -> Checked:
     """The certificate's objects and claims, if every claim is proved. Otherwise raise.
 
     `upgrade` finds the facts for a certificate of version 1, whose objects and claims are read here all the same.
@@ -140,7 +140,7 @@ def check(certificate: Json, upgrade: Callable[[Record, Known], Proofs]) -> Chec
             raise Rejected("the certificate makes no claim")
         known = read_objects(top.record("objects"))
         labels = _read_labels(top.record("labels"), known) if version == VERSION and "labels" in top else {}
-        proofs = Steps(top, known) if version == VERSION else upgrade(top, known)
+        proofs = Steps(top, known) if version == VERSION else upgrade(top)
         facts = tuple(_claimed(claim, known, proofs) for claim in claims)
         proofs.close()
     return Checked(known, facts, tuple(map(Claim.of, facts, (claim.raw("of") for claim in claims))), statement, labels)

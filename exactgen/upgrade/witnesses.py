@@ -7,7 +7,7 @@ from importlib import import_module
 from exactgen.kernel.certificate import check_names
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.facts import Fact, Subject, derive
-from exactgen.kernel.objects import Known, Law, Object, expect_law, read_object
+from exactgen.kernel.objects import Law, Object, expect_law, read_object
 from exactgen.kernel.records import Json, Record
 from exactgen.kernel.rules.distances import two_laws
 from exactgen.search.witnesses import found_fact, proposed
@@ -121,7 +121,7 @@ def fact_from(subject: Subject, witnesses: Sequence[Record], place: str) -> Fact
 class Witnesses:
     """The field `witnesses`: lists by name, each of which some claim must name."""
 
-    def __init__(self, top: Record, known: Known) -> None:
+    def __init__(self, top: Record) -> None:
         self._lists = top.record("witnesses")
         check_names(self._lists)
 

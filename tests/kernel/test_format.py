@@ -91,7 +91,7 @@ def test_each_list_emptied():
         "weights": "masses|0 weights",
         "edges": "edges for 0 axes",
         "points": "at least one point",
-        "of": "object\\(s\\), found 0",
+        "of": "objects?, found 0",
         "line": "no witness gives an upper bound",
         "parts": "lower bound is not proved",
     }

@@ -269,7 +269,7 @@ def test_a_mean_needs_a_total_mass_that_is_shown_to_be_positive(monkeypatch):
 
 def test_an_error_in_an_integrand_is_not_lost():
     with pytest.raises(ZeroDivisionError):
-        gaussian._integral(lambda _: 1 // 0)
+        gaussian.integral(lambda _: 1 // 0)
 
 
 @pytest.mark.parametrize("guess", [2, 4])

@@ -124,7 +124,7 @@ def reset_bounds(certificate):
     top = Record(certificate, "mutant")
     with limits.work_budget():
         known = read_objects(top.record("objects"))
-        proofs = (Steps if "steps" in certificate else Witnesses)(top, known)
+        proofs = Steps(top, known) if "steps" in certificate else Witnesses(top)
         for claim, written in zip(top.records("claims"), certificate["claims"], strict=True):
             about = [named(name, known, "of") for name in claim.sequence("of")]
             fact = proofs.fact_for(claim, Subject.of(claim.choice("quantity", QUANTITIES), about, written))

@@ -173,9 +173,6 @@ def variables(names: str) -> list[Formula]:
     return [Formula.parse(name) for name in names.split()]
 
 
-PI = Formula("pi")
-
-
 def read_formula(record: Record, key: str) -> Formula:
     formula = Formula.parse(record.text(key))
     str(formula)  # refuses now what would be too long to show beside the verdict

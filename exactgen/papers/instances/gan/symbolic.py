@@ -7,7 +7,7 @@ from typing import Any
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.terms.formula import PI, Formula, call
+from exactgen.kernel.terms.formula import Formula, call
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -42,7 +42,7 @@ def from_sympy(expression: Any) -> Formula:
     if expression.is_Symbol:
         return Formula(expression.name)
     if name in ("Pi", "Exp1"):
-        return PI if name == "Pi" else call("exp", 1)
+        return Formula("pi") if name == "Pi" else call("exp", 1)
     if name not in ("Add", "Mul", "Pow", *_FUNCTIONS):
         raise BadInput("SymPy found no antiderivative that a formula can state: give the map yourself with --set")
     if name == "Add":

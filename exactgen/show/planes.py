@@ -190,7 +190,7 @@ def together(axes: Axes, laws: Sequence[Law], names: Sequence[str]) -> None:
             across, along = sample(law, _SHOWN_SAMPLES, 0)[:, :2].T
             label = f"{name} ({_SHOWN_SAMPLES:,} samples)"
             axes.scatter(across, along, s=3, color=colour, alpha=0.5, linewidths=0, label=label)
-    for handle in axes.legend().legend_handles:
+    for handle in filter(None, axes.legend().legend_handles):
         setp(handle, sizes=[20], alpha=1)
     frame(axes, "", _names(laws[0], (0, 1)))
 

@@ -1,0 +1,1696 @@
+"""Check exactgen certificates with nothing but Python's standard library.
+
+    python scripts/check_certificate.py CERT...
+
+This is a second checker. It follows the pages of docs/kernel/, which each section names, and shares no code with
+exactgen. Every number is an integer or a Fraction.
+
+Status 0: every claim is proved. 1: rejected, or malformed. 3: not covered, which says nothing about the claims.
+2: bad usage, or a file that cannot be read.
+"""
+
+import argparse
+import base64
+import decimal
+import hashlib
+import json
+import re
+import struct
+import sys
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, namedtuple
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, chain, pairwise, permutations, product
+from math import ceil, floor, gcd, isfinite, isqrt, lcm, prod
+from pathlib import Path
+
+ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
+MOST_FAMILIES, MOST_SEGMENTS, MOST_CELLS = 200_000, 2**21, 2**24
+
+
+class Rejected(Exception):
+    """The certificate is malformed, or does not prove a claim."""
+
+
+class NotCovered(Exception):
+    """This checker cannot tell."""
+
+
+def require(condition, complaint):
+    if not condition:
+        raise Rejected(complaint)
+
+
+def afford(count, most, things):
+    if count > most:
+        raise NotCovered(f"more than {most:,} {things}")
+
+
+@contextmanager
+def inside(place):
+    """Say where a complaint arose."""
+    try:
+        yield
+    except (Rejected, NotCovered) as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+# ---- Values (README.md, "A certificate") ----
+
+
+def expect(condition, value, wanted):
+    if not condition:
+        found = json.dumps(value)
+        raise Rejected(f"found {found if len(found) <= 60 else found[:57] + '...'}, wanted {wanted}")
+    return value
+
+
+def text(value, pattern="(?s).*", wanted="a string"):
+    return expect(type(value) is str and re.fullmatch(pattern, value), value, wanted)
+
+
+def name(value):
+    return text(value, "[A-Za-z][A-Za-z0-9_-]{0,63}", "a name")
+
+
+def word(value, *words):
+    return expect(value in words, value, " or ".join(map(json.dumps, words)))
+
+
+def integer(value, least=0, most=2**62):
+    return expect(type(value) is int and least <= value <= most, value, f"an integer from {least} to {most}")
+
+
+def rational(value, least=None):
+    number = Fraction(*map(int, text(value, "-?[0-9]+(/[1-9][0-9]*)?", "a rational, in a string").split("/")))
+    expect(least is None or number >= least, value, f"at least {least}")
+    return number
+
+
+def positive(value):
+    expect(rational(value) > 0, value, "a positive number")
+    return rational(value)
+
+
+def whole(value, least=None):
+    number = rational(value, least)
+    expect(number.denominator == 1, value, "a whole number")
+    return number.numerator
+
+
+def weight(value):
+    return expect(value >= 0, value, "at least 0") if type(value) is int else whole(value, 0)
+
+
+def each(value, read=lambda item: item, *args, length=None, least=0):
+    expect(type(value) is list, value, "a list")
+    require(length in (None, len(value)), f"found a list of {len(value)}, wanted one of {length}")
+    require(len(value) >= least, f"found a list of {len(value)}, wanted one of at least {least}")
+    return [read(item, *args) for item in value]
+
+
+def increasing(value, read=rational, *args, least=2):
+    numbers = each(value, read, *args, least=least)
+    expect(all(a < b for a, b in pairwise(numbers)), value, "a list that increases strictly")
+    return numbers
+
+
+def mapping(value):
+    return dict(expect(type(value) is dict, value, "an object"))
+
+
+class Fields:
+    """A JSON object, of which every field must have been taken by the end of the `with`."""
+
+    def __init__(self, value):
+        self.left = mapping(value)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        if failure is None:
+            expect(not self.left, list(self.left), "no further field")
+
+    def __contains__(self, key):
+        return key in self.left
+
+    def take(self, key, read, *args, **options):
+        require(key in self, f"the field {key} is missing")
+        with inside(key):
+            return read(self.left.pop(key), *args, **options)
+
+    def maybe(self, key, read, *args, **options):
+        return self.take(key, read, *args, **options) if key in self else None
+
+
+def parse(data):
+    def unrepeated(pairs):
+        expect(len(dict(pairs)) == len(pairs), [key for key, _ in pairs], "no repeated key")
+        return dict(pairs)
+
+    def refuse(number):
+        raise Rejected(f"found the number {number[:60]}, wanted an integer or a string")
+
+    try:
+        source = data.decode("utf-8-sig")
+        return json.loads(source, object_pairs_hook=unrepeated, parse_float=refuse, parse_constant=refuse)
+    except ValueError as error:
+        raise Rejected(f"not JSON in UTF-8: {error}") from None
+
+
+# ---- Arithmetic. Where it is not exact, `rounding` is floor for a lower bound and ceil for an upper one. ----
+
+BITS = 320
+
+
+def whole_root(n, rounding):
+    below = isqrt(n)
+    return below + (rounding is ceil and below * below < n)
+
+
+def root(x, rounding):
+    """√x, which is exact if it is rational."""
+    return Fraction(whole_root(x.numerator * x.denominator << 2 * BITS, rounding), x.denominator << BITS)
+
+
+def total(terms, rounding):
+    """A sum, which is exact until it grows very long."""
+
+    def shortened(x):
+        if x.denominator.bit_length() <= 2**17:
+            return x
+        unit = Fraction(2) ** (x.numerator.bit_length() - x.denominator.bit_length() - BITS)
+        return rounding(x / unit) * unit
+
+    terms = [ZERO, *terms]
+    while len(terms) > 1:
+        terms = [shortened(sum(terms[i : i + 2], ZERO)) for i in range(0, len(terms), 2)]
+    return terms[0]
+
+
+DUAL = {"l2": "l2", "l1": "linf", "linf": "l1"}
+
+
+def norm(vector, ground, rounding, root=root):
+    if ground == "l2":
+        return root(sum(x * x for x in vector), rounding)
+    return sum(map(abs, vector)) if ground == "l1" else max(map(abs, vector), default=0)
+
+
+def whole_distance(a, b, ground, rounding):
+    return norm([x - y for x, y in zip(a, b, strict=True)], ground, rounding, whole_root)
+
+
+def over_one_denominator(numbers):
+    denominator = lcm(*{x.denominator for x in numbers})
+    return [x.numerator * (denominator // x.denominator) for x in numbers], denominator
+
+
+def widths(edges):
+    return [b - a for a, b in pairwise(edges)]
+
+
+def box_around(points):
+    return [(min(axis), max(axis)) for axis in zip(*points, strict=True)]
+
+
+def mean_size(a, b):
+    """The mean of |a + t·(b − a)| for t in [0, 1]."""
+    return Fraction(abs(a + b), 2) if a * b >= 0 else Fraction(a * a + b * b, 2 * abs(a - b))
+
+
+def areas(parts, top=None):
+    """The terms of ∫|F| up to `top`. F is the distribution function of signed masses, each even from a to b."""
+    jumps, bends = defaultdict(Fraction), defaultdict(Fraction)
+    for mass, a, b in parts:
+        if a == b:
+            jumps[a] += mass
+        else:
+            density = mass / (b - a)
+            bends[a] += density
+            bends[b] -= density
+    value = slope = ZERO
+    for a, b in pairwise(sorted({*jumps, *bends} | ({top} - {None}))):
+        start, slope = value + jumps.get(a, 0), slope + bends.get(a, 0)
+        value = start + slope * (b - a)
+        yield (b - a) * mean_size(start, value)
+
+
+def shown(x, rounding=decimal.ROUND_HALF_EVEN):
+    """A short rational as it is, and a long one to twelve digits."""
+    if max(abs(x.numerator), x.denominator) < 10**12:
+        return str(x)
+    context = decimal.Context(12, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX)
+    return str(context.divide(x.numerator, x.denominator))
+
+
+def interval(lower, upper):
+    low, high = shown(lower, decimal.ROUND_FLOOR), shown(upper, decimal.ROUND_CEILING)
+    return f"exactly {low}" if low == high else f"between {low} and {high}"
+
+
+# ---- Folding (curves.md) ----
+
+
+class Vector(dict):
+    """Index → entry, without the zeros."""
+
+    def __missing__(self, index):
+        return ZERO
+
+    def plus(self, other, factor=ONE):
+        result = Vector(self)
+        for index, entry in other.items():
+            result[index] += factor * entry
+            if not result[index]:
+                del result[index]
+        return result
+
+    def times(self, factor):
+        return Vector().plus(self, factor)
+
+    def points_back(self):
+        return bool(self) and self[min(self)] < 0
+
+    def key(self):
+        return tuple(sorted(self.items()))
+
+
+def sparse(entries):
+    return Vector((index, entry) for index, entry in enumerate(entries) if entry)
+
+
+class Family(namedtuple("Family", "mass p q steps")):
+    """The law of p + t·q + Σ k·r over the steps (r, m), for t uniform on [0, 1] and each k on 0, ..., m − 1."""
+
+    def coordinate(self, i, less=0):
+        """Coordinate i, less a constant, as a function of t and k."""
+        return Affine(self.p[i] - less, self.q[i], [(r[i], m) for r, m in self.steps])
+
+    def during(self, start, stop):
+        return Family(self.mass * (stop - start), self.p.plus(self.q, start), self.q.times(stop - start), self.steps)
+
+    def translates(self, i, start, stop):
+        """The part in which the k of step i lies in range(start, stop)."""
+        (r, m), count = self.steps[i], stop - start
+        steps = self.steps[:i] + [(r, count)] * (count > 1) + self.steps[i + 1 :]
+        return Family(self.mass * count / m, self.p.plus(r, start), self.q, steps)
+
+    def listed(self, i):
+        afford(self.steps[i][1], MOST_SEGMENTS, "translates to list")
+        return [self.translates(i, k, k + 1) for k in range(self.steps[i][1])]
+
+    def cut(self, f):
+        """Two or three parts, for an f that takes both signs. Cutting again and again leaves parts of one sign."""
+        if not any(b for b, _ in f.steps):
+            return [self.during(ZERO, -f.c / f.a), self.during(-f.c / f.a, ONE)]
+        i, (b, m) = max(enumerate(f.steps), key=lambda step: abs(step[1][0]) * (step[1][1] - 1))
+        first, last = sorted(-end / b for end in f._replace(steps=f.steps[:i] + f.steps[i + 1 :]).extent())
+        marks = {k for k in (floor(first) + 1, ceil(last)) if 0 < k < m} or {m // 2}
+        return [self.translates(i, start, stop) for start, stop in pairwise([0, *sorted(marks), m])]
+
+    def tidy(self):
+        """The same law, with q and the steps turned forward, zero steps dropped, and steps fused."""
+        p, q = (self.p.plus(self.q), self.q.times(-1)) if self.q.points_back() else (self.p, self.q)
+        steps = []
+        for r, m in self.steps:
+            if r.points_back():
+                p, r = p.plus(r, m - 1), r.times(-1)
+            steps += [(r, m)] * bool(r and m > 1)
+        for (i, (r, m)), (j, (longer, count)) in permutations(enumerate(steps), 2):
+            if longer == r.times(m):
+                others = [step for k, step in enumerate(steps) if k not in (i, j)]
+                return Family(self.mass, p, q, [*others, (r, m * count)]).tidy()
+        return Family(self.mass, p, q, sorted(steps, key=lambda step: (step[0].key(), step[1])))
+
+    def shape(self):
+        return self.q.key(), tuple((r.key(), m) for r, m in self.steps)
+
+
+class Affine(namedtuple("Affine", "c a steps")):
+    """c + a·t + Σ b·k over the steps (b, m), for the t and k of a family."""
+
+    def extent(self):
+        moves = [self.a, *(b * (m - 1) for b, m in self.steps)]
+        return sum((x for x in moves if x < 0), self.c), sum((x for x in moves if x > 0), self.c)
+
+    def straddles(self):
+        """Whether it is below 0 on some mass, and at least 0 on some."""
+        low, high = self.extent()
+        return low < 0 and (high > 0 or (high == 0 and self.a == 0))
+
+    def mean(self):
+        return self.c + self.a * HALF + sum(b * (m - 1) * HALF for b, m in self.steps)
+
+    def mean_square(self):
+        return self.mean() ** 2 + Fraction(self.a**2 + sum(b * b * (m * m - 1) for b, m in self.steps), 12)
+
+
+def settled(families, refine, most):
+    """Replace each family by the parts that `refine` gives, until it gives none."""
+    pending, done = list(families), []
+    while pending:
+        family = pending.pop()
+        if parts := refine(family):
+            pending += parts
+        else:
+            done.append(family)
+        afford(len(pending) + len(done), most, "families of segments")
+    return done
+
+
+def merged(families):
+    """The same mixture in fewer families, by the strategy of curves.md."""
+    while True:
+        groups = defaultdict(list)
+        for family in map(Family.tidy, families):
+            groups[family.mass, family.shape()].append(family)
+        result = []
+        for group in groups.values():
+            axes = sorted({i for family in group for i in family.p})
+            group.sort(key=lambda family: [family.p[i] for i in axes], reverse=True)
+            while group:
+                mass, p, q, steps = group.pop()
+                if group:
+                    gap = group[-1].p.plus(p, -1)
+                    if all(abs(entry) <= 3 * abs(q[i]) for i, entry in gap.items()):
+                        mass, steps = mass + group.pop().mass, [*steps, (gap, 2)]
+                result.append(Family(mass, p, q, steps))
+        if len(result) == len(families):
+            return result
+        families = result
+
+
+class Layer:
+    """An affine map, kept by columns."""
+
+    def __init__(self, inputs, entries, bias):
+        self.inputs, self.bias = inputs, bias
+        self.entries = sorted(entry for entry in entries if entry[2])
+        self.columns = defaultdict(Vector)
+        for row, column, value in self.entries:
+            self.columns[column][row] = value
+        self.on_by_default = {i for i, b in enumerate(bias) if b > 0}
+
+    def linear(self, entries):
+        image = Vector()
+        for column, entry in entries:
+            for row, value in self.columns[column].items():
+                image[row] += value * entry
+        return Vector(item for item in image.items() if item[1])
+
+
+def through(families, layer, following):
+    """Add the bias of `layer`, apply the ReLU, and then the linear part of the layer that follows."""
+
+    def neurons(family):
+        moved = layer.on_by_default.union(family.p, family.q, *(r for r, _ in family.steps))
+        return [(i, family.coordinate(i, -layer.bias[i])) for i in sorted(moved)]
+
+    def where_a_sign_depends_on_k(family):
+        for _, f in neurons(family):
+            if any(b for b, _ in f.steps) and f.extent()[0] < 0 < f.extent()[1]:
+                return family.cut(f)
+        return None
+
+    for family in settled(families, where_a_sign_depends_on_k, MOST_FAMILIES):
+        on, switches = [], defaultdict(list)
+        for i, f in neurons(family):
+            low, high = f.extent()
+            if low < 0 < high:
+                switches[-f.c / f.a].append((i, f))
+            if high > 0 and (low >= 0 or f.a < 0):
+                on.append((i, f))
+        p, q = following.linear((i, f.c) for i, f in on), following.linear((i, f.a) for i, f in on)
+        steps = [(following.linear((i, r[i]) for i, _ in on), m) for r, m in family.steps]
+        for start, stop in pairwise([ZERO, *sorted(switches), ONE]):
+            yield Family(family.mass, p, q, steps).during(start, stop)
+            for i, f in switches.get(stop, ()):  # on if it rises, and off if it falls
+                sign = 1 if f.a > 0 else -1
+                p, q = p.plus(following.columns[i], sign * f.c), q.plus(following.columns[i], sign * f.a)
+
+
+def fold(layers, latent):
+    """The law of a network's output, as families. Each layer's bias waits for its ReLU, to keep the vectors sparse."""
+    p, q = layers[0].linear(enumerate(low for low, _ in latent)), layers[0].linear(enumerate(map(span, latent)))
+    families = [Family(ONE, p, q, [])]
+    for layer, following in pairwise(layers):
+        families = list(through(merged(families), layer, following))
+        afford(len(families), MOST_SEGMENTS if following is layers[-1] else MOST_FAMILIES, "families of segments")
+    bias = sparse(layers[-1].bias)
+    return [family._replace(p=family.p.plus(bias)).tidy() for family in families]
+
+
+def span(ends):
+    return ends[1] - ends[0]
+
+
+def segments_of(families, d):
+    """Every translate, as (mass, one end, the other)."""
+    afford(sum(prod(m for _, m in family.steps) for family in families), MOST_SEGMENTS, "segments to list")
+    singles = settled(families, lambda family: family.steps and family.listed(0), MOST_SEGMENTS)
+    return [(mass, tuple(p[i] for i in range(d)), tuple(p[i] + q[i] for i in range(d))) for mass, p, q, _ in singles]
+
+
+def maximal_form(segments):
+    """See plans.md, "The simplices of a law". The masses may have either sign."""
+    lines = defaultdict(lambda: defaultdict(Fraction))
+    for mass, *ends in segments:
+        a, b = sorted(ends)
+        if a == b:
+            lines[(ZERO,) * len(a), a][ZERO] += mass
+            continue
+        i = next(i for i in range(len(a)) if a[i] != b[i])
+        u = tuple((y - x) / (b[i] - a[i]) for x, y in zip(a, b, strict=True))
+        changes = lines[u, tuple(x - a[i] * slope for x, slope in zip(a, u, strict=True))]
+        changes[a[i]] += mass / (b[i] - a[i])
+        changes[b[i]] -= mass / (b[i] - a[i])
+    form = []
+    for u, p in sorted(lines):
+        changes, density = lines[u, p], ZERO
+        if not any(u):
+            form.append((changes[ZERO], p, p))
+        for ends in pairwise(sorted(place for place in changes if changes[place])):
+            density += changes[ends[0]]
+            a, b = (tuple(x + place * slope for x, slope in zip(p, u, strict=True)) for place in ends)
+            form.append((density * span(ends), a, b))
+    return [segment for segment in form if segment[0]]
+
+
+# ---- Objects (README.md, "Objects" and "Fingerprints"; line.md; flux.md, "Runs") ----
+
+
+def digest(record):
+    return hashlib.sha256(json.dumps(record, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def texts(numbers):
+    return [str(x) for x in numbers]
+
+
+def reduced(weights):
+    common = gcd(*weights)
+    require(common, "found masses that are all zero")
+    return [w // common for w in weights]
+
+
+def read_masses(value):
+    """The shape of nested lists, and their entries with the last index running fastest."""
+    shape, level = [], [value]
+    while not shape or type(level[0]) is list:
+        shape.append(len(each(level[0], least=1)))
+        level = [item for row in level for item in each(row, length=shape[-1])]
+    return shape, reduced(each(level, weight))
+
+
+def written_masses(weights, shape):
+    table = weights if max(weights) < 2**53 else texts(weights)
+    for n in reversed(shape[1:]):
+        table = [table[i : i + n] for i in range(0, len(table), n)]
+    return table
+
+
+def cells(shape):
+    return product(*map(range, shape))
+
+
+def read_layer(value):
+    with Fields(value) as fields:
+        outputs, inputs = fields.take("shape", each, integer, 1, length=2)
+        bias = fields.take("bias", each, rational, length=outputs)
+        rows = fields.take("entries", each, lambda entry: each(entry, length=3))
+    with inside("entries"):
+        entries = [(integer(i, 0, outputs - 1), integer(j, 0, inputs - 1), rational(x)) for i, j, x in rows]
+        require(len({entry[:2] for entry in entries}) == len(entries), "a place is given twice")
+    return Layer(inputs, entries, bias)
+
+
+class Network:
+    noun = "a network"
+
+    def __init__(self, fields, _objects):
+        self.layers = fields.take("layers", each, read_layer, least=1)
+        for before, layer in pairwise(self.layers):
+            expect(layer.inputs == len(before.bias), layer.inputs, f"a layer with {len(before.bias)} inputs")
+        self.inputs, self.outputs = self.layers[0].inputs, len(self.layers[-1].bias)
+        self.numbers = [x for layer in self.layers for x in [*layer.bias, *(x for _, _, x in layer.entries)] if x]
+        bits = {"float32": 24, "float64": 53}.get(fields.maybe("rounded", word, "batchnorm", "float32", "float64"))
+        for x in self.numbers if bits else ():
+            odd = x.numerator // (x.numerator & -x.numerator)
+            expect(x.denominator.bit_count() == 1 and odd.bit_length() <= bits, str(x), f"a float of {bits} bits")
+        if "squash" in fields:
+            raise NotCovered("a final tanh or sigmoid")
+
+    def __str__(self):
+        return f"a ReLU network of depth {len(self.layers)} from R^{self.inputs} to R^{self.outputs}"
+
+    def record(self):
+        layers = [
+            {
+                "shape": [len(layer.bias), layer.inputs],
+                "entries": [[i, j, str(x)] for i, j, x in layer.entries],
+                "bias": texts(layer.bias),
+            }
+            for layer in self.layers
+        ]
+        return {"kind": "network", "layers": layers}
+
+
+class Law:
+    """Each has a dimension `d`, a bounding `box`, and a `mean`."""
+
+    noun = "a law"
+
+
+def read_range(value):
+    if type(value) is dict:
+        raise NotCovered("normal noise")
+    low, high = each(value, rational, length=2)
+    expect(low <= high, value, "the lower end first")
+    return low, high
+
+
+class Curve(Law):
+    noun = "a curve"
+
+    def __init__(self, fields, objects):
+        self.network = fields.take("network", objects.get, Network)
+        self.latent = fields.take("latent", each, read_range, length=self.network.inputs)
+        self.d, self.free = self.network.outputs, sum(low < high for low, high in self.latent)
+        afford(self.free, 1, "free input")
+
+    def __str__(self):
+        return f"the law of the output, at an input uniform on {written_box(self.latent)}, of {self.network}"
+
+    def record(self):
+        return {"kind": "pushforward", "network": digest(self.network.record()), "latent": [*map(texts, self.latent)]}
+
+    @cached_property
+    def families(self):
+        return fold(self.network.layers, self.latent)
+
+    @cached_property
+    def box(self):
+        ends = [[end for family in self.families for end in family.coordinate(i).extent()] for i in range(self.d)]
+        return [(min(axis), max(axis)) for axis in ends]
+
+    @cached_property
+    def simplices(self):
+        return maximal_form(self.segments())
+
+    def mean(self, i):
+        return [family.mass * family.coordinate(i).mean() for family in self.families]
+
+    def segments(self):
+        return segments_of(self.families, self.d)
+
+
+def written_box(box):
+    return " x ".join(f"[{low}, {high}]" for low, high in box)
+
+
+def read_runs(value):
+    with Fields(value) as fields:
+        shape = fields.take("shape", each, integer, 1, least=1)
+        weights = fields.take("weights", each, integer, least=1)
+        lengths = fields.take("lengths", each, integer, 1, length=len(weights))
+    expect(sum(lengths) == prod(shape), sum(lengths), f"lengths that add up to {prod(shape)}")
+    afford(prod(shape), MOST_CELLS, "cells")
+    return shape, [w for w, length in zip(reduced(weights), lengths, strict=True) for _ in range(length)]
+
+
+class Histogram(Law):
+    noun = "a histogram"
+
+    def __init__(self, fields, _objects):
+        self.shape, self.weights = fields.maybe("runs", read_runs) or fields.take("weights", read_masses)
+        self.d, self.total = len(self.shape), sum(self.weights)
+        self.unit_cube = [[Fraction(k, n) for k in range(n + 1)] for n in self.shape]
+        self.edges = fields.maybe("edges", each, increasing, length=self.d) or self.unit_cube
+        for edges, n in zip(self.edges, self.shape, strict=True):
+            expect(len(edges) == n + 1, texts(edges), f"{n + 1} edges")
+        self.box = [(edges[0], edges[-1]) for edges in self.edges]
+
+    def __str__(self):
+        return f"a histogram of {' x '.join(texts(self.shape))} cells on {written_box(self.box)}"
+
+    def record(self):
+        edges = {} if self.edges == self.unit_cube else {"edges": [*map(texts, self.edges)]}
+        return {"kind": "histogram", "weights": written_masses(self.weights, self.shape), **edges}
+
+    def boxes(self):
+        """(mass, lowest corner, highest corner) of each cell that has mass."""
+        sides = product(*(pairwise(edges) for edges in self.edges))
+        table = zip(self.weights, sides, strict=True)
+        return [(Fraction(w, self.total), *zip(*box, strict=True)) for w, box in table if w]
+
+    def mean(self, i):
+        return [mass * (a[i] + b[i]) / 2 for mass, a, b in self.boxes()]
+
+    def segments(self):
+        """On a line only."""
+        return self.boxes()
+
+
+def unpacked(value, code):
+    text(value, "([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?", "Base64")
+    data = base64.b64decode(value)
+    expect(len(data) % 8 == 0, value, "eight bytes for each number")
+    numbers = struct.unpack(f"<{len(data) // 8}{code}", data)
+    expect(all(map(isfinite, numbers)), value, "finite numbers")
+    return numbers
+
+
+class Points(Law):
+    noun = "a point set"
+
+    def __init__(self, fields, _objects):
+        if "points" in fields:
+            rows = fields.take("points", each, lambda row: tuple(each(row, rational, least=1)), least=1)
+            require(len(set(map(len, rows))) == 1, "found points of different dimensions")
+        else:
+            d, denominator = fields.take("dimension", integer, 1), fields.take("denominator", whole, 1)
+            if "numerators" in fields:
+                flat = fields.take("numerators", each, whole)
+            else:
+                flat = (
+                    fields.take("int64", unpacked, "q") if "int64" in fields else fields.take("float64", unpacked, "d")
+                )
+            require(flat and len(flat) % d == 0, f"found {len(flat)} coordinates, wanted a positive multiple of {d}")
+            rows = [tuple(Fraction(x) / denominator for x in flat[i : i + d]) for i in range(0, len(flat), d)]
+        self.hold(rows, reduced(fields.maybe("weights", each, weight, length=len(rows)) or [1] * len(rows)))
+
+    def hold(self, rows, weights):
+        self.rows, self.weights, self.total = rows, weights, sum(weights)
+        self.d, self.box = len(rows[0]), box_around(rows)
+
+    def __str__(self):
+        return f"a law on a list of {len(self.rows):,} points in R^{self.d}"
+
+    def record(self):
+        weights = {"weights": written_masses(self.weights, [len(self.rows)])} if set(self.weights) != {1} else {}
+        return {"kind": "points", "points": [*map(texts, self.rows)], **weights}
+
+    def mean(self, i):
+        return [mass * a[i] for mass, a, _ in self.segments()]
+
+    def segments(self):
+        return [(Fraction(w, self.total), row, row) for w, row in zip(self.weights, self.rows, strict=True)]
+
+
+class Grid(Points):
+    def __init__(self, fields, _objects):
+        self.shape, weights = fields.take("weights", read_masses)
+        self.hold(list(product(*([(k + HALF) / n for k in range(n)] for n in self.shape))), weights)
+
+    def __str__(self):
+        return f"a law on the centres of {' x '.join(texts(self.shape))} equal cells of the unit cube"
+
+    def record(self):
+        return {"kind": "grid", "weights": written_masses(self.weights, self.shape)}
+
+
+KINDS = {"network": Network, "pushforward": Curve, "histogram": Histogram, "points": Points, "grid": Grid}
+
+
+def ordered(laws, first, second):
+    """Two laws in the order that a rule wants them."""
+    for a, b in (laws, laws[::-1]):
+        if isinstance(a, first) and isinstance(b, second):
+            return a, b
+    raise Rejected(f"the rule does not apply to {laws[0].noun} and {laws[1].noun}")
+
+
+def negated(segments):
+    return [(-mass, a, b) for mass, a, b in segments]
+
+
+# Each rule below takes its objects, the fields of its witness and its quantity's options, and returns two bounds.
+
+# ---- Sizes, and W1 from the means (README.md) ----
+
+
+def depth(networks, _witness):
+    return (len(networks[0].layers),) * 2
+
+
+def width(networks, _witness):
+    return (max(networks[0].inputs, *(len(layer.bias) for layer in networks[0].layers)),) * 2
+
+
+def connectivity(networks, _witness):
+    return (len(networks[0].numbers),) * 2
+
+
+def reach(laws, ground):
+    return norm([max(b - c, d - a) for (a, b), (c, d) in zip(laws[0].box, laws[1].box, strict=True)], ground, ceil)
+
+
+def moments(laws, witness, ground):
+    for side in ("first", "second"):
+        if witness.maybe(side, mapping):
+            raise NotCovered("a witness for a mean")
+    differences = [laws[0].mean(i) + [-term for term in laws[1].mean(i)] for i in range(laws[0].d)]
+    gaps = [max(total(terms, floor), -total(terms, ceil), ZERO) for terms in differences]
+    return norm(gaps, ground, floor), reach(laws, ground)
+
+
+# ---- W1 on a line (line.md) ----
+
+
+def thinned(curve, spacing):
+    """The segments of a curve with fewer translates, and a bound on its W1 distance from the curve."""
+    families, charges = [], []
+    for mass, p, q, steps in curve.families:
+        fewer = []
+        for r, m in steps:
+            count = min(m, floor(m * abs(r[0]) / spacing) + 1)
+            longer = r.times(Fraction(m, count))
+            p = p.plus(r, (m - 1) * HALF).plus(longer, (1 - count) * HALF)
+            fewer.append((longer, count))
+            charges.append(mass * (abs(r[0]) + abs(longer[0])) / 4 * (count < m))
+        families.append(Family(mass, p, q, fewer))
+    return segments_of(families, 1), total(charges, ceil)
+
+
+def line(laws, witness, ground):
+    require(laws[0].d == 1, f"found laws in {laws[0].d} dimensions, wanted them on a line")
+    witness.maybe("bits", integer, 8, 8192)  # F − G is piecewise linear here, so no root is irrational
+    spacing = witness.maybe("spacing", positive)
+    (first, a), (second, b) = (
+        thinned(law, spacing) if spacing and isinstance(law, Curve) else (law.segments(), 0) for law in laws
+    )
+    terms = list(areas((mass, x, y) for mass, (x,), (y,) in first + negated(second)))
+    return total(terms, floor) - a - b, total(terms, ceil) + a + b
+
+
+# ---- Curves against histograms (curves.md) ----
+
+
+def carry(parts, ceiling, diameter):
+    return total(areas(parts, ceiling), ceil) + abs(sum(mass for mass, _, _ in parts)) * diameter * HALF
+
+
+def columns(laws, _witness, ground):
+    sigma = difference(*ordered(laws, Histogram, Histogram))
+    *across, heights = sigma.edges
+    diameter, n = norm([edges[-1] - edges[0] for edges in across], ground, ceil), len(heights) - 1
+    costs = [
+        carry(list(zip(sigma.values[i : i + n], heights, heights[1:], strict=False)), heights[-1], diameter)
+        for i in range(0, len(sigma.values), n)
+    ]
+    return 0, total(costs, ceil) * sigma.unit
+
+
+class Block:
+    """A column or a cell of a histogram, and the strips into which it is cut."""
+
+    def __init__(self, sides, count, falling):
+        self.starts, self.deltas = [a for a, _ in sides], [(b - a) / count for a, b in sides]
+        self.count, self.falling = count, falling
+        self.cells = []  # (mass, bottom, top)
+        self.assigned = defaultdict(list)  # a progression of strips on each axis → (mass in each, y, y′)
+
+    def strides(self, r):
+        return [2 * round(r[i] / (2 * delta)) for i, delta in enumerate(self.deltas)]
+
+    def locate(self, family):
+        """For each axis, the strip j and the offset v, which are right wherever −δ ≤ v < δ."""
+        strides = [self.strides(r) for r, _ in family.steps]
+        for i, (start, delta) in enumerate(zip(self.starts, self.deltas, strict=True)):
+            parity = (family.q[i] * family.q[i + 1] < 0) != self.falling[i]
+            first = 2 * floor(((family.p[i] + family.q[i] / 2 - start) / delta - parity + HALF) / 2) + parity
+            j = Affine(Fraction(first), ZERO, [(w[i], m) for w, (_, m) in zip(strides, family.steps, strict=True)])
+            x = family.coordinate(i, start + (first + HALF) * delta)
+            yield j, x._replace(steps=[(b - w * delta, m) for (b, m), (w, _) in zip(x.steps, j.steps, strict=True)])
+
+    def refine(self, family):
+        """Parts of a family, unless its strips form a progression on each axis, all in the block or all outside."""
+        taken = set()
+        for i, (r, _) in sorted(enumerate(family.steps), key=lambda step: -step[1][1]):
+            strides = self.strides(r)
+            axes = {axis for axis, w in enumerate(strides) if w}
+            if r[len(strides)] or len(axes) > 1 or axes & taken or max(map(abs, strides)) > 16:
+                return family.listed(i)
+            taken |= axes
+        for (j, v), delta in zip(self.locate(family), self.deltas, strict=True):
+            for f, level in ((v, -delta), (v, delta), (j, -HALF), (j, self.count - HALF)):
+                if (shifted := f._replace(c=f.c - level)).straddles():
+                    return family.cut(shifted)
+        return None
+
+    @cached_property
+    def mass(self):
+        return sum(mass for mass, _, _ in self.cells)
+
+    @cached_property
+    def below(self):
+        return list(accumulate((mass for mass, _, _ in self.cells), initial=ZERO))
+
+    def ridge(self, y):
+        k = max(bisect_right(self.cells, y, key=lambda cell: cell[1]) - 1, 0)
+        mass, bottom, top = self.cells[k]
+        share = (self.below[k] + mass * min(max((y - bottom) / (top - bottom), ZERO), ONE)) / self.mass
+        return self.deltas[0] * (share - HALF) * (-1 if self.falling[0] else 1)
+
+    def gain(self, ground):
+        delta, densest = self.deltas[0], max(mass / (top - bottom) for mass, bottom, top in self.cells)
+        c = 1 / norm([ONE, delta * densest / self.mass], DUAL[ground], ceil)
+        return c * self.mass * delta / 3 * max(self.count - 2, 0) / self.count
+
+
+def read_blocks(witness, histogram):
+    """The block of each cell, and whether there is a single N."""
+    counts, n = witness.take("strips", each, whole, 1), histogram.shape[-1]
+    expect(len(counts) in (1, len(histogram.weights)), len(counts), f"1 or {len(histogram.weights)} numbers of strips")
+    height = n if len(counts) == 1 else 1
+    last = len(histogram.weights) // height - 1
+    falling = witness.maybe("falling", each, lambda row: set(each(row, integer, 0, last)), length=histogram.d - 1)
+    blocks, boxes = {}, product(*(pairwise(edges) for edges in histogram.edges))
+    for index, (cell, w, box) in enumerate(zip(cells(histogram.shape), histogram.weights, boxes, strict=True)):
+        if index % height == 0:
+            listed = [index // height in row for row in falling or [()] * (histogram.d - 1)]
+            block = Block(box[:-1], counts[index % len(counts)], listed)
+        block.cells.append((Fraction(w, histogram.total), *box[-1]))
+        blocks[cell] = block
+    return blocks, len(counts) == 1
+
+
+def alike_strips(assigned):
+    """Group the strips that hold the same parts. Yields (how many, their parts)."""
+    if not assigned[0][0]:
+        yield 1, [part for _, parts in assigned for part in parts]
+        return
+    period, remainders = lcm(*(progressions[0][1] for progressions, _ in assigned)), defaultdict(list)
+    for ((first, stride, count), *rest), parts in assigned:
+        every = period // stride
+        for k in range(min(count, every)):
+            start, remainder = divmod(first + k * stride, period)
+            remainders[remainder].append((start, start + ceil(Fraction(count - k, every)), (rest, parts)))
+    for runs in remainders.values():
+        ends, groups = sorted({end for run in runs for end in run[:2]}), defaultdict(list)
+        for start, stop, item in runs:
+            for i in range(bisect_left(ends, start), bisect_left(ends, stop)):
+                groups[i].append(item)
+        for i, group in groups.items():
+            for count, parts in alike_strips(group):
+                yield count * (ends[i + 1] - ends[i]), parts
+
+
+def by_block(curve, histogram, blocks):
+    """The curve's families, cut so that each lies in one cell of the histogram, or beyond one."""
+
+    def at_an_edge(family):
+        for i, edges in enumerate(histogram.edges):
+            low, high = family.coordinate(i).extent()
+            crossed = edges[bisect_right(edges, low) : (bisect_left if family.q[i] else bisect_right)(edges, high)]
+            if crossed:
+                return family.cut(family.coordinate(i, crossed[len(crossed) // 2]))
+        return None
+
+    held = {block: [] for block in blocks.values()}
+    for family in settled(curve.families, at_an_edge, MOST_SEGMENTS):
+        middle = [family.p[i] + family.q[i] / 2 for i in range(curve.d)]
+        cell = [bisect_right(edges, x, 1, len(edges) - 1) - 1 for edges, x in zip(histogram.edges, middle, strict=True)]
+        held[blocks[tuple(cell)]].append(family)
+    return held
+
+
+def strips(laws, witness, ground):
+    curve, histogram = ordered(laws, Curve, Histogram)
+    require(curve.d >= 2, "found laws on a line, wanted two dimensions or more")
+    blocks, single = read_blocks(witness, histogram)
+    held, y = by_block(curve, histogram, blocks), curve.d - 1
+    moves, squares, gains, losses, astray = [], [], [], [], []
+    frame = [set(ends) for ends in histogram.box[:y]]
+    for block, families in held.items():
+        has_ridge = single and curve.d == 2 and block.mass > 0
+        tracked, gaps = [], []
+        for family in settled(families, block.refine, MOST_SEGMENTS):
+            progressions, bottom, top = [], family.p[y], family.p[y] + family.q[y]
+            for i, (j, v) in enumerate(block.locate(family)):
+                delta, square, (low, high) = block.deltas[i], v.mean_square(), j.extent()
+                moves.append(family.mass * (square / delta + delta / 4))
+                squares.append(family.mass * (square + delta * delta / 12))
+                frame[i] |= {block.starts[i] + low * delta, block.starts[i] + (high + 1) * delta}
+                progressions.append((int(low), *next(((abs(w), m) for w, m in j.steps if w), (1, 1))))
+            share = family.mass / prod(count for _, _, count in progressions)
+            block.assigned[tuple(progressions)].append((share, bottom, top))
+            if has_ridge and bottom != top and 0 <= j.c < block.count:
+                start, stop = (block.ridge(end) * (-1 if j.c % 2 else 1) for end in (bottom, top))
+                gaps.append(family.mass * v._replace(c=v.c - start, a=v.a - (stop - start)).mean_square())
+                tracked.append(family.mass)
+            else:
+                astray.append(family.mass)
+        block.assigned[((0, 1, block.count),) * y] += [(-mass / block.count**y, a, b) for mass, a, b in block.cells]
+        if has_ridge:
+            gains.append(block.gain(ground))
+            losses.append(root(total(tracked, ceil) * total(gaps, ceil), ceil))
+
+    redraw = total(moves, ceil)
+    if ground != "l1":
+        redraw = min(redraw, root(total(squares, ceil), ceil))
+    ceiling = max(curve.box[y][1], histogram.box[y][1])
+    diameter = norm([max(ends) - min(ends) for ends in frame], ground, ceil)
+    groups = (group for block in held for group in alike_strips(list(block.assigned.items())))
+    carried = total((count * carry(parts, ceiling, diameter) for count, parts in groups), ceil)
+    charge = total(astray, ceil) * max(block.deltas[0] for block in held)
+    return total(gains, floor) - total(losses, ceil) - charge, redraw + carried
+
+
+def tube(laws, witness, ground):
+    curve, histogram = ordered(laws, Curve, Histogram)
+    level, radius = witness.take("level", rational, 0), witness.take("radius", rational, 0)
+    length, d = witness.take("length", rational), curve.d
+    lengths = (sum(map(abs, q.values())) * prod(m for _, m in steps) for _, _, q, steps in curve.families)
+    found = total(lengths, ceil)
+    if found > length and sum(prod(m for _, m in family.steps) for family in curve.families) <= MOST_FAMILIES:
+        found = total((abs(y - x) for _, a, b in curve.simplices for x, y in zip(a, b, strict=True)), ceil)
+    require(found <= length, f"found a curve of length {shown(found)}, wanted at most {shown(length)}")
+    excess = (mass - level * prod(map(span, zip(a, b, strict=True))) for mass, a, b in histogram.boxes())
+    swept = (2 * radius) ** (d + 1) / (2 * d + 2) + length * (2 * radius) ** d / (2 * d)
+    return radius * (1 - total((x for x in excess if x > 0), ceil)) - level * swept, reach(laws, ground)
+
+
+# ---- Flux, potential and raster (flux.md) ----
+
+
+class Table(namedtuple("Table", "values unit edges")):
+    """A signed measure, even on each cell of a grid. Its masses are values·unit, in row-major order."""
+
+    def weighed(self, rows, edges=None):
+        """Replace the first axis by `rows`, and move it to the end. A row adds up factor·(the mass from a to b)."""
+        old, size = self.edges[0], len(self.values) // (len(self.edges[0]) - 1)
+        slabs = (self.values[i : i + size] for i in range(0, len(self.values), size))
+        below = list(accumulate(slabs, added, initial=[0] * size))
+        factors = [defaultdict(Fraction) for _ in rows]  # of the mass below each old edge
+        for row, factor_of in zip(rows, factors, strict=True):
+            for factor, x in chain.from_iterable(((-factor, a), (factor, b)) for factor, a, b in row):
+                k = bisect_right(old, x, 1, len(old) - 1) - 1
+                part = min(max((x - old[k]) / (old[k + 1] - old[k]), ZERO), ONE)
+                factor_of[k] += factor * (1 - part)
+                factor_of[k + 1] += factor * part
+        denominator = lcm(*(factor.denominator for factor_of in factors for factor in factor_of.values()))
+        afford(len(rows) * size, MOST_CELLS, "cells")
+        result = []
+        for factor_of in factors:
+            slab = [0] * size
+            for k, factor in factor_of.items():
+                slab = added(slab, below[k], int(factor * denominator)) if factor else slab
+            result.append(slab)
+        values = list(chain.from_iterable(zip(*result, strict=True)))
+        return Table(values, self.unit / denominator, [*self.edges[1:], edges or range(len(rows) + 1)])
+
+    def binned(self, edges):
+        return self.weighed([[(1, a, b)] for a, b in pairwise(edges)], edges)
+
+    def size(self):
+        return sum(map(abs, self.values)) * self.unit
+
+
+def added(first, second, factor=1):
+    return [x + factor * y for x, y in zip(first, second, strict=True)]
+
+
+def difference(first, second):
+    """σ, on the common refinement of two histograms."""
+    a, b = (Table(law.weights, Fraction(1, law.total), law.edges) for law in (first, second))
+    for ours, theirs in zip(first.edges, second.edges, strict=True):
+        edges = sorted({*ours, *theirs})
+        a, b = a.binned(edges), b.binned(edges)
+    (x, y), denominator = over_one_denominator([a.unit, b.unit])
+    return Table(added([x * value for value in a.values], b.values, -y), Fraction(1, denominator), a.edges)
+
+
+def read_grid(witness, sigma):
+    grid = witness.take("edges", each, increasing, length=len(sigma.edges))
+    afford(prod(map(len, grid)), MOST_CELLS, "cells")
+    shape = [len(edges) - 1 for edges in sigma.edges]
+    for i, (edges, ours) in enumerate(zip(sigma.edges, grid, strict=True)):
+        used = {k for k, value in zip(along(range(shape[i]), shape, i), sigma.values, strict=True) if value}
+        if used:
+            low, high = edges[min(used)], edges[max(used) + 1]
+            complaint = f"found a grid from {ours[0]} to {ours[-1]} on axis {i}, wanted it to cover [{low}, {high}]"
+            require(ours[0] <= low and high <= ours[-1], complaint)
+    return grid
+
+
+def along(values, shape, i):
+    """The table of that shape in which an entry is values[its index on axis i]."""
+    size = prod(shape[i + 1 :])
+    return [value for value in values for _ in range(size)] * prod(shape[:i])
+
+
+def on_either_side(inner, shape, i):
+    """From values between neighbours on axis i: those before and after each entry of a table, with 0 at the ends."""
+    size, before, after = prod(shape[i + 1 :]), [], []
+    length = (shape[i] - 1) * size
+    for k in range(prod(shape[:i])):
+        block = inner[k * length : (k + 1) * length]
+        before += [0] * size + block
+        after += block + [0] * size
+    return before, after
+
+
+def stretches(edges, grid):
+    """For each cell of a grid on one axis: its two ends, with the other edges that lie between them."""
+    return [[a, *edges[bisect_right(edges, a) : bisect_left(edges, b)], b] for a, b in pairwise(grid)]
+
+
+def evened_out(sigma, grid):
+    """σ on the grid, and the cost of getting it there."""
+    cost = ZERO
+    for edges in grid:
+        trapezoids = []
+        for places in stretches(sigma.edges[0], edges):
+            a, b = places[0], places[-1]
+            for before, x, after in zip(places, places[1:], places[2:], strict=False):
+                weight = (after - before) / 2
+                trapezoids.append([(weight, a, x), (-weight * (x - a) / (b - a), a, b)])
+        cost += sigma.weighed(trapezoids).size()
+        sigma = sigma.binned(edges)
+    return sigma, cost
+
+
+def cell_cost(faces, ground):
+    """A bound on ∫‖m‖ over a cell, from whole numbers (a, b) for each axis, rounded up."""
+    if ground == "l2":
+        return whole_root((sum(a * a + a * b + b * b for a, b in faces) + 2) // 3, ceil)
+    if ground == "l1":
+        return sum(ceil(mean_size(a, b)) for a, b in faces)
+    return -(-sum(max(map(abs, corner)) for corner in product(*faces)) // 2 ** len(faces))
+
+
+def undelivered(values, grid):
+    cost = ZERO
+    for edges in grid:
+        size = len(values) // (len(edges) - 1)
+        *crossing, values = accumulate((values[i : i + size] for i in range(0, len(values), size)), added)
+        cost += sum(sum(map(abs, slab)) * (edges[k + 2] - edges[k]) / 2 for k, slab in enumerate(crossing))
+    return cost
+
+
+def grid_difference(laws):
+    require(laws[0].d <= 5, f"found {laws[0].d} dimensions, wanted at most 5")
+    return difference(*ordered(laws, Histogram, Histogram))
+
+
+def flux(laws, witness, ground):
+    sigma = grid_difference(laws)
+    if not any(sigma.values) and "edges" not in witness:
+        return 0, 0
+    grid, exponent = read_grid(witness, sigma), witness.take("exponent", integer)
+    shape = [len(edges) - 1 for edges in grid]
+    starts = list(accumulate((prod(shape) // n * (n - 1) for n in shape), initial=0))
+    entries = witness.take("flux", each, integer, -(2**29), 2**29, length=starts[-1])
+    if not any(sigma.values):
+        return 0, 0
+    afford(exponent, 2**18, "bits in the unit of a flux")
+    unit = Fraction(1, 2**exponent)
+    sigma, evening = evened_out(sigma, grid)
+
+    scale = lcm(*(x.denominator for edges in grid for x in edges)) << 64
+    outflow, faces = [0] * prod(shape), []
+    for i, (start, stop) in enumerate(pairwise(starts)):
+        before, after = on_either_side(entries[start:stop], shape, i)
+        outflow = added(added(outflow, after), before, -1)
+        sides = along([int(h * scale) for h in widths(grid[i])], shape, i)
+        faces.append([(a * h, b * h) for a, b, h in zip(before, after, sides, strict=True)])
+    moving = sum(cell_cost(cell, ground) for cell in zip(*faces, strict=True)) * unit / scale
+
+    (x, y), denominator = over_one_denominator([sigma.unit, unit])
+    masses = [x * value for value in sigma.values]
+    return 0, evening + moving + min(undelivered(added(masses, outflow, sign), grid) for sign in (y, -y)) / denominator
+
+
+def steepest(heights, grid, ground):
+    """The largest gradient at a corner of a cell. At a node, each axis takes the steeper side on its own."""
+    shape, slopes = [len(edges) for edges in grid], []
+    scale = lcm(*(h.numerator for edges in grid for h in widths(edges)))
+    for i, edges in enumerate(grid):
+        size = prod(shape[i + 1 :])
+        inverses = along([int(scale / h) for h in widths(edges)] + [0], shape, i)  # no cell lies after the last node
+        after = [abs(b - a) * k for a, b, k in zip(heights, heights[size:] + [0] * size, inverses, strict=True)]
+        slopes.append(map(max, after, [0] * size + after))
+    order = (lambda slope: sum(x * x for x in slope)) if ground == "l2" else (max if ground == "l1" else sum)
+    return Fraction(norm(max(zip(*slopes, strict=True), key=order), DUAL[ground], ceil), scale)
+
+
+def potential(laws, witness, ground):
+    sigma = grid_difference(laws)
+    grid = read_grid(witness, sigma)
+    heights = witness.take("potential", each, integer, -(2**30), 2**30, length=prod(map(len, grid)))
+    if not any(sigma.values):
+        return 0, 0
+    for edges in grid:  # share each mass between the nodes on either side
+        nodes = [[] for _ in edges]
+        for k, places in enumerate(stretches(sigma.edges[0], edges)):
+            for a, b in pairwise(places):
+                part = ((a + b) / 2 - places[0]) / (places[-1] - places[0])
+                nodes[k].append((1 - part, a, b))
+                nodes[k + 1].append((part, a, b))
+        sigma = sigma.weighed(nodes)
+    integral = sum(height * value for height, value in zip(heights, sigma.values, strict=True)) * sigma.unit
+    slope = steepest(heights, grid, ground)
+    return abs(integral) / slope if slope else 0, reach(laws, ground)
+
+
+def read_simplices(witness, curve):
+    """See plans.md, "The simplices of a law"."""
+    rows = witness.maybe("segments", each, lambda row: each(row, rational, length=1 + 2 * curve.d))
+    if rows is None:
+        return curve.simplices
+    segments = [(row[0], tuple(row[1 : 1 + curve.d]), tuple(row[1 + curve.d :])) for row in rows]
+    require(all(mass > 0 for mass, _, _ in segments), "found a segment whose mass is not positive")
+    require(maximal_form(segments) == curve.simplices, "the mixture of the segments is not the law of the curve")
+    return segments
+
+
+STEPS, TIME = 2**18, 2**30
+
+
+def drawn(start, stop):
+    """The parts (cell, A, B) of a segment whose ends are given in steps. The last coordinate is the time."""
+    parts = [((), [*start, 0], [*stop, TIME])]
+    for i in range(len(start)):
+        uncut, parts = parts, []
+        for cell, a, b in uncut:
+            for k in range(min(a[i], b[i]) // STEPS, max(a[i], b[i]) // STEPS + 1):
+                ends = [a, b]
+                if a[i] != b[i]:
+                    places = [min(max(end[i], k * STEPS), (k + 1) * STEPS) - a[i] for end in ends]
+                    ends = [[u + (v - u) * x // (b[i] - a[i]) for u, v in zip(a, b, strict=True)] for x in places]
+                parts.append(((*cell, k), *ends))
+    return parts
+
+
+def raster(laws, witness, ground):
+    curve, histogram = ordered(laws, Curve, Histogram)
+    d, sides = curve.d, [span(edges[:2]) for edges in histogram.edges]
+    require(d <= 5 and max(histogram.shape) <= 4096, "wanted at most 5 dimensions, and 4,096 cells along each")
+    require(all(len(set(widths(edges))) == 1 for edges in histogram.edges), "found unequal cells, wanted equal ones")
+    holds = all(a <= low and high <= b for (a, b), (low, high) in zip(histogram.box, curve.box, strict=True))
+    require(holds, "the curve leaves the box of the histogram")
+
+    def in_steps(vertex):
+        places = zip(vertex, histogram.box, sides, strict=True)
+        return [(x - low) * STEPS // side - (x == high) for x, (low, high), side in places]
+
+    # Masses are rounded down to whole units. What that loses is charged as if it lay in the worst place.
+    units, masses, squares = TIME << 128, defaultdict(int), [0] * d
+    for mass, *ends in read_simplices(witness, curve):
+        per_time = floor(mass * units / TIME)
+        for cell, start, stop in drawn(*map(in_steps, ends)):
+            share = per_time * (stop[d] - start[d])
+            masses[cell] += share
+            for i, k in enumerate(cell):
+                a, b = (end[i] - k * STEPS - STEPS // 2 for end in (start, stop))
+                squares[i] += share * (a * a + a * b + b * b)
+    lost = 1 - Fraction(sum(masses.values()), units)
+    squares = [Fraction(1, 12) + Fraction(square, 3 * STEPS**2 * units) + lost / 4 for square in squares]
+    moves = [side * root(square, ceil) for side, square in zip(sides, squares, strict=True)]
+    table = zip(cells(histogram.shape), histogram.weights, strict=True)
+    astray = Fraction(sum(abs(masses.get(cell, 0) * histogram.total - w * units) for cell, w in table), units)
+    drawing = norm(moves, "l1" if ground == "l1" else "l2", ceil)
+    delivering = sum(map(span, histogram.box)) * (astray / histogram.total + lost) / 2
+    return 0, drawing + delivering + (2 * d + 3) * sum(sides) / STEPS
+
+
+# ---- Plans and potentials (plans.md) ----
+
+
+def read_shipments(witness, sources, sinks):
+    starts = witness.take("from", each, integer, 0, sources - 1)
+    ends = witness.take("to", each, integer, 0, sinks - 1, length=len(starts))
+    return list(zip(starts, ends, witness.take("masses", each, whole, 0, length=len(starts)), strict=True))
+
+
+class Potential:
+    """φ(x), the least of height + ‖x − apex‖ over some cones, on a lattice."""
+
+    def __init__(self, witness, points, highest, ground):
+        apexes = witness.take("apexes", each, integer, 0, len(points) - 1, least=1)
+        require(len(apexes) <= len(points), f"found {len(apexes)} apexes, wanted at most {len(points)}")
+        heights = [min(height, highest) for height in witness.take("heights", each, whole, 0, length=len(apexes))]
+        self.cones = [(height, points[k]) for height, k in zip(heights, apexes, strict=True)]
+        self.points, self.ground, self.heights = points, ground, dict(zip(apexes, heights, strict=True))
+
+    def near(self, balls, cones=None):
+        """For each ball (key, centre, radius): its key, ⌊φ(centre)⌋, and the cones that may be lowest somewhere in it.
+
+        The triangle inequality rules cones out for a group of balls at once; then the group is halved."""
+        if not balls:
+            return
+        box, cones = box_around(centre for _, centre, _ in balls), cones or self.cones
+        centre = [(low + high) // 2 for low, high in box]
+        radius = whole_distance(centre, [high for _, high in box], self.ground, ceil) + max(r for _, _, r in balls)
+        values = [height + whole_distance(centre, apex, self.ground, floor) for height, apex in cones]
+        least = min(values)
+        cones = [cone for cone, value in zip(cones, values, strict=True) if value <= least + 2 * radius]
+        if len(balls) == 1:
+            yield balls[0][0], least, cones
+            return
+        axis = max(range(len(box)), key=lambda i: span(box[i]))
+        balls = sorted(balls, key=lambda ball: ball[1][axis])
+        yield from self.near(balls[: len(balls) // 2], cones)
+        yield from self.near(balls[len(balls) // 2 :], cones)
+
+    def floors(self, indices):
+        return {k: value for k, value, _ in self.near([(k, self.points[k], 0) for k in indices])}
+
+    def ceilings(self, indices):
+        others = self.floors(k for k in indices if k not in self.heights)
+        return {k: others[k] + (self.ground == "l2") if k in others else self.heights[k] for k in indices}
+
+
+def plan(laws, witness, ground):
+    first, second = ordered(laws, Points, Points)
+    common, excess = lcm(first.total, second.total), defaultdict(int)
+    for law, sign in ((first, 1), (second, -1)):
+        for row, w in zip(law.rows, law.weights, strict=True):
+            excess[row] += sign * w * common // law.total
+    rows = sorted(excess)
+    masses = [excess[row] for row in rows]
+    if next(filter(None, masses), 0) < 0:
+        masses = [-m for m in masses]
+    box, d, precision = box_around(rows), first.d, witness.take("precision", integer, 0, 4096)
+    flat, denominator = over_one_denominator([x - low for row in rows for x, (low, _) in zip(row, box, strict=True)])
+    points = [[x << precision for x in flat[i : i + d]] for i in range(0, len(flat), d)]
+    diagonal = [high for _, high in box_around(points)]
+
+    rest, upper = list(masses), 0
+    for start, end, mass in read_shipments(witness, len(points), len(points)):
+        upper += mass * whole_distance(points[start], points[end], ground, ceil)
+        rest[start] -= mass
+        rest[end] += mass
+    upper += norm(diagonal, ground, ceil, whole_root) * sum(map(abs, rest)) * HALF
+    phi = Potential(witness, points, d * max(diagonal), ground)
+    values = phi.floors(k for k, m in enumerate(masses) if m > 0)
+    values |= phi.ceilings([k for k, m in enumerate(masses) if m < 0])
+    unit = Fraction(1, common * denominator << precision)
+    return sum(masses[k] * value for k, value in values.items()) * unit, upper * unit
+
+
+FINE, MASS, SLOPE = 20, 60, 28  # bits
+
+
+def halved(parts, rounds, boxes):
+    """Pieces (mass, a, b) after the rounds. A box runs from corner a to corner b, and a segment from end to end."""
+    for number, record in enumerate(rounds):
+        with inside(f"rounds[{number}]"), Fields(record) as fields:
+            indices = fields.take("halve", increasing, integer, 0, len(parts) - 1, least=0)
+            axes = fields.take("across", each, integer, 0, len(parts[0][1]) - 1 if boxes else 0, length=len(indices))
+        for index, axis in zip(indices, axes, strict=True):
+            mass, a, b = parts[index]
+            start, stop = list(a), list(b)
+            for i in [axis] if boxes else range(len(a)):
+                start[i] = stop[i] = (a[i] + b[i]) // 2
+            parts[index] = (mass // 2, a, stop)
+            parts.append((mass // 2, start, b))
+    return parts
+
+
+class Piece:
+    """A box or a segment, in whole units."""
+
+    def __init__(self, mass, a, b, is_box, nodes, ground):
+        self.mass, self.ground = mass, ground
+        low, high = [x >> FINE for x in a], [x >> FINE for x in b]
+        self.corners = list(product(*zip(low, high, strict=True))) if is_box else [low, high]
+        self.centre = [(x + y) // 2 for x, y in zip(low, high, strict=True)]
+        self.nodes = [(1, corner) for corner in self.corners]
+        if nodes == "halves":
+            axes = [(x >> FINE, (x + y) >> FINE + 1, y >> FINE) for x, y in zip(a, b, strict=True)]
+            self.nodes = list(zip(map(prod, product((1, 2, 1), repeat=len(a))), product(*axes), strict=True))
+        self.radius = max(whole_distance(node, self.centre, ground, ceil) for _, node in self.nodes)
+        self.variance = sum(-(-self.square(v) // (3 * len(self.corners))) for v in self.corners)
+
+    def square(self, point):
+        return sum((x - c) ** 2 for x, c in zip(point, self.centre, strict=True))
+
+    def cost(self, point):
+        if self.ground == "l2":
+            return whole_root(self.square(point) + self.variance, ceil) + len(point)
+        return -(-sum(whole_distance(v, point, self.ground, ceil) for v in self.corners) // len(self.corners))
+
+    def level(self, cones):
+        """At most the mean of φ, as each cone lies above a plane."""
+        planes = []
+        for height, apex in cones:
+            u = added(self.centre, apex, -1)
+            if self.ground == "l2":
+                length = max(norm(u, "l2", ceil, whole_root), 1)
+                sizes = [(abs(x) << SLOPE) // length for x in u]
+            else:
+                largest = max(range(len(u)), key=lambda i: abs(u[i]))
+                sizes = [(self.ground == "l1" or i == largest) << SLOPE for i in range(len(u))]
+            slope = [size * ((x > 0) - (x < 0)) for size, x in zip(sizes, u, strict=True)]
+            planes.append((height + (dot(slope, u) >> SLOPE), slope))
+        offsets = [(w, added(node, self.centre, -1)) for w, node in self.nodes]
+        values = (w * min(height + (dot(slope, x) >> SLOPE) for height, slope in planes) for w, x in offsets)
+        return sum(values) // sum(w for w, _ in offsets)
+
+
+def dot(a, b):
+    return sum(x * y for x, y in zip(a, b, strict=True))
+
+
+def pieces(laws, witness, ground):
+    law, atoms = ordered(laws, (Histogram, Curve), Points)
+    boxes, d = isinstance(law, Histogram), law.d
+    box = [(min(a, c), max(b, e)) for (a, b), (c, e) in zip(law.box, atoms.box, strict=True)]
+    side = 2 ** ((52 - d.bit_length()) // 2) - 1
+    scale = side / (max(map(span, box)) or ONE)
+
+    def rounded(point, bits):
+        return [floor((x - low) * scale * 2**bits) for x, (low, _) in zip(point, box, strict=True)]
+
+    first = law.boxes() if boxes else read_simplices(witness, law)
+    first = [(floor(mass * 2**MASS), rounded(a, FINE), rounded(b, FINE)) for mass, a, b in first]
+    rounds = witness.take("rounds", each)
+    require(len(rounds) <= 1000, f"found {len(rounds)} rounds, wanted at most 1000")
+    nodes = witness.take("nodes", word, "corners", *["halves"] * boxes)
+    parts = [Piece(*part, boxes, nodes, ground) for part in halved(first, rounds, boxes)]
+    points = [rounded(row, 0) for row in atoms.rows]
+
+    supply, demand = [part.mass for part in parts], [(w << MASS) // atoms.total for w in atoms.weights]
+    lost, cost = 2 * 2**MASS - sum(supply) - sum(demand), 0
+    for start, end, mass in read_shipments(witness, len(parts), len(points)):
+        cost += mass * parts[start].cost(points[end])
+        supply[start] -= mass
+        demand[end] -= mass
+    upper = (cost + d * side * (lost + sum(map(abs, supply + demand))) * HALF) / 2**MASS
+
+    phi = Potential(witness, points, d * side, ground)
+    near = phi.near([(part, part.centre, part.radius) for part in parts])
+    lower = Fraction(sum(part.mass * part.level(cones) for part, _, cones in near), 2**MASS)
+    lower -= Fraction(sum(atoms.weights[k] * top for k, top in phi.ceilings(range(len(points))).items()), atoms.total)
+    return (lower - 3 * d) / scale, (upper + 3 * d) / scale
+
+
+# ---- Two networks under one noise (regions.md) ----
+
+
+def deepened(layers, count):
+    """The same function in `count` layers, which are more, with each output y carried as ρ(y) − ρ(−y)."""
+    *hidden, last = layers
+    n = len(last.bias)
+    entries = last.entries + [(n + i, j, -x) for i, j, x in last.entries]
+    copy = Layer(2 * n, [(i, i, ONE) for i in range(2 * n)], [ZERO] * (2 * n))
+    join = Layer(2 * n, [(i % n, i, ONE if i < n else -ONE) for i in range(2 * n)], [ZERO] * n)
+    both = Layer(last.inputs, entries, last.bias + [-b for b in last.bias])
+    return [*hidden, both, *[copy] * (count - len(layers) - 1), join]
+
+
+def subtracted(f, g):
+    """The layers of f − g."""
+    count, layers = max(len(f.layers), len(g.layers)) + 1, []
+    for k, (a, b) in enumerate(zip(deepened(f.layers, count), deepened(g.layers, count), strict=True)):
+        right, (down, sign) = a.inputs * (k > 0), (len(a.bias), 1) if k < count - 1 else (0, -1)
+        entries = a.entries + [(down + i, right + j, sign * x) for i, j, x in b.entries]
+        layers.append(Layer(right + b.inputs, entries, a.bias + b.bias if down else a.bias))
+    return layers
+
+
+def shared_noise(laws, _witness, ground):
+    f, g = ordered(laws, Curve, Curve)
+    require(f.latent == g.latent, f"found the noises {written_box(f.latent)} and {written_box(g.latent)}, wanted one")
+    simplices = maximal_form(segments_of(fold(subtracted(f.network, g.network), f.latent), f.d))
+    return 0, total((mass * norm(end, ground, ceil) / 2 for mass, *ends in simplices for end in ends), ceil)
+
+
+# ---- Total variation (tv.md), on which the rule `same` rests ----
+
+
+def variation(segments):
+    sizes = [abs(mass) / 2 for mass, _, _ in maximal_form(segments)]
+    return total(sizes, floor), total(sizes, ceil)
+
+
+def tv_range(_laws, _witness):
+    return 0, 1
+
+
+def tv_alike(laws, _witness):
+    alike = laws[0] is laws[1] or (isinstance(laws[0], Curve) and laws[0].record() == laws[1].record())
+    require(alike, "the two laws are not written alike")
+    return 0, 0
+
+
+def tv_singular(laws, _witness):
+    law, _ = ordered(laws, (Points, Curve), Histogram)
+    require(isinstance(law, Points) or law.free < law.d, "a curve on a line may have a density")
+    return 1, 1
+
+
+def tv_points(laws, _witness):
+    first, second = ordered(laws, Points, Points)
+    return variation(first.segments() + negated(second.segments()))
+
+
+def tv_atoms(laws, witness):
+    curve, points = ordered(laws, Curve, Points)
+    witness.take("listed", word, "yes", "no")
+    atoms = segments_of([family for family in curve.families if not family.q], curve.d)
+    spread = (1 - sum(mass for mass, _, _ in atoms)) * HALF
+    return [spread + end for end in variation(atoms + negated(points.segments()))]
+
+
+def tv_flats(laws, witness):
+    witness.maybe("folded", each, each, each, rational)  # it only saves time
+    left = {}
+    for curve, sign in zip(ordered(laws, Curve, Curve), (1, -1), strict=True):
+        for family in curve.families:
+            key = family.p.key(), family.shape()
+            left[key] = family._replace(mass=sign * family.mass + (left[key].mass if key in left else 0))
+    return variation(segments_of([family for family in left.values() if family.mass], laws[0].d))
+
+
+def tv_histograms(laws, _witness):
+    return (difference(*ordered(laws, Histogram, Histogram)).size() / 2,) * 2
+
+
+def tv_line(laws, _witness):
+    require(laws[0].d == 1, f"found laws in {laws[0].d} dimensions, wanted them on a line")
+    return variation(laws[0].segments() + negated(laws[1].segments()))
+
+
+# ---- Facts, and the rules that take premises (README.md, "General rules"; line.md) ----
+
+METRICS = ("w1", "tv")
+
+
+class Fact(namedtuple("Fact", "quantity of options lower upper")):
+    def number(self):
+        """What two facts about the same number share."""
+        return self.quantity, sorted(self.of) if self.quantity in METRICS else self.of, self.options
+
+    def subject(self):
+        return f"{self.quantity}{''.join(f' ({value})' for value in self.options.values())} of {' and '.join(self.of)}"
+
+    def __str__(self):
+        return f"{self.subject()} is {interval(self.lower, self.upper)}"
+
+    def must_be_about(self, other):
+        require(self.number() == other.number(), f"found a fact on {self.subject()}, wanted one on {other.subject()}")
+
+    def weakened(self, wanted):
+        self.must_be_about(wanted)
+        for end, short in (("lower", wanted.lower - self.lower), ("upper", self.upper - wanted.upper)):
+            if short > 0:
+                bounds = interval(wanted.lower, wanted.upper)
+                raise Rejected(f"found that {self}, wanted {bounds}: the {end} bound is missed by {shown(short)}")
+        return wanted
+
+
+def read_bounds(fields):
+    return {end: fields.take(end, rational) for end in ("lower", "upper")}
+
+
+def loosen(of, witness, premise):
+    return premise.weakened(premise._replace(of=of, **read_bounds(witness)))
+
+
+def meet(of, _witness, first, second):
+    fact = first._replace(of=of, lower=max(first.lower, second.lower), upper=min(first.upper, second.upper))
+    first.must_be_about(fact)
+    second.must_be_about(fact)
+    return fact
+
+
+def via(of, _witness, first, second):
+    require(first.quantity in METRICS, f"found a fact on {first.subject()}, wanted one on a metric")
+    start, end = each(of, length=2)
+    middle = first.of[1] if first.of[0] == start else first.of[0]
+    first.must_be_about(first._replace(of=[start, middle]))
+    second.must_be_about(first._replace(of=[middle, end]))
+    lower = max(ZERO, first.lower - second.upper, second.lower - first.upper)
+    return first._replace(of=of, lower=lower, upper=first.upper + second.upper)
+
+
+def same(of, witness, premise):
+    premise.must_be_about(Fact("tv", of, {}, ZERO, ZERO))
+    require(premise.upper == 0, f"found that {premise}, wanted 0")
+    return Fact("w1", of, read_options("w1", witness), ZERO, ZERO)
+
+
+# ---- Certificates (README.md, "A certificate") ----
+
+WITH_PREMISES = {"loosen": (loosen, 1), "meet": (meet, 2), "via": (via, 2), "same": (same, 1)}
+QUANTITIES = {  # the objects, and the rules
+    "depth": ([Network], [depth]),
+    "width": ([Network], [width]),
+    "connectivity": ([Network], [connectivity]),
+    "w1": ([Law, Law], [moments, line, columns, strips, tube, flux, potential, raster, plan, pieces, shared_noise]),
+    "tv": ([Law, Law], [tv_range, tv_alike, tv_singular, tv_points, tv_atoms, tv_flats, tv_histograms, tv_line]),
+}
+RULES = {
+    rule.__name__.replace("_", "-"): (quantity, rule) for quantity, (_, rules) in QUANTITIES.items() for rule in rules
+}
+
+
+def read_options(quantity, fields):
+    return {"ground": fields.take("ground", word, *DUAL)} if quantity == "w1" else {}
+
+
+class Objects:
+    """A certificate's objects, each read when it is first asked for."""
+
+    def __init__(self, records):
+        self.records, self.read = {name(key): record for key, record in mapping(records).items()}, {}
+
+    def known(self, key):
+        return expect(name(key) in self.records, key, "the name of an object")
+
+    def get(self, key, wanted=object):
+        with inside(f"object {self.known(key)}"):
+            if key not in self.read:
+                with Fields(self.records[key]) as fields:
+                    kind = fields.take("kind", name)
+                    if kind not in KINDS:
+                        raise NotCovered(f"the kind {kind}")
+                    expect(issubclass(KINDS[kind], wanted), kind, getattr(wanted, "noun", ""))
+                    self.read[key] = KINDS[kind](fields, self)
+            expect(isinstance(self.read[key], wanted), self.records[key]["kind"], getattr(wanted, "noun", ""))
+        return self.read[key]
+
+
+def derive(step, objects, facts, used):
+    """The fact that a step gives. `facts` has those of the earlier steps, with None where one was not covered."""
+    with Fields(step) as fields:
+        rule, of = fields.take("rule", name), fields.take("of", each, objects.known)
+        indices = fields.maybe("premises", each, integer, 0, len(facts) - 1) or []
+        used.update(indices)
+        if rule not in RULES and rule not in WITH_PREMISES:
+            raise NotCovered(f"the rule {rule}")
+        with inside(rule):
+            conclude, count = WITH_PREMISES.get(rule, (None, 0))
+            require(len(indices) == count, f"found {len(indices)} premises, wanted {count}")
+            if any(facts[i] is None for i in indices):
+                raise NotCovered("a premise")
+            if conclude:
+                return conclude(of, fields, *(facts[i] for i in indices))
+            quantity, bound = RULES[rule]
+            kinds, options = QUANTITIES[quantity][0], read_options(quantity, fields)
+            require(len(of) == len(kinds), f"found {len(of)} objects, wanted {len(kinds)}")
+            about = [objects.get(key, kind) for key, kind in zip(of, kinds, strict=True)]
+            if quantity in METRICS:
+                require(about[0].d == about[1].d, f"found the dimensions {about[0].d} and {about[1].d}, wanted one")
+            lower, upper = bound(about, fields, **options)
+            return Fact(quantity, of, options, Fraction(max(lower, 0), 1), Fraction(upper, 1))  # which refuses a float
+
+
+def accept(claim, objects, facts, used):
+    with Fields(claim) as fields:
+        quantity, of = fields.take("quantity", name), fields.take("of", each, objects.known)
+        step, bounds = fields.take("step", integer, 0, len(facts) - 1), read_bounds(fields)
+        used.add(step)
+        if facts[step] is None:
+            raise NotCovered("its step")
+        return facts[step].weakened(Fact(quantity, of, read_options(quantity, fields), **bounds))
+
+
+def read_labels(value, objects):
+    for key, label in mapping(value).items():
+        with inside(objects.known(key)), Fields(label) as fields:
+            fields.maybe("source", text)
+            fields.maybe("columns", each, text)
+
+
+def check(data):
+    """The lines that say what a valid certificate proves. Any other raises Rejected or NotCovered."""
+    with Fields(parse(data)) as fields:
+        fields.take("format", word, "exactgen-certificate")
+        if fields.take("version", integer, 1, 2) == 1:
+            raise NotCovered("format 1; the command that wrote it now writes format 2, so run that again")
+        objects = fields.take("objects", Objects)
+        steps, claims = fields.take("steps", each), fields.take("claims", each, least=1)
+        fields.maybe("labels", read_labels, objects)
+        gaps = [] if fields.maybe("statement", mapping) is None else ["the verdict on a statement of a paper"]
+
+    def attempt(task, *args):
+        """Go on past what is not covered, since a fault elsewhere still rejects the certificate."""
+        try:
+            return task(*args)
+        except NotCovered as gap:
+            gaps.append(str(gap))
+            return None
+
+    def numbered(place, task, item):
+        with inside(place):
+            return task(item, objects, facts, used)
+
+    facts, used = [], set()
+    for key in objects.records:
+        attempt(objects.get, key)
+    for i, step in enumerate(steps):
+        facts.append(attempt(numbered, f"steps[{i}]", derive, step))
+    proved = [attempt(numbered, f"claims[{i}]", accept, claim) for i, claim in enumerate(claims)]
+    for i in range(len(steps)):
+        require(i in used, f"steps[{i}] is used by no claim and no later step")
+    if gaps:
+        raise NotCovered(gaps[0])
+    named = {key: objects.get(key) for claim in proved for key in claim.of}
+    where = [f"where {key} is {thing}; fingerprint {digest(thing.record())[:12]}" for key, thing in named.items()]
+    return [*map(str, proved), *where]
+
+
+def judge(path):
+    """A file's status, and what to print about it."""
+    try:
+        return 0, "\n  ".join(["valid", *check(Path(path).read_bytes())])
+    except OSError as error:
+        return 2, f"cannot be read: {error.strerror}"
+    except Rejected as error:
+        return 1, f"rejected: {error}"
+    except NotCovered as error:
+        return 3, f"not covered: {error}"
+    except (MemoryError, RecursionError):
+        return 3, "not covered: too large, or nested too deeply"
+    except Exception as error:
+        return 3, f"not covered: a fault in this checker, {error!r}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", nargs="+", metavar="CERT")
+    sys.set_int_max_str_digits(0)
+    sys.stdout.reconfigure(errors="backslashreplace")
+    statuses = set()
+    try:
+        for path in parser.parse_args().paths:
+            status, report = judge(path)
+            statuses.add(status)
+            print(f"{path}: {report}", flush=True)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    return min(statuses - {0}, default=0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

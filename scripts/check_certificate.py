@@ -213,6 +213,17 @@ def widths(edges):
     return [b - a for a, b in pairwise(edges)]
 
 
+def stretches(edges, grid):
+    """For each cell of a grid on one axis: its two ends, with the other edges that lie between them."""
+    return [[a, *edges[bisect_right(edges, a) : bisect_left(edges, b)], b] for a, b in pairwise(grid)]
+
+
+def place_among(edges, x):
+    """The cell nearest to x, and the share of it that lies below x."""
+    k = bisect_right(edges, x, 1, len(edges) - 1) - 1
+    return k, min(max((x - edges[k]) / (edges[k + 1] - edges[k]), ZERO), ONE)
+
+
 def box_around(points):
     return [(min(axis), max(axis)) for axis in zip(*points, strict=True)]
 
@@ -448,9 +459,13 @@ def span(ends):
     return ends[1] - ends[0]
 
 
+def translates_in(families):
+    return sum(prod(m for _, m in family.steps) for family in families)
+
+
 def segments_of(families, d):
     """Every translate, as (mass, one end, the other)."""
-    afford(sum(prod(m for _, m in family.steps) for family in families), MOST_SEGMENTS, "segments to list")
+    afford(translates_in(families), MOST_SEGMENTS, "segments to list")
     singles = settled(families, lambda family: family.steps and family.listed(0), MOST_SEGMENTS)
     return [(mass, tuple(p[i] for i in range(d)), tuple(p[i] + q[i] for i in range(d))) for mass, p, q, _ in singles]
 
@@ -478,6 +493,41 @@ def maximal_form(segments):
             a, b = (tuple(x + place * slope for x, slope in zip(p, u, strict=True)) for place in ends)
             form.append((density * span(ends), a, b))
     return [segment for segment in form if segment[0]]
+
+
+def cancelled(families, d):
+    """A signed mixture, in which the families with equal steps have been brought to their maximal form."""
+    groups = defaultdict(list)
+    for family in map(Family.tidy, families):
+        groups[family.shape()[1]].append(family)
+    return [
+        Family(mass, sparse(a), sparse(b).plus(sparse(a), -1), group[0].steps)
+        for group in groups.values()
+        for mass, a, b in maximal_form(segments_of([family._replace(steps=[]) for family in group], d))
+    ]
+
+
+def signed(first, second):
+    return first + [family._replace(mass=-family.mass) for family in second]
+
+
+def one_law(first, second, d):
+    """Whether two mixtures of families are equal. See curves.md, "combs".
+
+    A bounded signed measure is zero if it equals its own translate by r, and in that difference a step r telescopes."""
+    left = cancelled(signed(first, second), d)
+    while translates_in(left) > MOST_FAMILIES // 10 and any(family.steps for family in left):
+        r, _ = max((step for family in left for step in family.steps), key=lambda step: step[1])
+        ends = []
+        for mass, p, q, steps in left:
+            m = next((m for step, m in steps if step == r), 1)
+            rest = list(steps)
+            if m > 1:
+                rest.remove((r, m))
+            ends += [Family(mass / m, p, q, rest), Family(-mass / m, p.plus(r, m), q, rest)]
+        afford(len(ends), MOST_FAMILIES // 10, "families to compare")
+        left = cancelled(ends, d)
+    return not maximal_form(segments_of(left, d))
 
 
 # ---- Objects (README.md, "Objects" and "Fingerprints"; line.md; flux.md, "Runs") ----
@@ -798,11 +848,8 @@ def columns(laws, _witness, ground):
     sigma = difference(*ordered(laws, Histogram, Histogram))
     *across, heights = sigma.edges
     diameter, n = norm([edges[-1] - edges[0] for edges in across], ground, ceil), len(heights) - 1
-    costs = [
-        carry(list(zip(sigma.values[i : i + n], heights, heights[1:], strict=False)), heights[-1], diameter)
-        for i in range(0, len(sigma.values), n)
-    ]
-    return 0, total(costs, ceil) * sigma.unit
+    lines = (zip(sigma.values[i : i + n], heights, heights[1:], strict=False) for i in range(0, len(sigma.values), n))
+    return 0, total((carry(list(parts), heights[-1], diameter) for parts in lines), ceil) * sigma.unit
 
 
 class Block:
@@ -812,20 +859,18 @@ class Block:
         self.starts, self.deltas = [a for a, _ in sides], [(b - a) / count for a, b in sides]
         self.count, self.falling = count, falling
         self.cells = []  # (mass, bottom, top)
-        self.assigned = defaultdict(list)  # a progression of strips on each axis → (mass in each, y, y′)
 
     def strides(self, r):
         return [2 * round(r[i] / (2 * delta)) for i, delta in enumerate(self.deltas)]
 
-    def locate(self, family):
-        """For each axis, the strip j and the offset v, which are right wherever −δ ≤ v < δ."""
-        strides = [self.strides(r) for r, _ in family.steps]
+    def strip(self, family):
+        """j on each axis, which is right wherever −δ ≤ v < δ."""
+        strides, strip = [(self.strides(r), m) for r, m in family.steps], []
         for i, (start, delta) in enumerate(zip(self.starts, self.deltas, strict=True)):
             parity = (family.q[i] * family.q[i + 1] < 0) != self.falling[i]
             first = 2 * floor(((family.p[i] + family.q[i] / 2 - start) / delta - parity + HALF) / 2) + parity
-            j = Affine(Fraction(first), ZERO, [(w[i], m) for w, (_, m) in zip(strides, family.steps, strict=True)])
-            x = family.coordinate(i, start + (first + HALF) * delta)
-            yield j, x._replace(steps=[(b - w * delta, m) for (b, m), (w, _) in zip(x.steps, j.steps, strict=True)])
+            strip.append(Affine(Fraction(first), ZERO, [(w[i], m) for w, m in strides]))
+        return strip
 
     def refine(self, family):
         """Parts of a family, unless its strips form a progression on each axis, all in the block or all outside."""
@@ -836,34 +881,93 @@ class Block:
             if r[len(strides)] or len(axes) > 1 or axes & taken or max(map(abs, strides)) > 16:
                 return family.listed(i)
             taken |= axes
-        for (j, v), delta in zip(self.locate(family), self.deltas, strict=True):
+        for i, (j, delta) in enumerate(zip(self.strip(family), self.deltas, strict=True)):
+            v = self.offset(family, i, j)
             for f, level in ((v, -delta), (v, delta), (j, -HALF), (j, self.count - HALF)):
                 if (shifted := f._replace(c=f.c - level)).straddles():
                     return family.cut(shifted)
         return None
 
-    @cached_property
-    def mass(self):
-        return sum(mass for mass, _, _ in self.cells)
+    def offset(self, family, i, j):
+        """v on axis i, for the strip j."""
+        delta = self.deltas[i]
+        x = family.coordinate(i, self.starts[i] + (j.c + HALF) * delta)
+        return x._replace(steps=[(b - w * delta, m) for (b, m), (w, _) in zip(x.steps, j.steps, strict=True)])
 
-    @cached_property
-    def below(self):
-        return list(accumulate((mass for mass, _, _ in self.cells), initial=ZERO))
 
-    def ridge(self, y):
-        k = max(bisect_right(self.cells, y, key=lambda cell: cell[1]) - 1, 0)
-        mass, bottom, top = self.cells[k]
-        share = (self.below[k] + mass * min(max((y - bottom) / (top - bottom), ZERO), ONE)) / self.mass
-        return self.deltas[0] * (share - HALF) * (-1 if self.falling[0] else 1)
+class Ridge:
+    """γ in one column: linear between the heights, and constant beyond them."""
+
+    def __init__(self, block, heights, values):
+        self.block, self.heights, self.values = block, heights, values
+
+    def at(self, y):
+        k, part = place_among(self.heights, y)
+        return self.values[k] + part * (self.values[k + 1] - self.values[k])
+
+    def stretches(self, bottom, top):
+        """Where γ is linear, as y rises: from when to when, and γ as a function of that time."""
+        (places,) = stretches(self.heights, [bottom, top])
+        for a, b in pairwise(places):
+            start, stop = self.at(a), self.at(b)
+            yield (a - bottom) / (top - bottom), (b - bottom) / (top - bottom), Affine(start, stop - start, [])
 
     def gain(self, ground):
-        delta, densest = self.deltas[0], max(mass / (top - bottom) for mass, bottom, top in self.cells)
-        c = 1 / norm([ONE, delta * densest / self.mass], DUAL[ground], ceil)
-        return c * self.mass * delta / 3 * max(self.count - 2, 0) / self.count
+        (delta,), count = self.block.deltas, self.block.count
+        slope = max(abs(rise / run) for rise, run in zip(widths(self.values), widths(self.heights), strict=True))
+        terms = (
+            mass * (stop - start) * (gamma.mean_square() / delta + delta / 4)
+            for mass, *ends in self.block.cells
+            for start, stop, gamma in self.stretches(*ends)
+        )
+        return total(terms, floor) * max(count - 2, 0) / count / norm([ONE, slope], DUAL[ground], ceil)
+
+    def gaps(self, family, j):
+        """The terms of ∫gap² over a family that is tracked."""
+        sign, bottom, top = -1 if j.c % 2 else 1, family.p[1], family.p[1] + family.q[1]
+        v = self.block.offset(family, 0, j)
+        if top < bottom:
+            bottom, top, v = top, bottom, v._replace(c=v.c + v.a, a=-v.a)
+        for start, stop, gamma in self.stretches(bottom, top):
+            gap = v._replace(c=v.c + start * v.a - sign * gamma.c, a=(stop - start) * v.a - sign * gamma.a)
+            yield family.mass * (stop - start) * gap.mean_square()
+
+    def loss(self, tracked):
+        """For some families, each with its strip."""
+        gaps = total((gap for family, j in tracked for gap in self.gaps(family, j)), ceil)
+        return root(total((family.mass for family, _ in tracked), ceil) * gaps, ceil)
+
+
+def own_ridge(block):
+    """The ridge that follows a column's distribution function, or None if the column is empty."""
+    below = list(accumulate((mass for mass, _, _ in block.cells), initial=ZERO))
+    if not below[-1]:
+        return None
+    swing = block.deltas[0] * (-1 if block.falling[0] else 1)
+    heights = [block.cells[0][1], *(top for _, _, top in block.cells)]
+    return Ridge(block, heights, [swing * (mass / below[-1] - HALF) for mass in below])
+
+
+def redraw(placed, ground):
+    """The cost of drawing x afresh in its strip, for some (block, family, its strip on each axis)."""
+    moves, squares = [], []
+    for block, family, strip in placed:
+        for i, (j, delta) in enumerate(zip(strip, block.deltas, strict=True)):
+            square = block.offset(family, i, j).mean_square()
+            moves.append(family.mass * (square / delta + delta / 4))
+            squares.append(family.mass * (square + delta * delta / 12))
+    return total(moves, ceil) if ground == "l1" else min(total(moves, ceil), root(total(squares, ceil), ceil))
+
+
+def below_ridges(ridges, losses, astray, blocks, ground):
+    """The lower bound of `strips` and `combs`."""
+    charge = total(astray, ceil) * max(block.deltas[0] for block in blocks)
+    return total((ridge.gain(ground) for ridge in ridges), floor) - total(losses, ceil) - charge
 
 
 def read_blocks(witness, histogram):
-    """The block of each cell, and whether there is a single N."""
+    """The block of each cell, and whether ridges may be used."""
+    require(histogram.d >= 2, "found laws on a line, wanted two dimensions or more")
     counts, n = witness.take("strips", each, whole, 1), histogram.shape[-1]
     expect(len(counts) in (1, len(histogram.weights)), len(counts), f"1 or {len(histogram.weights)} numbers of strips")
     height = n if len(counts) == 1 else 1
@@ -876,28 +980,35 @@ def read_blocks(witness, histogram):
             block = Block(box[:-1], counts[index % len(counts)], listed)
         block.cells.append((Fraction(w, histogram.total), *box[-1]))
         blocks[cell] = block
-    return blocks, len(counts) == 1
+    return blocks, len(counts) == 1 and histogram.d == 2
 
 
-def alike_strips(assigned):
-    """Group the strips that hold the same parts. Yields (how many, their parts)."""
+def progression(j):
+    """The strips that j runs through: (the least, the stride, their number)."""
+    return int(j.extent()[0]), *next(((abs(w), m) for w, m in j.steps if w), (1, 1))
+
+
+def overlaps(runs):
+    """For some (start, stop, item): each stretch between two ends, as (its length, the items that cover it)."""
+    ends, groups = sorted({end for run in runs for end in run[:2]}), defaultdict(list)
+    for start, stop, item in runs:
+        for i in range(bisect_left(ends, start), bisect_left(ends, stop)):
+            groups[i].append(item)
+    return [(ends[i + 1] - ends[i], group) for i, group in groups.items()]
+
+
+def carry_strips(assigned, ceiling, diameter):
+    """carry(σ), from some (a progression of strips on each axis, the parts in each of those strips)."""
     if not assigned[0][0]:
-        yield 1, [part for _, parts in assigned for part in parts]
-        return
+        return carry([part for _, parts in assigned for part in parts], ceiling, diameter)
     period, remainders = lcm(*(progressions[0][1] for progressions, _ in assigned)), defaultdict(list)
     for ((first, stride, count), *rest), parts in assigned:
         every = period // stride
         for k in range(min(count, every)):
             start, remainder = divmod(first + k * stride, period)
             remainders[remainder].append((start, start + ceil(Fraction(count - k, every)), (rest, parts)))
-    for runs in remainders.values():
-        ends, groups = sorted({end for run in runs for end in run[:2]}), defaultdict(list)
-        for start, stop, item in runs:
-            for i in range(bisect_left(ends, start), bisect_left(ends, stop)):
-                groups[i].append(item)
-        for i, group in groups.items():
-            for count, parts in alike_strips(group):
-                yield count * (ends[i + 1] - ends[i]), parts
+    alike = (group for runs in remainders.values() for group in overlaps(runs))
+    return total((count * carry_strips(group, ceiling, diameter) for count, group in alike), ceil)
 
 
 def by_block(curve, histogram, blocks):
@@ -914,51 +1025,165 @@ def by_block(curve, histogram, blocks):
     held = {block: [] for block in blocks.values()}
     for family in settled(curve.families, at_an_edge, MOST_SEGMENTS):
         middle = [family.p[i] + family.q[i] / 2 for i in range(curve.d)]
-        cell = [bisect_right(edges, x, 1, len(edges) - 1) - 1 for edges, x in zip(histogram.edges, middle, strict=True)]
+        cell = [place_among(edges, x)[0] for edges, x in zip(histogram.edges, middle, strict=True)]
         held[blocks[tuple(cell)]].append(family)
     return held
 
 
 def strips(laws, witness, ground):
     curve, histogram = ordered(laws, Curve, Histogram)
-    require(curve.d >= 2, "found laws on a line, wanted two dimensions or more")
-    blocks, single = read_blocks(witness, histogram)
-    held, y = by_block(curve, histogram, blocks), curve.d - 1
-    moves, squares, gains, losses, astray = [], [], [], [], []
-    frame = [set(ends) for ends in histogram.box[:y]]
+    (blocks, with_ridges), y = read_blocks(witness, histogram), curve.d - 1
+    held, frame = by_block(curve, histogram, blocks), [set(ends) for ends in histogram.box[:y]]
+    placed, sigmas, ridges, losses, astray = [], [], [], [], []
     for block, families in held.items():
-        has_ridge = single and curve.d == 2 and block.mass > 0
-        tracked, gaps = [], []
+        ridge, tracked, sigma = with_ridges and own_ridge(block), [], defaultdict(list)
+        sigma[((0, 1, block.count),) * y] = [(-mass / block.count**y, a, b) for mass, a, b in block.cells]
         for family in settled(families, block.refine, MOST_SEGMENTS):
-            progressions, bottom, top = [], family.p[y], family.p[y] + family.q[y]
-            for i, (j, v) in enumerate(block.locate(family)):
-                delta, square, (low, high) = block.deltas[i], v.mean_square(), j.extent()
-                moves.append(family.mass * (square / delta + delta / 4))
-                squares.append(family.mass * (square + delta * delta / 12))
-                frame[i] |= {block.starts[i] + low * delta, block.starts[i] + (high + 1) * delta}
-                progressions.append((int(low), *next(((abs(w), m) for w, m in j.steps if w), (1, 1))))
-            share = family.mass / prod(count for _, _, count in progressions)
-            block.assigned[tuple(progressions)].append((share, bottom, top))
-            if has_ridge and bottom != top and 0 <= j.c < block.count:
-                start, stop = (block.ridge(end) * (-1 if j.c % 2 else 1) for end in (bottom, top))
-                gaps.append(family.mass * v._replace(c=v.c - start, a=v.a - (stop - start)).mean_square())
-                tracked.append(family.mass)
+            strip = block.strip(family)
+            placed.append((block, family, strip))
+            runs = tuple(map(progression, strip))
+            sigma[runs].append((family.mass / prod(n for _, _, n in runs), family.p[y], family.p[y] + family.q[y]))
+            if ridge and family.q[y] and 0 <= strip[0].c < block.count:
+                tracked.append((family, strip[0]))
             else:
                 astray.append(family.mass)
-        block.assigned[((0, 1, block.count),) * y] += [(-mass / block.count**y, a, b) for mass, a, b in block.cells]
-        if has_ridge:
-            gains.append(block.gain(ground))
-            losses.append(root(total(tracked, ceil) * total(gaps, ceil), ceil))
-
-    redraw = total(moves, ceil)
-    if ground != "l1":
-        redraw = min(redraw, root(total(squares, ceil), ceil))
+        for runs in sigma:
+            for ends, start, delta, (first, stride, n) in zip(frame, block.starts, block.deltas, runs, strict=True):
+                ends |= {start + first * delta, start + (first + stride * (n - 1) + 1) * delta}
+        sigmas.append(list(sigma.items()))
+        if ridge:
+            ridges.append(ridge)
+            losses.append(ridge.loss(tracked))
     ceiling = max(curve.box[y][1], histogram.box[y][1])
     diameter = norm([max(ends) - min(ends) for ends in frame], ground, ceil)
-    groups = (group for block in held for group in alike_strips(list(block.assigned.items())))
-    carried = total((count * carry(parts, ceiling, diameter) for count, parts in groups), ceil)
-    charge = total(astray, ceil) * max(block.deltas[0] for block in held)
-    return total(gains, floor) - total(losses, ceil) - charge, redraw + carried
+    carried = total((carry_strips(sigma, ceiling, diameter) for sigma in sigmas), ceil)
+    return below_ridges(ridges, losses, astray, held, ground), redraw(placed, ground) + carried
+
+
+Comb = namedtuple("Comb", "block strip families")
+Teeth = namedtuple("Teeth", "left delta stride number")
+
+
+def read_comb_step(value, d):
+    with Fields(value) as fields:
+        by, count = fields.take("by", each, rational, length=d), fields.take("count", whole, 2)
+        expect(by[-1] == 0, texts(by), "a step that leaves y alone")
+        return sparse(by), count, fields.take("axis", integer, 0, d - 2), fields.take("stride", integer, -8, 8)
+
+
+def read_comb(value, blocks, d):
+    with Fields(value) as fields:
+        mass, times = fields.take("mass", positive), fields.take("times", increasing)
+        path = fields.take("path", each, lambda row: each(row, rational, length=len(times)), length=d)
+        steps, first = fields.take("steps", each, read_comb_step, d), fields.take("first", each, whole, length=d - 1)
+        block = blocks[fields.take("block", integer, 0, len(blocks) - 1)]
+    expect((times[0], times[-1]) == (0, 1), texts(times), "times from 0 to 1")
+    rises = widths(path[-1])
+    expect(min(rises) > 0 or not any(rises), texts(path[-1]), "a y that rises strictly or is constant")
+    axes = [axis for _, _, axis, stride in steps if stride]
+    require(len(set(axes)) == len(axes), "two steps have a stride on one axis")
+    strip = [Affine(Fraction(j), ZERO, [(w * (axis == i), m) for _, m, axis, w in steps]) for i, j in enumerate(first)]
+    ends = pairwise(map(sparse, zip(*path, strict=True)))
+    families = [
+        Family(mass * time, a, b.plus(a, -1), [step[:2] for step in steps])
+        for time, (a, b) in zip(widths(times), ends, strict=True)
+    ]
+    return Comb(block, strip, families)
+
+
+def read_ridge(value, blocks):
+    with Fields(value) as fields:
+        block, heights = blocks[fields.take("block", integer, 0, len(blocks) - 1)], fields.take("heights", increasing)
+        values = fields.take("values", each, rational, length=len(heights))
+    expect(max(map(abs, values)) <= block.deltas[0] / 2, texts(values), f"values within {block.deltas[0] / 2} of 0")
+    return Ridge(block, heights, values)
+
+
+def changes(parts):
+    """A measure in y, in a form that depends on the measure alone."""
+    return maximal_form((mass, (a,), (b,)) for mass, a, b in parts)
+
+
+def solid(combs, axis):
+    """Steps 1 and 2 of `combs`, for some (teeth, parts in y). Gives the new combs, and the costs of stretching."""
+
+    def replaced(teeth, left, delta, stride, number):
+        return (*teeth[:axis], Teeth(left, delta, stride if number > 1 else 1, number), *teeth[axis + 1 :])
+
+    groups, cut = defaultdict(list), defaultdict(list)
+    for teeth, parts in combs:
+        _, delta, stride, number = teeth[axis]
+        groups[teeth[:axis], teeth[axis + 1 :], delta, stride if number > 1 else 2].append((teeth, parts))
+    for (_, _, delta, stride), group in groups.items():
+        least = min(teeth[axis].left for teeth, _ in group)
+        starts = [(teeth[axis].left - least) // (stride * delta) for teeth, _ in group]
+        runs = [(start, start + teeth[axis].number) for start, (teeth, _) in zip(starts, group, strict=True)]
+        for run, (teeth, parts), places in zip(runs, group, crossings(runs), strict=True):
+            for a, b in pairwise(places):
+                key = replaced(teeth, teeth[axis].left + (a - run[0]) * stride * delta, delta, stride, b - a)
+                cut[key] += [(mass * (b - a) / span(run), *ends) for mass, *ends in parts]
+    result, costs = [], []
+    for teeth in sorted(cut):
+        if teeth in cut:
+            (left, delta, stride, number), parts = teeth[axis], cut.pop(teeth)
+            shifts = [replaced(teeth, left + k * delta, delta, stride, number) for k in range(1, stride)]
+            if all(shift in cut and changes(cut[shift]) == changes(parts) for shift in shifts):
+                parts = parts + [part for shift in shifts for part in cut.pop(shift)]
+            else:
+                costs.append(sum(mass for mass, _, _ in parts) * (stride - 1) * delta / 2)
+            result.append((replaced(teeth, left, stride * number * delta, 1, 1), parts))
+    return result, costs
+
+
+def crossings(runs):
+    """For each (start, stop): its ends, with those of the others that lie between them."""
+    ends = sorted({end for run in runs for end in run})
+    return [stretches(ends, run)[0] for run in runs]
+
+
+def carry_boxes(boxes, ceiling, diameter):
+    """carry(σ), from some (the sides of a box in x, parts in y whose mass is spread over that box)."""
+    if not boxes[0][0]:
+        return carry([part for _, parts in boxes for part in parts], ceiling, diameter)
+    runs = [(a, b, (rest, [(mass / (b - a), *ends) for mass, *ends in parts])) for ((a, b), *rest), parts in boxes]
+    return total((length * carry_boxes(group, ceiling, diameter) for length, group in overlaps(runs)), ceil)
+
+
+def combs(laws, witness, ground):
+    curve, histogram = ordered(laws, Curve, Histogram)
+    require("falling" not in witness, "the field falling belongs to the rule strips")
+    blocks, with_ridges = read_blocks(witness, histogram)
+    blocks, y = list(dict.fromkeys(blocks.values())), curve.d - 1
+    written = witness.take("combs", each, read_comb, blocks, curve.d)
+    placed = [(comb.block, family, comb.strip) for comb in written for family in comb.families]
+    require(one_law(curve.families, [family for _, family, _ in placed], curve.d), "the combs are not the curve's law")
+
+    toothed, stretching = [], []
+    for block, strip, families in written:
+        axes = zip(block.starts, block.deltas, map(progression, strip), strict=True)
+        teeth = tuple(Teeth(start + first * delta, delta, stride, n) for start, delta, (first, stride, n) in axes)
+        toothed.append((teeth, [(mass, p[y], p[y] + q[y]) for mass, p, q, _ in families]))
+    for axis in range(y):
+        toothed, costs = solid(toothed, axis)
+        stretching += costs
+    boxes = [([(left, left + delta) for left, delta, _, _ in teeth], parts) for teeth, parts in toothed]
+    boxes += [(list(zip(a[:y], b[:y], strict=True)), [(-mass, a[y], b[y])]) for mass, a, b in histogram.boxes()]
+    frame = box_around(
+        ends for sides in [histogram.box[:y], *(box for box, _ in boxes)] for ends in zip(*sides, strict=True)
+    )
+    carried = carry_boxes(boxes, max(curve.box[y][1], histogram.box[y][1]), norm(map(span, frame), ground, ceil))
+
+    listed = (witness.maybe("ridges", each, read_ridge, blocks) if with_ridges else None) or []
+    ridges, losses, astray = {ridge.block: ridge for ridge in listed}, [], []
+    require(len(ridges) == len(listed), "a block has two ridges")
+    for block, (j, *_), families in written:
+        (low, high), one_parity = j.extent(), all(w % 2 == 0 for w, _ in j.steps)
+        if block in ridges and families[0].q[y] and one_parity and low >= 0 and high < block.count:
+            losses.append(ridges[block].loss([(family, j) for family in families]))
+        else:
+            astray += [family.mass for family in families]
+    lower = below_ridges(listed, losses, astray, blocks, ground)
+    return lower, redraw(placed, ground) + total(stretching, ceil) + carried
 
 
 def tube(laws, witness, ground):
@@ -967,7 +1192,7 @@ def tube(laws, witness, ground):
     length, d = witness.take("length", rational), curve.d
     lengths = (sum(map(abs, q.values())) * prod(m for _, m in steps) for _, _, q, steps in curve.families)
     found = total(lengths, ceil)
-    if found > length and sum(prod(m for _, m in family.steps) for family in curve.families) <= MOST_FAMILIES:
+    if found > length and translates_in(curve.families) <= MOST_FAMILIES:
         found = total((abs(y - x) for _, a, b in curve.simplices for x, y in zip(a, b, strict=True)), ceil)
     require(found <= length, f"found a curve of length {shown(found)}, wanted at most {shown(length)}")
     excess = (mass - level * prod(map(span, zip(a, b, strict=True))) for mass, a, b in histogram.boxes())
@@ -989,8 +1214,7 @@ class Table(namedtuple("Table", "values unit edges")):
         factors = [defaultdict(Fraction) for _ in rows]  # of the mass below each old edge
         for row, factor_of in zip(rows, factors, strict=True):
             for factor, x in chain.from_iterable(((-factor, a), (factor, b)) for factor, a, b in row):
-                k = bisect_right(old, x, 1, len(old) - 1) - 1
-                part = min(max((x - old[k]) / (old[k + 1] - old[k]), ZERO), ONE)
+                k, part = place_among(old, x)
                 factor_of[k] += factor * (1 - part)
                 factor_of[k + 1] += factor * part
         denominator = lcm(*(factor.denominator for factor_of in factors for factor in factor_of.values()))
@@ -1053,11 +1277,6 @@ def on_either_side(inner, shape, i):
         before += [0] * size + block
         after += block + [0] * size
     return before, after
-
-
-def stretches(edges, grid):
-    """For each cell of a grid on one axis: its two ends, with the other edges that lie between them."""
-    return [[a, *edges[bisect_right(edges, a) : bisect_left(edges, b)], b] for a, b in pairwise(grid)]
 
 
 def evened_out(sigma, grid):
@@ -1461,12 +1680,10 @@ def tv_atoms(laws, witness):
 
 def tv_flats(laws, witness):
     witness.maybe("folded", each, each, each, rational)  # it only saves time
-    left = {}
-    for curve, sign in zip(ordered(laws, Curve, Curve), (1, -1), strict=True):
-        for family in curve.families:
-            key = family.p.key(), family.shape()
-            left[key] = family._replace(mass=sign * family.mass + (left[key].mass if key in left else 0))
-    return variation(segments_of([family for family in left.values() if family.mass], laws[0].d))
+    first, second = (curve.families for curve in ordered(laws, Curve, Curve))
+    if one_law(first, second, laws[0].d):
+        return 0, 0
+    return variation(segments_of(cancelled(signed(first, second), laws[0].d), laws[0].d))
 
 
 def tv_histograms(laws, _witness):
@@ -1544,7 +1761,10 @@ QUANTITIES = {  # the objects, and the rules
     "depth": ([Network], [depth]),
     "width": ([Network], [width]),
     "connectivity": ([Network], [connectivity]),
-    "w1": ([Law, Law], [moments, line, columns, strips, tube, flux, potential, raster, plan, pieces, shared_noise]),
+    "w1": (
+        [Law, Law],
+        [moments, line, columns, strips, combs, tube, flux, potential, raster, plan, pieces, shared_noise],
+    ),
     "tv": ([Law, Law], [tv_range, tv_alike, tv_singular, tv_points, tv_atoms, tv_flats, tv_histograms, tv_line]),
 }
 RULES = {

@@ -24,6 +24,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain, pairwise, permutations, product
 from math import ceil, floor, gcd, isfinite, isqrt, lcm, prod
+from operator import mul, sub
 from pathlib import Path
 
 ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
@@ -194,14 +195,18 @@ def total(terms, rounding):
 DUAL = {"l2": "l2", "l1": "linf", "linf": "l1"}
 
 
+def dot(a, b):
+    return sum(map(mul, a, b))
+
+
 def norm(vector, ground, rounding, root=root):
     if ground == "l2":
-        return root(sum(x * x for x in vector), rounding)
+        return root(dot(vector, vector), rounding)
     return sum(map(abs, vector)) if ground == "l1" else max(map(abs, vector), default=0)
 
 
 def whole_distance(a, b, ground, rounding):
-    return norm([x - y for x, y in zip(a, b, strict=True)], ground, rounding, whole_root)
+    return norm([*map(sub, a, b)], ground, rounding, whole_root)
 
 
 def over_one_denominator(numbers):
@@ -714,6 +719,18 @@ def unpacked(value, code):
     return numbers
 
 
+def packed(numbers):
+    def hashed(code, values):
+        return hashlib.sha256(struct.pack(f"<{len(values)}{code}", *values)).hexdigest()
+
+    if all(abs(x) <= sys.float_info.max and float(x) == x for x in numbers):
+        return hashed("d", [float(x) for x in numbers])
+    numerators, denominator = over_one_denominator(numbers)
+    if max(map(abs, numerators)) < 2**62:
+        return [f"{denominator:x}", "int64", hashed("q", numerators)]
+    return [f"{denominator:x}", [f"{x:x}" for x in numerators]]
+
+
 class Points(Law):
     noun = "a point set"
 
@@ -742,7 +759,9 @@ class Points(Law):
 
     def record(self):
         weights = {"weights": written_masses(self.weights, [len(self.rows)])} if set(self.weights) != {1} else {}
-        return {"kind": "points", "points": [*map(texts, self.rows)], **weights}
+        if len(self.rows) * self.d <= 1000:
+            return {"kind": "points", "points": [*map(texts, self.rows)], **weights}
+        return {"kind": "points", "dimension": self.d, "packed": packed([*chain(*self.rows)]), **weights}
 
     def mean(self, i):
         return [mass * a[i] for mass, a, _ in self.segments()]
@@ -1171,7 +1190,7 @@ def combs(laws, witness, ground):
     frame = box_around(
         ends for sides in [histogram.box[:y], *(box for box, _ in boxes)] for ends in zip(*sides, strict=True)
     )
-    carried = carry_boxes(boxes, max(curve.box[y][1], histogram.box[y][1]), norm(map(span, frame), ground, ceil))
+    carried = carry_boxes(boxes, max(curve.box[y][1], histogram.box[y][1]), norm([*map(span, frame)], ground, ceil))
 
     listed = (witness.maybe("ridges", each, read_ridge, blocks) if with_ridges else None) or []
     ridges, losses, astray = {ridge.block: ridge for ridge in listed}, [], []
@@ -1354,7 +1373,7 @@ def steepest(heights, grid, ground):
         inverses = along([int(scale / h) for h in widths(edges)] + [0], shape, i)  # no cell lies after the last node
         after = [abs(b - a) * k for a, b, k in zip(heights, heights[size:] + [0] * size, inverses, strict=True)]
         slopes.append(map(max, after, [0] * size + after))
-    order = (lambda slope: sum(x * x for x in slope)) if ground == "l2" else (max if ground == "l1" else sum)
+    order = (lambda slope: dot(slope, slope)) if ground == "l2" else (max if ground == "l1" else sum)
     return Fraction(norm(max(zip(*slopes, strict=True), key=order), DUAL[ground], ceil), scale)
 
 
@@ -1372,7 +1391,7 @@ def potential(laws, witness, ground):
                 nodes[k].append((1 - part, a, b))
                 nodes[k + 1].append((part, a, b))
         sigma = sigma.weighed(nodes)
-    integral = sum(height * value for height, value in zip(heights, sigma.values, strict=True)) * sigma.unit
+    integral = dot(heights, sigma.values) * sigma.unit
     slope = steepest(heights, grid, ground)
     return abs(integral) / slope if slope else 0, reach(laws, ground)
 
@@ -1573,10 +1592,6 @@ class Piece:
         return sum(values) // sum(w for w, _ in offsets)
 
 
-def dot(a, b):
-    return sum(x * y for x, y in zip(a, b, strict=True))
-
-
 def pieces(laws, witness, ground):
     law, atoms = ordered(laws, (Histogram, Curve), Points)
     boxes, d = isinstance(law, Histogram), law.d
@@ -1637,7 +1652,7 @@ def subtracted(f, g):
 def shared_noise(laws, _witness, ground):
     f, g = ordered(laws, Curve, Curve)
     require(f.latent == g.latent, f"found the noises {written_box(f.latent)} and {written_box(g.latent)}, wanted one")
-    simplices = maximal_form(segments_of(fold(subtracted(f.network, g.network), f.latent), f.d))
+    simplices = segments_of(fold(subtracted(f.network, g.network), f.latent), f.d)
     return 0, total((mass * norm(end, ground, ceil) / 2 for mass, *ends in simplices for end in ends), ceil)
 
 

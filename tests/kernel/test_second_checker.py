@@ -206,7 +206,7 @@ def test_the_valid_certificates_use_every_rule():
 
 
 def with_a_claim_for_each_step(name, margin):
-    """Each claim has the second checker's own bounds, moved outward by a share of their width: more where errors add up."""
+    """Each claim has the second checker's own bounds, widened by a share, and more where errors add up."""
     certificate, facts = fresh(name), []
     objects = checker.Objects(certificate["objects"])
     for step in certificate["steps"]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from time import monotonic
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json
 
 MAX_ROUNDS = 12
+SECONDS = 15  # after which no round begins: some programs are slow to start
 MAX_TRIED = 60  # questions in a round
 STEPS = 300_000  # of work for one answer: a changed sawtooth may no longer fold
 
@@ -110,7 +112,10 @@ def _simpler_cases(case: Case, seen: set[str]) -> Iterator[Case]:
 def shrunk(failure: Grade, graded: Callable[[Sequence[Case]], Sequence[Grade]]) -> Grade:
     """A case that fails for the same reason. Only a wrong number is shrunk: a broken reply says nothing of its case."""
     seen: set[str] = set()
+    deadline = monotonic() + SECONDS
     for _ in range(MAX_ROUNDS if failure.error is not None else 0):
+        if monotonic() > deadline:
+            break
         tried = islice(_simpler_cases(failure.case, seen), MAX_TRIED)
         if not (cases := [case._replace(number=number) for number, case in enumerate(tried, 1)]):
             break

@@ -27,6 +27,11 @@ def oracles_on_the_path(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(TESTS))
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    monkeypatch.setattr("exactgen.conformance.shrinking.SECONDS", 600)
+
+
 def python(code):
     return "--", sys.executable, "-c", code
 

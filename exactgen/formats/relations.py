@@ -9,6 +9,7 @@ from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.records import shown
 
 _JOINTS = {"Add": " + ", "Mul": " * ", "And": " and ", "Or": " or "}
+_TRUTHS = sympy.true, sympy.false
 _CALLS = {"Abs": "abs", "Max": "max", "Min": "min", "floor": "floor"}
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 
@@ -29,7 +30,7 @@ def _float(value: Any) -> str:
 
 def _text(node: Any) -> str:
     """In brackets, unless it needs none anywhere."""
-    kind = type(node).__name__ if type(node).__module__.startswith("sympy.") else ""
+    kind = type(node).__name__ if getattr(sympy, type(node).__name__, None) is type(node) or node in _TRUTHS else ""
     if node.is_Symbol:
         return _name(node)
     if node.is_Rational:
@@ -46,7 +47,7 @@ def _text(node: Any) -> str:
     if kind == "Sum" and len(node.limits[-1]) == 3:
         *inner, (index, first, last) = node.limits
         summand = sympy.Sum(node.function, *inner) if inner else node.function
-        if not (last - first + 1).is_nonnegative or index in (first + last).free_symbols | first.free_symbols:
+        if not (last - first + 1).is_nonnegative or index in first.free_symbols | last.free_symbols:
             raise BadInput("a Sum needs limits that are known to run upward: give its symbols nonnegative=True")
         with sympy.evaluate(False):
             shifted = summand.xreplace({index: sympy.Add(index, first)}) if first else summand
@@ -93,7 +94,7 @@ def _assumptions(symbol: Any) -> list[str]:
 
 def relation_as_text(relation: Any) -> tuple[str, list[str], list[str]]:
     """The condition, the parameters and the assumptions. A symbol is real unless it is known to be an integer."""
-    if relation in (sympy.true, sympy.false):
+    if relation in _TRUTHS:
         raise BadInput(f"SymPy has already made this {relation}: build it with evaluate=False, or give a string")
     if not isinstance(relation, sympy.logic.boolalg.Boolean) or relation.is_Symbol:
         raise BadInput("expected a relation, such as sympy.Eq(a, b) or a <= b")

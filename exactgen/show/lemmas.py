@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from math import prod
 
 from exactgen.kernel.arithmetic.decimals import decimal
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits
@@ -51,18 +52,23 @@ def refutation_lines(text: Lemmas, condition: Formula, point: Mapping[str, Q]) -
 
 
 def _unsettled(stop: Stop) -> dict[str, Q]:
-    """What the solver took functions and quotients to be, where no definition told it."""
+    """What the solver took products, quotients and functions to be, where nothing told it better."""
     found: dict[str, Q] = {}
     if stop.instances and stop.values:
         atoms, model = stop.instances.atoms, stop.values.model
         for number in stop.values.atoms:
             head, arguments, _ = atoms.listed[number]
-            at = [value_of(argument, model) for argument in arguments]
-            function = atoms.functions.get(head)
-            if head == "/" and at[1] == 0:
-                found[f"{at[0]}/0"] = model.get((number,), ZERO)
-            elif function and function.name != "sum" and (counter_of(atoms, number) == 0 or function.body is None):
-                found[f"{function.name}({', '.join(map(_number, at))})"] = model.get((number,), ZERO)
+            at, function = [_number(value_of(argument, model)) for argument in arguments], atoms.functions.get(head)
+            if head == "^" or (head == "/" and at[1] == "0"):
+                name = head.replace("^", "**").join(text if text.isdigit() else f"({text})" for text in at)
+            elif function and (counter_of(atoms, number) == 0 or function.body is None):
+                name = f"sum(... range({at[0]}))" if function.name == "sum" else f"{function.name}({', '.join(at)})"
+            else:
+                continue
+            found.setdefault(name, model.get((number,), ZERO))
+        for monomial, value in model.items():
+            if monomial[-1] < len(atoms.parameters) and value != prod(model.get((atom,), ZERO) for atom in monomial):
+                found["*".join(atoms.listed[atom].head for atom in monomial)] = value
     return found
 
 
@@ -87,6 +93,8 @@ def _advice(text: Lemmas, lemma: Lemma, stop: Stop, unsettled: Mapping[str, Q]) 
             yield f"call {lemma.name}({first} - 1, ...) at other arguments, call another lemma, or assert more at once"
         else:
             yield "for an induction, make the first parameter a Nat"
+    if any(len(monomial) > 1 for monomial in stop.values.model):
+        yield "assert the product or the square that the proof needs, since few are tried"
     yield "put an assert before this line that rules these values out"
 
 

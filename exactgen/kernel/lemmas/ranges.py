@@ -17,6 +17,7 @@ from exactgen.kernel.lemmas.values import Evaluator
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.networks.graphs import Graph
 from exactgen.kernel.networks.network import Layer, Network, room_for_weights
+from exactgen.kernel.networks.wiring import subtracted
 from exactgen.kernel.terms.formula import Formula
 
 CONSTANT, INPUT = 0, 1  # the first two units; each later one is a ReLU
@@ -106,13 +107,17 @@ class Units(Evaluator):
             return self._mixed([(self.number(a), b) if isinstance(b, Mix) else (b, a)])
         if head in ("/", "neg"):
             return self._mixed([(-ONE if head == "neg" else exactly("/", ONE, self.number(b)), a)])
+        # Nothing that varies bypasses a ReLU, since such a network would not fold.
         if head == "abs":
-            return self._mixed([(Q(2), self._relu(a)), (-ONE, a)])
-        if head == "max" and b == 0:
-            return self._relu(a)
-        if head in ("min", "max"):
-            excess = self._relu(self.operate("-", a, b))
-            return self.operate("+", b, excess) if head == "max" else self.operate("-", a, excess)
+            return self.total([self._relu(a), self._relu(self.operate("neg", a))])
+        if head == "min":
+            return self.operate("neg", self.operate("max", self.operate("neg", a), self.operate("neg", b)))
+        if head == "max":
+            a, b = (a, b) if isinstance(a, Mix) else (b, a)
+            if b == 0:
+                return self._relu(a)
+            parts = [(ONE, self.operate("-", a, b)), (ONE, b), (-ONE, self.operate("neg", b))]
+            return self._mixed([(sign, self._relu(part)) for sign, part in parts])
         return exactly(head, *map(self.number, values))
 
     def total(self, values: Sequence[Value]) -> Value:
@@ -180,11 +185,17 @@ def graph_of(
         on = low, high
     elif low is not None or high is not None:
         start = units.operate("min", start, high) if low is None else units.operate("max", start, low)
+    known = {} if atom is None else {atom: start}
+    above = Polynomial(term for term in polynomial.terms.items() if term[1] > 0)
     try:
-        value = units.of_polynomial(polynomial, atoms, {} if atom is None else {atom: start})
+        plus, minus = (units.of_polynomial(part, atoms, known) for part in (above, above - polynomial))
     except RecursionError:
         raise LimitExceeded("the term is nested too deeply") from None
-    return Graph(units.network(value), on) if isinstance(value, Mix) else value
+    if not isinstance(value := units.operate("-", plus, minus), Mix):
+        return value
+    if isinstance(plus, Mix) and isinstance(minus, Mix) and not budget:  # so that two sawtooths fold in step
+        return Graph(subtracted(units.network(plus), units.network(minus)), on)
+    return Graph(units.network(value), on)
 
 
 def range_of(

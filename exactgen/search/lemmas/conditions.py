@@ -1,10 +1,10 @@
 """Looking into the kernel's polynomials and conditions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import gcd, lcm
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
-from exactgen.kernel.lemmas.atoms import Atom
+from exactgen.kernel.lemmas.atoms import Atom, Atoms
 from exactgen.kernel.lemmas.operations import COMPARISONS
 from exactgen.kernel.lemmas.polynomials import Condition, Monomial, Polynomial, Sign
 from exactgen.kernel.records import Json
@@ -36,6 +36,14 @@ def atoms_under(atom: Atom) -> list[int]:
     return atoms_of(*atom.arguments) + atoms_in(atom.test)
 
 
+def reached_from(atoms: Atoms, first: Iterable[int]) -> list[int]:
+    """These atoms, and all that stand in their arguments."""
+    reached = set(first)
+    for number in reversed(range(max(reached, default=0) + 1)):
+        reached.update(atoms_under(atoms.listed[number]) if number in reached else ())
+    return sorted(reached)
+
+
 def degree(polynomial: Polynomial) -> int:
     return max(map(len, polynomial.terms), default=0)
 
@@ -54,6 +62,11 @@ def content(polynomial: Polynomial) -> Q:
     """The positive number that leaves coprime integers when the terms with atoms are divided by it."""
     weights = [weight for monomial, weight in polynomial.terms.items() if monomial]
     return Q(gcd(*(int(w.numerator) for w in weights)) or 1, lcm(*(int(w.denominator) for w in weights)))
+
+
+def form_of(polynomial: Polynomial) -> Polynomial:
+    """Without its constant."""
+    return Polynomial(term for term in polynomial.terms.items() if term[0])
 
 
 def written(polynomial: Polynomial) -> Json:

@@ -14,16 +14,18 @@ from exactgen.kernel.lemmas.terms import Sort
 from exactgen.kernel.lemmas.text import Lemma, Lemmas
 from exactgen.kernel.lemmas.values import Evaluator, admits
 from exactgen.kernel.limits import work_budget
-from exactgen.search.lemmas.conditions import GivenUp, atoms_of, atoms_under, degree, signs_in
+from exactgen.search.lemmas.conditions import GivenUp, atoms_of, degree, reached_from, signs_in
 from exactgen.search.lemmas.graphs import extreme_points
 from exactgen.search.lemmas.instances import counter_of, unfoldable
 from exactgen.search.lemmas.solver import Solver
 
 Point = dict[str, Q]
 SIMPLE = [Q(text) for text in "0 1 -1 2 1/2 -2 -1/2 3 1/3 2/3 1/4 3/4 3/2 4 -3 5 6 7 8 10".split()]  # noqa: SIM905
+LARGE = [Q(n) for n in (9, 11, 12, 16, 20, 32, 50, 64, 100, 256, 1000)]
 TRIALS = 150
-MAX_SIZES = 36  # the values of the parameters that count recursions, for each of which the solver is asked
-EVALUATION_STEPS = 60_000_000
+MAX_SIZES = 36  # how many values are tried for the parameters that count recursions
+SOLVED_SIZE = 8  # up to this total of them, the solver is asked
+EVALUATION_STEPS = 20_000_000
 
 
 def _tuples(lists: Sequence[Sequence[Q]]) -> Iterator[tuple[Q, ...]]:
@@ -42,6 +44,8 @@ def _tuples(lists: Sequence[Sequence[Q]]) -> Iterator[tuple[Q, ...]]:
 def _approaching(value: Q, sort: Sort) -> Iterator[Q]:
     """Simple numbers, and then ever closer ones: the convergents of its continued fraction, and their neighbours."""
     yield from (simple for simple in SIMPLE[:12] if admits(sort, simple))
+    if sort != Sort.Real:
+        yield from (size * value / abs(value) for size in range(4, min(int(abs(value)), 65)))
     (a, b), (c, d), rest = (0, 1), (1, 0), value
     for _ in range(80):
         whole = int(floor(rest))
@@ -73,8 +77,8 @@ class Finder:
 
     def by_trial(self, trials: int = TRIALS) -> Point | None:
         parameters, random = self._lemma.parameters, Random(0)
-        lists = [[value for value in SIMPLE if admits(sort, value)] for sort in parameters.values()]
-        drawn = ([random.choice(own) for own in lists] for _ in range(trials // 3 * (len(lists) > 2)))
+        lists = [[value for value in SIMPLE + LARGE if admits(sort, value)] for sort in parameters.values()]
+        drawn = ([random.choice(own) for own in lists] for _ in range(trials // 3 * (len(lists) > 1)))
         listed = chain(islice(_tuples(lists), trials) if len(lists) < 200 else (), drawn)
         with work_budget(EVALUATION_STEPS):
             found = next(filter(self.fails_at, (dict(zip(parameters, own, strict=True)) for own in listed)), None)
@@ -96,15 +100,14 @@ class Finder:
         for number, _ in unfoldable(atoms, facts, 1) if set(self._lemma.parameters.values()) - {Sort.Real} else ():
             if (counter := counter_of(atoms, number)) is not None:
                 reached += atoms_of(atoms.listed[number].arguments[counter])
-        for number in reached:
-            reached += set(atoms_under(atoms.listed[number])).difference(reached)
+        reached = reached_from(atoms, reached)
         return [name for number, name in enumerate(names) if number in reached and atoms.sorts[number] != Sort.Real]
 
     def by_solver(self) -> Point | None:
         counters = self._counters()
         sizes = [Q(k) for n in range(MAX_SIZES) for k in dict.fromkeys((n, -n))]
         lists = [[k for k in sizes if admits(self._lemma.parameters[name], k)] for name in counters]
-        for values in islice(_tuples(lists), 9 if len(counters) == 1 else MAX_SIZES):
+        for values in islice(_tuples(lists), MAX_SIZES):
             if (found := self._solved(dict(zip(counters, values, strict=True)))) is not None:
                 return found
         return None
@@ -114,6 +117,8 @@ class Finder:
         for value in extreme_points(atoms, facts) if len(names) == 1 else ():
             if self.fails_at(point := fixed | {names[0]: value}):
                 return self.simplified({name: point[name] for name in self._lemma.parameters})
+        if sum(map(abs, fixed.values())) > SOLVED_SIZE:
+            return None
         unfolded = dict(unfoldable(atoms, facts, 4))
         facts += unfolded.values()
         divisors = [atoms.listed[number].arguments[1] for number in unfolded if atoms.listed[number].head == "/"]

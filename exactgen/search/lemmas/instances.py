@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from exactgen.kernel.lemmas.atoms import Atoms
 from exactgen.kernel.lemmas.goals import Goal
-from exactgen.kernel.lemmas.polynomials import TRUE, Condition, Sign, conjuncts
+from exactgen.kernel.lemmas.polynomials import TRUE, Condition, Junction, Sign, conjuncts, negated
 from exactgen.kernel.lemmas.proofs import added
 from exactgen.kernel.records import Json
 from exactgen.search.lemmas.conditions import GivenUp, Model, atoms_in, atoms_under, holds
@@ -21,12 +21,14 @@ def counter_of(atoms: Atoms, number: int) -> int | None:
     return 0 if function.name == "sum" or any(step[0] == head for step in function.body.steps) else None
 
 
-def unfoldable(atoms: Atoms, roots: Sequence[Condition], fuel: int) -> Iterator[tuple[int, Condition]]:
+def unfoldable(
+    atoms: Atoms, roots: Sequence[Condition], fuel: int, skipped: str = ""
+) -> Iterator[tuple[int, Condition]]:
     """The atoms within reach, with what they unfold to. A recursion on an unknown number goes `fuel` levels down."""
     waiting, done = deque((atom, tuple[str, ...]()) for atom in atoms_in(*roots)), set()
     while waiting:
         number, above = waiting.popleft()
-        if number in done:
+        if number in done or atoms.listed[number].head == skipped:
             continue
         atom = atoms.listed[number]
         waiting.extendleft((inner, above) for inner in atoms_under(atom))
@@ -48,6 +50,7 @@ class Instances:
         self.nodes: list[tuple[Json, Condition, bool]] = []  # each with its fact, and whether it must stay
         self.origins: dict[Condition, int] = {}  # the node behind each part of those facts
         self.unfolded: dict[int, Condition] = {}
+        self.is_telling = False  # whether values that meet these facts are worth showing to a reader
         self._atoms = len(self.atoms.listed)
 
     @property
@@ -69,8 +72,8 @@ class Instances:
         self.add(node, fact := added(self.goal, node) if fact is None else fact)
         self.roots += conjuncts(fact)
 
-    def unfold(self, fuel: int) -> None:
-        for atom, fact in unfoldable(self.atoms, self.roots, fuel):
+    def unfold(self, fuel: int, skipped: str = "") -> None:
+        for atom, fact in unfoldable(self.atoms, self.roots, fuel, skipped):
             self.unfolded[atom] = fact
             self.add(["unfold", atom], fact)
 
@@ -88,6 +91,11 @@ class Instances:
                     seen.add(atom)
                     inner += atoms_under(self.atoms.listed[atom])
                     waiting.append(self.unfolded.get(atom, TRUE))
+        for root in self.roots:  # what a lemma assumes may be needed beside what it concludes
+            cases = (
+                [negated(case) for case in root.parts if isinstance(case, Sign)] if isinstance(root, Junction) else []
+            )
+            signs |= dict.fromkeys(case for case in cases if isinstance(case, Sign) and holds(case, model))
         for node, fact, _ in self.nodes:
             if node[0] in ("equal", "whole", "split") and seen.issuperset(atoms_in(fact)):
                 signs |= dict.fromkeys(_reasons(fact, model))

@@ -1,13 +1,13 @@
 """Leaves: the weights with which some comparisons, their products and some squares add up to a contradiction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, islice
 from math import lcm
 from typing import NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Q
-from exactgen.kernel.lemmas.polynomials import UNIT, Condition, Polynomial, Sign, compared
-from exactgen.search.lemmas.conditions import GivenUp, atoms_of, content, degree
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.lemmas.polynomials import UNIT, Condition, Monomial, Polynomial, Sign, compared
+from exactgen.search.lemmas.conditions import GivenUp, atoms_of, content, degree, form_of
 from exactgen.search.lemmas.ideals import Ideal, quotient, rank
 from exactgen.search.lemmas.solver import Solver
 
@@ -57,6 +57,22 @@ def linear_leaf(solver: Solver) -> Leaf:
     return Leaf([(Polynomial.of(weight), (sign,)) for weight, sign in _weighted_core(solver)], {})
 
 
+def clashes(signs: Iterable[Sign]) -> Iterator[Leaf]:
+    """The pairs that bound one polynomial in ways that exclude each other."""
+    bounds: dict[Polynomial, list[tuple[Q, Q, Sign]]] = {}
+    for sign in dict.fromkeys(signs):
+        terms = sign.polynomial.terms
+        scale, constant = 1 / terms[max(terms)], terms.get((), ZERO)
+        others = bounds.setdefault(form_of(sign.polynomial).scaled(scale), [])
+        for other_scale, other_constant, other in others[-50:]:
+            for a, b in (scale, -other_scale), (-scale, other_scale):
+                total, is_strict = a * constant + b * other_constant, ">" in (sign.relation, other.relation)
+                is_allowed = (a > 0 or sign.relation == "==") and (b > 0 or other.relation == "==")
+                if is_allowed and (total < 0 or (total == 0 and is_strict)):
+                    yield Leaf([(Polynomial.of(a), (sign,)), (Polynomial.of(b), (other,))], {})
+        others.append((scale, constant, sign))
+
+
 def _roots(polynomial: Polynomial) -> Iterator[Polynomial]:
     """Complete squares, from the highest term down, for as long as one has a positive coefficient."""
     for _ in range(12):
@@ -65,7 +81,7 @@ def _roots(polynomial: Polynomial) -> Iterator[Polynomial]:
             return
         weight, half = polynomial.terms[top := max(evens, key=rank)], top[::2]
         shares = [(quotient(m, half), w / (2 * weight)) for m, w in polynomial.terms.items() if m != top]
-        root = Polynomial([(half, Q(1)), *((m, w) for m, w in shares if m is not None and rank(m) < rank(half))])
+        root = Polynomial([(half, ONE), *((m, w) for m, w in shares if m is not None and rank(m) < rank(half))])
         yield root
         polynomial -= (root * root).scaled(weight)
 
@@ -84,14 +100,14 @@ class _Products:
     def signs(self) -> list[Sign]:
         return [row for row in self.rows if isinstance(row, Sign)]
 
-    def add(self, product: Polynomial, *factors: Sign, scale: Q = Q(1), known: set[object] | None = None) -> None:  # noqa: B008
+    def add(self, product: Polynomial, *factors: Sign, scale: Q = ONE, known: set[Monomial] | None = None) -> None:
         rest = self.ideal.reduced(product)
         if known is None or known.issuperset(rest.terms):
             relation, size = ">" if all(factor.relation == ">" for factor in factors) else ">=", content(rest)
             self.rows.setdefault(compared(rest.scaled(1 / size), relation), (scale / size, factors))
 
-    def multiply(self, rows: Sequence[Sign], known: set[object] | None = None) -> None:
-        product, scale, factors = UNIT, Q(1), tuple[Sign, ...]()
+    def multiply(self, rows: Sequence[Sign], known: set[Monomial] | None = None) -> None:
+        product, scale, factors = UNIT, ONE, tuple[Sign, ...]()
         for row in rows:
             product, scale, factors = product * row.polynomial, scale * self.rows[row][0], factors + self.rows[row][1]
         self.add(product, *factors, scale=scale, known=known)
@@ -108,9 +124,9 @@ class _Products:
     def widen(self) -> Iterator[None]:
         """More and more of them, with a pause after each batch."""
         yield
-        known: set[object] = {(), *(monomial for row in self.plain for monomial in row.polynomial.terms)}
+        known: set[Monomial] = {(), *(monomial for row in self.plain for monomial in row.polynomial.terms)}
         known |= {monomial for rule in self.ideal.rules for monomial in rule.polynomial.terms}
-        curved = sorted({atom for monomial in known if len(monomial) > 1 for atom in monomial})  # type: ignore
+        curved = sorted({atom for monomial in known if len(monomial) > 1 for atom in monomial})
         near = [row for row in self.plain if set(atoms_of(row.polynomial)) & set(curved)]
         near = sorted(near, key=lambda row: (not set(atoms_of(row.polynomial)) <= set(curved), degree(row.polynomial)))
         pairs = list(islice(_pairs(near), MAX_ROWS))
@@ -145,7 +161,7 @@ def nonlinear_leaf(facts: Sequence[Sign], ideal: Ideal, solver: Solver, batches:
         if not solver.allows(products.rows):
             false = [row for row in solver.core() if not isinstance(row, Sign)]
             total, summands = Polynomial(), []
-            for weight, row in [(Q(1), false[0])] if false else _weighted_core(solver):
+            for weight, row in [(ONE, false[0])] if false else _weighted_core(solver):
                 scale, factors = products.rows[row]
                 summands.append((product := Polynomial.of(weight * scale), factors))
                 for factor in factors:
@@ -155,3 +171,11 @@ def nonlinear_leaf(facts: Sequence[Sign], ideal: Ideal, solver: Solver, batches:
             used = {factor for _, factors in summands for factor in factors}
             return Leaf(summands, {fact: root for fact, root in products.squares.items() if fact in used})
     return None
+
+
+def rewritings(monomial: Monomial, ideal: Ideal) -> Iterator[Leaf]:
+    """That a monomial is neither above nor below what the equations reduce it to."""
+    if (excess := (alone := Polynomial.of(1, *monomial)) - ideal.reduced(alone)).terms:
+        for side in excess, -excess:
+            equations = [(weight, (fact,)) for fact, weight in ideal.cofactors(-side).items()]
+            yield Leaf([(UNIT, (Sign(">", side),)), *equations], {})

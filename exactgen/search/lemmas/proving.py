@@ -8,21 +8,22 @@ from exactgen.kernel.arithmetic.numbers import ZERO
 from exactgen.kernel.errors import LimitExceeded, Rejected
 from exactgen.kernel.facts import Fact, derive
 from exactgen.kernel.lemmas.goals import Goal
-from exactgen.kernel.lemmas.polynomials import UNIT
+from exactgen.kernel.lemmas.polynomials import UNIT, Sign
 from exactgen.kernel.lemmas.terms import Sort
 from exactgen.kernel.lemmas.text import Lemma, Lemmas, Step
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json
 from exactgen.kernel.terms.formula import Formula
-from exactgen.search.lemmas.conditions import GivenUp, written
+from exactgen.search.lemmas.conditions import GivenUp, signs_in, written
 from exactgen.search.lemmas.counterexamples import Finder, Point
-from exactgen.search.lemmas.graphs import questions
+from exactgen.search.lemmas.graphs import questions, ways
 from exactgen.search.lemmas.instances import Instances
 from exactgen.search.lemmas.refuting import Open, Refuter
 from exactgen.search.lemmas.solver import Solver
+from exactgen.search.lemmas.trees import Builder
 
-MAX_FUEL = 3
-ATTEMPT_STEPS = 500_000_000
+FUELS = (1, 2, 3, 5)  # how often a recursion is unfolded, in one attempt after another
+ATTEMPT_STEPS = 200_000_000
 
 
 @dataclass
@@ -66,29 +67,40 @@ class _Prover:
         behind = {*self.called, *(name for fact in self.premises for name in fact.subject.options["givens"])}
         self.givens = [name for name, found in text.lemmas.items() if found.is_given and name in behind]
         self.usable = {*self.givens, *(name for name in self.called if name in proved)}
+        self._too_costly: set[int] = set()
 
     def _start(self, position: int) -> Instances:
         goal = Goal(self.text, self.lemma, position, self.usable)
         return Instances(goal, goal.facts)
 
+    def _ways(self, position: int) -> list[tuple[int, int]]:
+        return [way for way in ways(self._start(position).atoms) if way[0] not in self._too_costly]
+
     def _attempts(self, position: int) -> Iterator[Instances | None]:
         """Ever more facts to refute the goal from. None marks the time to look for a counterexample."""
-        instances = self._start(position)
-        with suppress(Rejected, LimitExceeded):
-            for question in (asked := questions(instances.atoms, instances.roots)):
-                instances.assume(question.node())
-            if asked:
-                yield instances
-                yield None
+        for knots, steps in self._ways(position):
+            instances = self._start(position)
+            with suppress(LimitExceeded):
+                with work_budget(steps):
+                    for question in questions(instances.atoms, instances.roots):
+                        with suppress(Rejected):
+                            instances.assume(question.node(knots))
+                yield from [instances, None] * bool(instances.nodes)
+                break
+        if self.text.networks:  # their cases are many, and neither a copy nor a plain difference needs any
+            instances = self._start(position)
+            instances.unfold(1, "relu")
+            yield from (instances, None)
         can_induct = [*self.lemma.parameters.values()][:1] == [Sort.Nat] and self.lemma.name not in self.called
         sizes = set()
-        for fuel in range(1, MAX_FUEL + 1):
+        for fuel in FUELS:
             for inducts in [False] * (fuel == 1 or not can_induct) + [True] * can_induct:
                 instances = self._start(position)
                 if inducts:
                     first, *others = instances.atoms.parameters
                     instances.assume(["use", self.lemma.name, *map(written, (first - UNIT, *others))])
                 instances.unfold(fuel)
+                instances.is_telling = fuel == 1
                 if len(instances.nodes) not in sizes:
                     sizes.add(len(instances.nodes))
                     yield instances
@@ -106,7 +118,7 @@ class _Prover:
 
     def _step(self, position: int) -> list[Json] | Stop | Fact:
         stop, has_looked = Stop(self.lemma.steps[position]), False
-        with suppress(GivenUp, LimitExceeded):
+        with suppress(GivenUp, LimitExceeded, RecursionError):
             for instances in self._attempts(position):
                 if instances is None and not has_looked:
                     if refutation := self._refutation(stop):
@@ -117,7 +129,7 @@ class _Prover:
                         found = self.refuter.proof(instances)
                     if not isinstance(found, Open):
                         return found
-                    if not has_looked:
+                    if instances.is_telling:
                         stop.instances, stop.values = instances, found
         if not has_looked and (refutation := self._refutation(stop)):
             return refutation
@@ -147,7 +159,29 @@ class _Prover:
             return not isinstance(self.refuter.contradiction(instances, 2), Open)
         return False
 
+    def _derived(self, proofs: list[list[Json]]) -> Fact:
+        witness = {"lemma": self.lemma.name, "givens": self.givens, "proofs": proofs}
+        return derive("proof", [self.text], witness, self.premises)
+
+    def _identity(self) -> Fact | None:
+        """For an equation in one variable, guess that the graph bears it out. Then only the kernel has to trace it."""
+        if len(self.lemma.steps) > 1 or self.lemma.conclusion.head != "==":
+            return None
+        with suppress(GivenUp, Rejected, LimitExceeded):
+            for knots, steps in self._ways(0):
+                instances = self._start(0)
+                if len(asked := questions(instances.atoms, instances.roots)) == 1:
+                    terms = next(signs_in(instances.goal.denied), Sign("==", UNIT)).polynomial.terms
+                    value = -terms.get((), ZERO) / terms[max(terms)]
+                    instances.assume(asked[0].node(knots), asked[0].if_constant(value))
+                    with suppress(LimitExceeded), work_budget(steps):
+                        return self._derived([Builder(instances, {}, None).build(instances.facts)])
+                    self._too_costly.add(knots)
+        return None
+
     def finding(self) -> Finding:
+        if identity := self._identity():
+            return Finding(self.lemma, identity, None, self._is_vacuous())
         proofs = []
         for position in (position for position, step in enumerate(self.lemma.steps) if not step.called):
             if isinstance(found := self._step(position), Fact):
@@ -155,8 +189,7 @@ class _Prover:
             if isinstance(found, Stop):
                 return Finding(self.lemma, stop=found)
             proofs.append(found)
-        witness = {"lemma": self.lemma.name, "givens": self.givens, "proofs": proofs}
-        return Finding(self.lemma, derive("proof", [self.text], witness, self.premises), None, self._is_vacuous())
+        return Finding(self.lemma, self._derived(proofs), None, self._is_vacuous())
 
 
 def settled(text: Lemmas, names: Sequence[str]) -> dict[str, Finding]:

@@ -1,24 +1,28 @@
 """Showing that the facts of a goal contradict each other.
 
-The solver takes each monomial for an unknown, and knows nothing of functions. Whenever it finds a solution, a fact is
-sought that this solution breaks: that equal arguments give equal values, or a leaf with products and squares.
+The solver takes each monomial for an unknown, and knows no integers or functions. Whenever it finds a solution, a
+fact is sought that this solution breaks: that equal arguments give equal values, that an integer is no fraction, or a
+leaf with products and squares.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
-from exactgen.kernel.lemmas.polynomials import FALSE, Condition, Polynomial, Sign, conjuncts
-from exactgen.kernel.lemmas.terms import Sort
+from exactgen.kernel.lemmas.polynomials import Condition, Polynomial, Sign
 from exactgen.kernel.records import Json
-from exactgen.search.lemmas.conditions import GivenUp, Model, content, degree, signs_in, value_of, written
+from exactgen.search.lemmas.conditions import GivenUp, Model, content, holds, signs_in, value_of, written
 from exactgen.search.lemmas.ideals import Ideal
 from exactgen.search.lemmas.instances import Instances
-from exactgen.search.lemmas.integers import rounding
-from exactgen.search.lemmas.leaves import Leaf, nonlinear_leaf
+from exactgen.search.lemmas.integers import cut, rounding
+from exactgen.search.lemmas.leaves import Leaf, nonlinear_leaf, rewritings
 from exactgen.search.lemmas.solver import Solver
-from exactgen.search.lemmas.trees import Builder, Tree, clause_of, nodes_of
+from exactgen.search.lemmas.trees import Builder, clause_of
 
 MAX_ROUNDS = 400
+MAX_CUTS = 80
+FEW_FACTS = 20
 
 
 class Open(NamedTuple):
@@ -28,19 +32,36 @@ class Open(NamedTuple):
     atoms: Sequence[int]  # those that matter
 
 
+Blocked = dict[Condition, Leaf]  # facts on products, each with the leaf that proves it
+
+
 class Refuter:
     def __init__(self) -> None:
-        self.wholes, self.reals = Solver(), Solver()
+        self._facts, self._leaves = Solver(), Solver()
 
-    def contradiction(
-        self, instances: Instances, batches: int = 4
-    ) -> tuple[list[Condition], dict[Condition, Leaf]] | Open:
-        """Facts that contradict each other, and the leaves behind those that speak of products."""
-        atoms, solver, blocked = instances.atoms, self.wholes, dict[Condition, Leaf]()
+    def _on_products(self, instances: Instances, signs: Sequence[Sign], found: Open, batches: int) -> list[Leaf] | None:
+        """Leaves that the model breaks; none if other facts were added instead; None if nothing is found."""
+        arguments = [argument for atom in found.atoms for argument in instances.atoms.listed[atom].arguments]
+        monomials = {m: None for p in (*arguments, *(sign.polynomial for sign in signs)) for m in p.terms if len(m) > 1}
+        if not monomials:
+            return None
+        ideal = Ideal([sign for sign in signs if sign.relation == "=="])
+        if leaf := nonlinear_leaf(signs, ideal, self._leaves, 1):
+            return [leaf]
+        if _congruences(instances, found.atoms, ideal.reduced, found.model) | _equations(instances, signs):
+            return []
+        if leaf := nonlinear_leaf(signs, ideal, self._leaves, batches):
+            return [leaf]
+        leaves = (leaf for monomial in monomials for leaf in rewritings(monomial, ideal))
+        return [leaf for leaf in leaves if not holds(clause_of(leaf), found.model)] or None
+
+    def contradiction(self, instances: Instances, batches: int = 4) -> tuple[list[Condition], Blocked] | Open:
+        """Facts that contradict each other."""
+        atoms, solver, blocked, cuts = instances.atoms, self._facts, Blocked(), 0
         for sign in dict.fromkeys(signs_in(*instances.facts)):
             if whole := rounding(sign, atoms):
                 instances.add(["whole", written(whole)])
-        solver.restart(lambda atom: atoms.sorts[atom] != Sort.Real)
+        solver.restart()
         for _ in range(MAX_ROUNDS):
             if not solver.allows([*instances.facts, *blocked]):
                 core = solver.core()
@@ -49,30 +70,26 @@ class Refuter:
                 return core, blocked
             model = solver.model()
             signs, relevant = instances.reasons(model)
-            if _congruences(instances, relevant, lambda p: value_of(p, model), model):  # noqa: B023
+            if _congruences(instances, relevant, partial(value_of, model=model), model):
                 continue
-            arguments = [argument for atom in relevant for argument in atoms.listed[atom].arguments]
-            if all(degree(polynomial) <= 1 for polynomial in (*arguments, *(sign.polynomial for sign in signs))):
+            if cuts < MAX_CUTS and (whole := cut(signs, atoms, model)):
+                cuts += 1
+                instances.add(["whole", written(whole)])
+            elif (leaves := self._on_products(instances, signs, Open(model, relevant), batches)) is None:
                 return Open(model, relevant)
-            ideal = Ideal([sign for sign in signs if sign.relation == "=="])
-            leaf = nonlinear_leaf(signs, ideal, self.reals, 1)
-            if not leaf and (_congruences(instances, relevant, ideal.reduced, model) | _equations(instances, signs)):
-                continue
-            if not (leaf := leaf or nonlinear_leaf(signs, ideal, self.reals, batches)):
-                return Open(model, relevant)
-            blocked[clause_of(leaf)] = leaf
+            else:
+                blocked |= {clause_of(leaf): leaf for leaf in leaves}
         raise GivenUp
 
     def proof(self, instances: Instances) -> list[Json] | Open:
-        if FALSE in instances.facts:
-            return nodes_of(Tree(FALSE, (), frozenset()), instances)
+        if len(instances.facts) <= FEW_FACTS:
+            with suppress(GivenUp):  # starting a solver takes longer than this
+                return Builder(instances, {}, None).build(instances.facts)
         if isinstance(found := self.contradiction(instances), Open):
             return found
         core, blocked = found
-        blocked = {clause: leaf for clause, leaf in blocked.items() if clause in core}
-        given = set(instances.facts)
-        facts = [part for fact in core if fact in given for part in conjuncts(fact)]
-        return nodes_of(Builder(instances, blocked, self.reals, self.wholes).tree({}, facts), instances)
+        given, blocked = set(instances.facts), {clause: leaf for clause, leaf in blocked.items() if clause in core}
+        return Builder(instances, blocked, self._facts).build([fact for fact in core if fact in given])
 
 
 def _congruences(

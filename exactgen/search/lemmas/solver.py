@@ -1,24 +1,27 @@
 """Z3, spoken to in SMT-LIB. Its effort is counted in steps and not in seconds, so one input gives one answer."""
 
 import re
+import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import lcm
+from threading import Timer
 from typing import Any
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.lemmas.polynomials import Condition, Monomial, Sign
 from exactgen.search.lemmas.conditions import GivenUp
 
-STEPS = 20_000_000  # for one question: some ten seconds
-NONLINEAR_STEPS = 300_000
+MAX_SECONDS = 45  # for all the questions to one solver: a backstop, since a step on long numbers takes long
+STEPS = 10_000_000  # for one linear question on real numbers
+HARD_STEPS = 100_000  # with integers or products, where steps get ever slower
 
 
 class Solver:
     """Do some conditions hold together? Unless it `multiplies`, each monomial is an unknown of its own."""
 
     def __init__(self) -> None:
-        self._is_open = False
+        self._is_open, self._seconds = False, float(MAX_SECONDS)
         self.restart()
 
     @cached_property
@@ -36,7 +39,7 @@ class Solver:
             raise GivenUp from None
 
     def restart(self, is_whole: Callable[[int], bool] = lambda atom: False, *, multiplies: bool = False) -> None:
-        self._is_whole, self._multiplies = is_whole, multiplies
+        self._is_whole, self._multiplies, self._steps = is_whole, multiplies, HARD_STEPS if multiplies else STEPS
         self._unknowns: dict[Monomial, str] = {}
         self._switches: dict[Condition, int] = {}
         self._conditions: list[Condition] = []
@@ -47,7 +50,9 @@ class Solver:
             return " ".join(self._unknown((atom,)) for atom in monomial)
         if monomial not in self._unknowns:
             name = self._unknowns[monomial] = f"m{len(self._unknowns)}"
-            self._pending.append(f"(declare-const {name} {'Int' if all(map(self._is_whole, monomial)) else 'Real'})")
+            if is_whole := all(map(self._is_whole, monomial)):
+                self._steps = HARD_STEPS
+            self._pending.append(f"(declare-const {name} {'Int' if is_whole else 'Real'})")
         return self._unknowns[monomial]
 
     def _text(self, condition: Condition) -> str:
@@ -70,9 +75,18 @@ class Solver:
     def allows(self, conditions: Iterable[Condition]) -> bool:
         switches = " ".join(map(self._switch, conditions))
         limit = "(set-option :reproducible-resource-limit {})".format
-        question = f"{limit(NONLINEAR_STEPS if self._multiplies else STEPS)}(check-sat-assuming ({switches})){limit(0)}"
+        question = f"{limit(self._steps)}(check-sat-assuming ({switches})){limit(0)}"
         pending, self._pending, self._is_open = self._pending, [], True
-        if (answer := self._run("".join(pending) + question).strip()) not in ("sat", "unsat"):
+        timer, started = Timer(self._seconds, self._context.interrupt), time.monotonic()
+        timer.start()
+        try:
+            answer = self._run("".join(pending) + question).strip() if self._seconds > 0 else ""
+        finally:
+            timer.cancel()
+            self._seconds -= time.monotonic() - started
+        if answer == "unknown" and "keyboard" in self._run("(get-info :reason-unknown)"):
+            raise KeyboardInterrupt  # which Z3 has caught
+        if answer not in ("sat", "unsat"):
             raise GivenUp
         return answer == "sat"
 

@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from exactgen.kernel.lemmas.polynomials import Condition, Junction, Sign, all_of, conjuncts, negated
 from exactgen.kernel.lemmas.proofs import added
-from exactgen.kernel.lemmas.terms import Sort
+from exactgen.kernel.limits import spend
 from exactgen.kernel.records import Json
-from exactgen.search.lemmas.conditions import GivenUp, Model, atoms_in, holds, written
+from exactgen.search.lemmas.conditions import GivenUp, Model, atoms_in, holds, signs_in, written
 from exactgen.search.lemmas.instances import Instances
-from exactgen.search.lemmas.integers import cut
-from exactgen.search.lemmas.leaves import Leaf, linear_leaf
+from exactgen.search.lemmas.leaves import Leaf, clashes, linear_leaf
 from exactgen.search.lemmas.solver import Solver
 
 MAX_NODES = 40_000
 MAX_DEPTH = 400
-MAX_CUTS = 24  # on one branch
+Facts = dict[Condition, None]  # a set with an order
 
 
 class Tree(NamedTuple):
@@ -29,28 +28,48 @@ def _tip(leaf: Leaf) -> Tree:
 
 
 class Builder:
-    """It splits a fact that a solution of the comparisons so far breaks, and drops a split that a case does not use."""
+    """It splits a fact that a solution of the comparisons so far breaks, and drops a split that a case does not use.
 
-    def __init__(self, instances: Instances, blocked: Mapping[Condition, Leaf], reals: Solver, wholes: Solver) -> None:
-        self._instances, self._blocked, self._reals, self._wholes = instances, blocked, reals, wholes
+    Without a solver, it only follows facts that have one case left.
+    """
+
+    def __init__(self, instances: Instances, blocked: Mapping[Condition, Leaf], solver: Solver | None) -> None:
+        self._instances, self._blocked, self._solver = instances, blocked, solver
         self._heights = instances.heights()
         self._ranks: dict[Condition, int] = {}
         self._closed: dict[Condition, list[Tree]] = {}  # the leaves so far, by each fact that they need
         self._nodes = 0
-        reals.restart()
         for leaf in blocked.values():
             self._remember(_tip(leaf))
+
+    def build(self, facts: Sequence[Condition]) -> list[Json]:
+        for leaf in clashes(signs_in(*facts)):
+            self._remember(_tip(leaf))
+        if self._solver:
+            self._solver.restart()
+        return nodes_of(self._tree({}, facts, 0), self._instances)
 
     def _remember(self, tree: Tree) -> Tree:
         for fact in tree.needs:
             self._closed.setdefault(fact, []).append(tree)
         return tree
 
-    def _known(self, facts: Mapping[Condition, None], new: Sequence[Condition]) -> Tree | None:
+    def _known(self, facts: Facts, new: Sequence[Condition]) -> Tree | None:
         for part in new:
-            for tree in self._closed.get(part, ())[-200:]:
-                if all(need in facts or need in new for need in tree.needs):
+            spend(5 * len(trees := self._closed.get(part, ())))
+            for tree in trees:
+                if tree.needs.difference(facts).issubset(new):
                     return tree
+        return None
+
+    def _forced(self, facts: Facts) -> Junction | None:
+        """A fact that has at most one case which no leaf so far rules out, and which is not settled yet."""
+        for fact in facts:
+            if isinstance(fact, Junction):
+                cases = list(map(conjuncts, fact.parts))
+                is_settled = any(all(part in facts for part in case) for case in cases)
+                if not is_settled and sum(not self._known(facts, case) for case in cases) <= 1:
+                    return fact
         return None
 
     def _rank(self, fact: Condition) -> int:
@@ -66,44 +85,33 @@ class Builder:
             raise GivenUp
         return fact
 
-    def _choice(self, facts: Mapping[Condition, None], model: Model) -> Junction | None:
-        broken = [fact for fact in facts if isinstance(fact, Junction) and not holds(fact, model)]
-        for fact in sorted(broken, key=self._rank):
-            if fact not in self._blocked and sum(not self._known(facts, conjuncts(c)) for c in fact.parts) <= 1:
-                return fact
-        if own := [fact for fact in broken if fact not in self._blocked]:
-            return min(own, key=self._rank)
+    def _choice(self, facts: Facts, model: Model) -> Junction:
+        if broken := [fact for fact in facts if isinstance(fact, Junction) and not holds(fact, model)]:
+            return min(broken, key=self._rank)
         for clause, leaf in self._blocked.items():
             if not holds(clause, model):
                 relation, polynomial = next(sign for sign in leaf.needs if sign not in facts)
                 return self._instance(["split", relation, written(polynomial)])
-        return None
+        raise GivenUp
 
-    def _cut(self, signs: Sequence[Sign], model: Model) -> Junction:
-        atoms = self._instances.atoms
-        self._wholes.restart(lambda atom: atoms.sorts[atom] != Sort.Real)
-        if not self._wholes.allows(signs):
-            signs = self._wholes.least(self._wholes.core())
-        if (whole := cut(signs, atoms, model)) is None:
-            raise GivenUp
-        return self._instance(["whole", written(whole)])
-
-    def tree(self, before: Mapping[Condition, None], new: Sequence[Condition], depth: int = 0, cuts: int = 0) -> Tree:
+    def _tree(self, before: Facts, new: Sequence[Condition], depth: int) -> Tree:
         if known := self._known(before, new):
             return known
         self._nodes += 1
-        if self._nodes > MAX_NODES or depth > MAX_DEPTH or cuts > MAX_CUTS:
+        if self._nodes > MAX_NODES or depth > MAX_DEPTH:
             raise GivenUp
+        spend(2000 + 100 * len(before))
         facts = {**before, **dict.fromkeys(new)}
-        signs = [fact for fact in facts if isinstance(fact, Sign)]
-        if not self._reals.allows(signs):
-            return self._remember(_tip(linear_leaf(self._reals)))
-        if (chosen := self._choice(facts, model := self._reals.model())) is None:
-            chosen, cuts = self._cut(signs, model), cuts + 1
+        if (chosen := self._forced(facts)) is None:
+            if self._solver is None:
+                raise GivenUp
+            if not self._solver.allows(fact for fact in facts if isinstance(fact, Sign)):
+                return self._remember(_tip(linear_leaf(self._solver)))
+            chosen = self._choice(facts, self._solver.model())
         children, needs = [], set[Condition]([chosen] if chosen in facts else [])
         for case in chosen.parts:
             own = [part for part in conjuncts(case) if part not in facts]
-            if (child := self.tree(facts, own, depth + 1, cuts)).needs.isdisjoint(own):
+            if (child := self._tree(facts, own, depth + 1)).needs.isdisjoint(own):
                 return child
             children.append(child)
             needs |= child.needs.difference(own)

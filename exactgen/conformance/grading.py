@@ -48,8 +48,8 @@ def _grade_plan(case: Case, shown: str, reply: Json, tolerance: Q) -> Grade:
     a, b, cost = (np.array(case.question[key], dtype=object) for key in ("a", "b", "cost"))
     try:
         plan = rationals(array(np.array(reply, dtype=object), "the plan"), "the plan")
-    except (BadInput, ValueError) as error:
-        return Grade(case, FAILED, shown, str(error))
+    except (BadInput, ValueError) as fault:
+        return Grade(case, FAILED, shown, str(fault))
     if plan.shape != cost.shape:
         return Grade(case, FAILED, shown, f"expected a plan of {counted(len(a), 'row')} of {counted(len(b), 'number')}")
     (truth,), paid = case.answer, (plan * rationals(cost, "the cost")).sum()

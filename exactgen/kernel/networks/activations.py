@@ -11,7 +11,6 @@ from flint import arb
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.limits import spend
-from exactgen.kernel.networks.network import Network
 
 
 class Activation(NamedTuple):
@@ -50,11 +49,11 @@ def _applied(name: str, x: arb) -> arb:
     return above if x >= 0 else above.union(rest(-x, -1))
 
 
-def last_layer(network: Network, point: Sequence[Q]) -> list[Enclosure]:
+def last_layer(layers: Sequence[Any], activations: Sequence[Sequence[str]], point: Sequence[Q]) -> list[Enclosure]:
     """The outputs at a point, before any final tanh or sigmoid."""
     with precise():
         values = list(map(real, point))
-        for layer, names in zip(network.affine_maps, [*network.activations, ()], strict=True):
+        for layer, names in zip(layers, [*activations, ()], strict=True):
             spend(20 * len(layer.entries) + 200 * layer.outputs, layer.bits)
             sums = list(map(real, layer.bias))
             for row, column, weight in layer.entries:

@@ -205,7 +205,7 @@ class Network(Object):
             return self.finished(self.core.evaluate(point))
         from exactgen.kernel.networks.activations import last_layer
 
-        values = last_layer(self, self._checked(point))
+        values = last_layer(self.affine_maps, self.activations, self._checked(point))
         ends = self.finished([y.lower for y in values]), self.finished([y.upper for y in values])
         return list(map(Enclosure.hull, *ends))
 

@@ -12,6 +12,7 @@ from exactgen.formats.columns import Table, check_sums, check_totals, data_colum
 from exactgen.formats.readings import Axis, Reading, listed
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.laws.masses import are_moderate
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.records import shown
 
@@ -106,7 +107,10 @@ def _weights_for(data: Any, weights: Any) -> NDArray[Any]:
                 "give both the same index, or pass weights.to_numpy() to pair them by position"
             )
         weights = weights.reindex(ours)
-    masses = values.masses(frames.amounts(weights, "the weights"))
+    masses = values.array(frames.amounts(weights, "the weights"), "the masses")
+    if masses.dtype in (np.float16, np.float32):
+        masses = masses.astype(np.float64)
+    masses = masses if are_moderate(masses) else values.masses(masses)
     if masses.ndim == 2 and 1 in masses.shape:
         return masses.ravel()
     if masses.ndim != 1:

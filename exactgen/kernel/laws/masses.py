@@ -15,6 +15,13 @@ from exactgen.kernel.records import Json, Record, integer, rational, sequence
 _PLAIN = 1 << 53  # larger integers are written as strings, which every JSON reader keeps exact
 
 
+def are_moderate(weights: NDArray[Any]) -> bool:
+    """Are they floats, not all 0, and otherwise between 2^−200 and 2^200? Such can be scaled without underflow."""
+    if weights.dtype != np.float64 or not 0 < weights.max(initial=0) < 2.0**200:
+        return False
+    return not weights[weights < 2.0**-200].any()
+
+
 def checked_masses(weights: NDArray[Any]) -> tuple[NDArray[Any], int]:
     """A read-only reduced copy, and its total. It is int64 if the total is below 2^62, else Python integers."""
     if weights.size == 0:

@@ -12,7 +12,7 @@ from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers, length, o
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, Malformed
 from exactgen.kernel.geometry.lattices import faces_of
-from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
+from exactgen.kernel.laws.masses import are_moderate, checked_masses, masses_to_json, read_masses
 from exactgen.kernel.limits import MAX_CELLS, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
@@ -41,12 +41,29 @@ class Points(Law):
         is_exact = coordinates.dtype in (np.float64, np.int64) or set(map(type, coordinates.flat)) == {int}
         if not is_exact or denominator < 1:
             raise BadInput("coordinates must be float64 or integers, over a positive denominator")
+        self.float_weights: NDArray[np.float64] | None = None
         if weights is None:
-            self.weights, self.total = np.broadcast_to(np.int64(1), len(coordinates)), len(coordinates)
+            self._masses = np.broadcast_to(np.int64(1), len(coordinates)), len(coordinates)
         elif weights.shape != (len(coordinates),):
             raise BadInput(f"there are {len(coordinates)} points but {weights.size} weights, in a flat list")
+        elif are_moderate(weights):
+            self.float_weights = weights.copy()
+            self.float_weights.setflags(write=False)
         else:
-            self.weights, self.total = checked_masses(weights)
+            self._masses = checked_masses(weights)
+
+    @cached_property
+    def _masses(self) -> tuple[NDArray[Any], int]:
+        """Float weights become long integers only when these are asked for."""
+        return checked_masses(floats_as_integers(np.asarray(self.float_weights))[0])
+
+    @property
+    def weights(self) -> NDArray[Any]:
+        return self._masses[0]
+
+    @property
+    def total(self) -> int:
+        return self._masses[1]
 
     @property
     def dimension(self) -> int:

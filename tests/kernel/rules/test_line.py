@@ -4,6 +4,7 @@ import copy
 import json
 from base64 import b64encode
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from laws import affine, flat_line_laws, line_curves, line_laws, sawtooth, sheets
 
+import exactgen
 from exactgen.kernel.arithmetic.arrays import dot, floats_as_integers
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.facts import derive
@@ -83,6 +85,43 @@ def test_large_samples_of_equal_size_are_matched_in_order():
     xs, ys = rng.normal(size=(2, 10_000)) * 10.0 ** rng.integers(-2, 2, (2, 10_000))
     expected = sum(abs(Fraction(x) - Fraction(y)) for x, y in zip(sorted(xs), sorted(ys), strict=True)) / 10_000
     assert eg.w1(eg.Points(xs), eg.Points(np.tile(ys, 3))).upper == expected
+
+
+def float_weighted(kind, rng):
+    xs, ys, us, vs = rng.normal(size=30), rng.normal(size=30), rng.random(30), rng.random(30)
+    if kind == "wide":
+        us, vs = us * 2.0 ** rng.integers(-190, 190, 30), vs * (vs > 0.3)
+    elif kind == "tied":
+        xs, ys = rng.integers(-3, 4, (2, 30))
+    elif kind == "counts":
+        vs = rng.integers(1, 2**40, 30)
+    elif kind == "close":  # F − G changes sign far below what the rough levels show
+        xs, ys, vs = xs, xs, 3 * us * (1 + rng.normal(size=30) * 10.0 ** rng.integers(-15, -7))
+    elif kind == "many":  # too many stretches
+        xs, us = rng.normal(size=200), rng.random(200)
+        ys, vs = xs + rng.normal(size=200) / 1e6, us
+    elif kind == "extreme":
+        us[:2] = 1e300, 5e-324
+    return xs, us, ys, vs
+
+
+@pytest.mark.parametrize("kind", ["plain", "wide", "tied", "counts", "close", "many", "extreme"])
+def test_float_weights_give_the_exact_value(kind):
+    rng = np.random.default_rng(3)
+    for _ in range(12):
+        xs, us, ys, vs = float_weighted(kind, rng)
+        steps = []
+        for sign, places, weights in ((1, xs, us), (-1, ys, vs)):
+            masses = list(map(Fraction, weights.tolist()))
+            whole = sign * sum(masses)
+            steps += [(Fraction(z), mass / whole) for z, mass in zip(places.tolist(), masses, strict=True)]
+        level = expected = 0
+        for (here, step), (there, _) in pairwise(sorted(steps)):
+            level += step
+            expected += abs(level) * (there - here)
+        found = exactgen.w1(exactgen.Points(xs, us), exactgen.Points(ys, vs))
+        assert found.lower == found.upper == expected
+    exactgen.verify(found.certificate)
 
 
 @pytest.mark.parametrize("weight", [1, 2**21 - 1, 2**42 - 1, 2**43, 2**62 - 1])

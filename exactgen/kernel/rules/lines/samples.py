@@ -12,6 +12,7 @@ from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.geometry.profiles import Profile
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import room_for, spend
+from exactgen.kernel.rules.lines.weighted import weighted_distance
 
 
 def on_one_scale(first: Points, second: Points) -> tuple[NDArray[Any], NDArray[Any], int]:
@@ -45,10 +46,20 @@ def _order(values: NDArray[Any]) -> NDArray[np.intp]:
     return order
 
 
+def _as_floats(law: Points) -> NDArray[np.float64] | None:
+    if law.float_weights is not None:
+        return law.float_weights
+    return law.weights.astype(np.float64) if law.total < 1 << 53 else None
+
+
 def sample_distance(first: Points, second: Points) -> Q:
     """W1 = Σ |D_k|·(z_{k+1} − z_k) = Σ (|D_{k−1}| − |D_k|)·z_k, with z all the points in order and D = F − G."""
     xs, ys, denominator = on_one_scale(first, second)
     spend(len(xs) + len(ys))
+    if (first.float_weights is not None or second.float_weights is not None) and object not in (xs.dtype, ys.dtype):
+        us, vs = _as_floats(first), _as_floats(second)
+        if us is not None and vs is not None and (found := weighted_distance(xs[:, 0], us, ys[:, 0], vs)) is not None:
+            return found / denominator
     if first.is_weighted or second.is_weighted or object in (xs.dtype, ys.dtype):
         order = _order(places := np.concatenate([xs[:, 0], ys[:, 0]]))
     else:  # a stable sort merges two sorted runs in one pass

@@ -2,8 +2,10 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -107,6 +109,27 @@ def test_networks_are_found_beside_the_file_and_held_by_the_certificate(cli):
     certificate["objects"]["network-2"]["layers"][2]["bias"] = ["1/1000000"]
     with pytest.raises(eg.Rejected):
         eg.verify(certificate)
+
+
+def test_networks_that_are_built_alike_are_compared_neuron_by_neuron(cli):
+    chance = random.Random(1)
+    first, second, last = (
+        [[Fraction(chance.gauss(0, 1)) for _ in range(inputs + 1)] for _ in range(outputs)]
+        for inputs, outputs in ((6, 10), (10, 10), (10, 1))
+    )
+    network("a.json", first, second, last)
+    network(
+        "b.json",
+        first,
+        [[3 * (i == j) for j in range(11)] for i in range(10)],
+        [[*(w / 3 for w in row[:-1]), row[-1]] for row in second],
+        last,
+    )
+    Path("n.lemma").write_text(
+        'a = network("a.json")\nb = network("b.json")\n'
+        "@lemma\ndef same(p, q, r, s, t, u): assert a(p, q, r, s, t, u) == b(p, q, r, s, t, u)"
+    )
+    assert len(eg.prove("n.lemma").certificate["steps"][0]["proofs"][0]) < 600
 
 
 def test_deep_networks_with_one_input_are_folded(cli):

@@ -41,7 +41,7 @@ class Ideal:
         self._pairs: list[tuple[int, int, Monomial, int, int]] = []
         self._ticket = count()
         for equation in sorted(equations, key=lambda e: (degree(e.polynomial), len(e.polynomial.terms))):
-            self._add(equation.polynomial, [(ONE, (), equation)])
+            self.add(equation)
         most = 1 + max((degree(equation.polynomial) for equation in equations), default=0)
         for _ in range(MAX_PAIRS):
             if not self._pairs or self._pairs[0][0] > most:
@@ -49,6 +49,9 @@ class Ideal:
             *_, common, one, other = heappop(self._pairs)
             parts = [(w, quotient(common, self.rules[i].lead) or (), i) for w, i in ((ONE, one), (-ONE, other))]
             self._add(sum((Polynomial([(m, w)]) * self.rules[i].polynomial for w, m, i in parts), NOUGHT), [*parts])
+
+    def add(self, equation: Sign) -> None:
+        self._add(equation.polynomial, [(ONE, (), equation)])
 
     def _add(self, polynomial: Polynomial, source: Combination) -> None:
         rest, taken = self._divided(polynomial)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from exactgen.kernel.lemmas.atoms import Atoms
 from exactgen.kernel.lemmas.goals import Goal
@@ -101,6 +102,7 @@ class Instances:
                 signs |= dict.fromkeys(_reasons(fact, model))
         return list(signs), sorted(seen)
 
+    @cached_property
     def heights(self) -> dict[int, int]:
         """Each atom is higher than those that it is made of."""
         heights: dict[int, int] = {}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, islice
-from math import lcm
+from math import gcd, lcm
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
-from exactgen.kernel.lemmas.polynomials import UNIT, Condition, Monomial, Polynomial, Sign, compared
-from exactgen.search.lemmas.conditions import GivenUp, atoms_of, content, degree, form_of
+from exactgen.kernel.lemmas.polynomials import NOUGHT, UNIT, Condition, Monomial, Polynomial, Sign, compared
+from exactgen.search.lemmas.conditions import GivenUp, Model, atoms_of, content, degree, form_of, holds, value_of
 from exactgen.search.lemmas.ideals import Ideal, quotient, rank
 from exactgen.search.lemmas.solver import Solver
 
@@ -24,8 +24,8 @@ class Leaf(NamedTuple):
         return list(dict.fromkeys(f for _, facts in self.summands for f in facts if f not in self.squares))
 
 
-def _weights(core: Sequence[Sign]) -> list[Q] | None:
-    """Farkas's multipliers, if only one combination cancels all the atoms, as when no comparison can be spared."""
+def _cancelling(core: Sequence[Sign]) -> list[list[Q]]:
+    """A basis of the weights with which all atoms cancel."""
     from flint import fmpz_mat
 
     rows = [sign.polynomial.terms for sign in core]
@@ -37,19 +37,26 @@ def _weights(core: Sequence[Sign]) -> list[Q] | None:
             if monomial:
                 matrix[places[monomial], j] = int(weight * scale)
     basis, nullity = matrix.nullspace()
-    if nullity != 1:
-        return None
-    weights = [Q(int(basis[j, 0]) * scale) for j, scale in enumerate(scales)]
-    constant = sum(weight * row.get((), ZERO) for weight, row in zip(weights, rows, strict=True))
-    unit = next((w for w, sign in zip(weights, core, strict=True) if w and sign.relation != "=="), -constant)
-    return [weight / unit for weight in weights]
+    vectors = [[int(basis[j, k]) * scale for j, scale in enumerate(scales)] for k in range(nullity)]
+    return [[Q(entry, common) for entry in vector] for vector in vectors for common in [gcd(*vector)]]
 
 
 def _weighted_core(solver: Solver) -> list[tuple[Q, Sign]]:
-    core = solver.core()
-    if (weights := _weights(core)) is None and (weights := _weights(core := solver.least(core))) is None:
-        raise GivenUp
-    return [(weight, sign) for weight, sign in zip(weights, core, strict=True) if weight]
+    """Farkas's multipliers. Mostly one combination cancels the atoms; among several, the solver chooses."""
+    basis = _cancelling(core := solver.core())
+    weights = [Polynomial(((k,), vector[j]) for k, vector in enumerate(basis)) for j in range(len(core))]
+    pairs = list(zip(weights, core, strict=True))
+    deficit = sum((weight.scaled(-sign.polynomial.terms.get((), ZERO)) for weight, sign in pairs), NOUGHT)
+    margin = sum((weight for weight, sign in pairs if sign.relation == ">"), deficit)
+    needed = [compared(margin, ">"), compared(deficit, ">=")]
+    needed += [compared(weight, ">=") for weight, sign in pairs if sign.relation != "=="]
+    singles: Iterator[Model] = ({(k,): unit} for k in range(len(basis)) for unit in (ONE, -ONE))
+    if (choice := next((one for one in singles if all(holds(need, one) for need in needed)), None)) is None:
+        solver.helper.restart()
+        if not solver.helper.allows(needed):
+            raise GivenUp
+        choice = solver.helper.model()
+    return [(value, sign) for weight, sign in pairs if (value := value_of(weight, choice))]
 
 
 def linear_leaf(solver: Solver) -> Leaf:

@@ -20,7 +20,8 @@ from exactgen.search.lemmas.graphs import questions, ways
 from exactgen.search.lemmas.instances import Instances
 from exactgen.search.lemmas.refuting import Open, Refuter
 from exactgen.search.lemmas.solver import Solver
-from exactgen.search.lemmas.trees import Builder
+from exactgen.search.lemmas.sweeping import by_sweeping
+from exactgen.search.lemmas.trees import Builder, nodes_of
 
 FUELS = (1, 2, 3, 5)  # how often a recursion is unfolded, in one attempt after another
 ATTEMPT_STEPS = 200_000_000
@@ -76,8 +77,8 @@ class _Prover:
     def _ways(self, position: int) -> list[tuple[int, int]]:
         return [way for way in ways(self._start(position).atoms) if way[0] not in self._too_costly]
 
-    def _attempts(self, position: int) -> Iterator[Instances | None]:
-        """Ever more facts to refute the goal from. None marks the time to look for a counterexample."""
+    def _attempts(self, position: int) -> Iterator[Instances | list[Json] | None]:
+        """Ever more facts to refute the goal from, or a proof. None marks the time to look for a counterexample."""
         for knots, steps in self._ways(position):
             instances = self._start(position)
             with suppress(LimitExceeded):
@@ -90,7 +91,12 @@ class _Prover:
         if self.text.networks:  # their cases are many, and neither a copy nor a plain difference needs any
             instances = self._start(position)
             instances.unfold(1, "relu")
-            yield from (instances, None)
+            yield instances
+            instances = self._start(position)
+            instances.unfold(1)
+            if swept := by_sweeping(instances, Solver()):
+                yield nodes_of(swept, instances)
+            yield None
         can_induct = [*self.lemma.parameters.values()][:1] == [Sort.Nat] and self.lemma.name not in self.called
         sizes = set()
         for fuel in FUELS:
@@ -120,6 +126,8 @@ class _Prover:
         stop, has_looked = Stop(self.lemma.steps[position]), False
         with suppress(GivenUp, LimitExceeded, RecursionError):
             for instances in self._attempts(position):
+                if isinstance(instances, list):
+                    return instances
                 if instances is None and not has_looked:
                     if refutation := self._refutation(stop):
                         return refutation
@@ -141,8 +149,9 @@ class _Prover:
         return stop
 
     def _refutation(self, stop: Stop) -> Fact | None:
-        if (point := self._counterexample(self.lemma, stop)) is None:
-            return None
+        return None if (point := self._counterexample(self.lemma, stop)) is None else self._refuted_at(point)
+
+    def _refuted_at(self, point: Point) -> Fact:
         at = [str(point[name]) for name in self.lemma.parameters]
         return derive("counterexample", [self.text], {"lemma": self.lemma.name, "givens": [], "at": at})
 
@@ -175,11 +184,13 @@ class _Prover:
                     value = -terms.get((), ZERO) / terms[max(terms)]
                     instances.assume(asked[0].node(knots), asked[0].if_constant(value))
                     with suppress(LimitExceeded), work_budget(steps):
-                        return self._derived([Builder(instances, {}, None).build(instances.facts)])
+                        return self._derived([nodes_of(Builder(instances, {}, None).build(instances.facts), instances)])
                     self._too_costly.add(knots)
         return None
 
     def finding(self) -> Finding:
+        if self.text.networks and (point := Finder(self.text, self.lemma, Solver()).by_trial(6)) is not None:
+            return Finding(self.lemma, self._refuted_at(point))
         if identity := self._identity():
             return Finding(self.lemma, identity, None, self._is_vacuous())
         proofs = []

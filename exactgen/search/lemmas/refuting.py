@@ -18,7 +18,7 @@ from exactgen.search.lemmas.instances import Instances
 from exactgen.search.lemmas.integers import cut, rounding
 from exactgen.search.lemmas.leaves import Leaf, nonlinear_leaf, rewritings
 from exactgen.search.lemmas.solver import Solver
-from exactgen.search.lemmas.trees import Builder, clause_of
+from exactgen.search.lemmas.trees import Builder, clause_of, nodes_of
 
 MAX_ROUNDS = 400
 MAX_CUTS = 80
@@ -84,12 +84,13 @@ class Refuter:
     def proof(self, instances: Instances) -> list[Json] | Open:
         if len(instances.facts) <= FEW_FACTS:
             with suppress(GivenUp):  # starting a solver takes longer than this
-                return Builder(instances, {}, None).build(instances.facts)
+                return nodes_of(Builder(instances, {}, None).build(instances.facts), instances)
         if isinstance(found := self.contradiction(instances), Open):
             return found
         core, blocked = found
         given, blocked = set(instances.facts), {clause: leaf for clause, leaf in blocked.items() if clause in core}
-        return Builder(instances, blocked, self._facts).build([fact for fact in core if fact in given])
+        tree = Builder(instances, blocked, self._facts).build([fact for fact in core if fact in given])
+        return nodes_of(tree, instances)
 
 
 def _congruences(

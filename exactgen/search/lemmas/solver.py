@@ -1,11 +1,10 @@
-"""Z3, spoken to in SMT-LIB. Its effort is counted in steps and not in seconds, so one input gives one answer."""
+"""Z3. Its effort is counted in steps and not in seconds, so one input gives one answer."""
 
-import re
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from importlib import import_module
 from math import lcm
-from threading import Timer
 from typing import Any
 
 from exactgen.kernel.arithmetic.numbers import Q
@@ -21,39 +20,42 @@ class Solver:
     """Do some conditions hold together? Unless it `multiplies`, each monomial is an unknown of its own."""
 
     def __init__(self) -> None:
-        self._is_open, self._seconds = False, float(MAX_SECONDS)
+        self._seconds = float(MAX_SECONDS)
         self.restart()
 
     @cached_property
+    def _z3(self) -> Any:
+        return import_module("z3")
+
+    @cached_property
     def _context(self) -> Any:
-        import z3
+        return self._z3.Context()
 
-        return z3.Context()
-
-    def _run(self, text: str) -> str:
-        import z3
-
-        try:
-            return str(z3.Z3_eval_smtlib2_string(self._context.ref(), text))
-        except z3.Z3Exception:  # it reports so that its steps ran out, too
-            raise GivenUp from None
+    @cached_property
+    def helper(self) -> "Solver":
+        """For a question on the side."""
+        return Solver()
 
     def restart(self, is_whole: Callable[[int], bool] = lambda atom: False, *, multiplies: bool = False) -> None:
-        self._is_whole, self._multiplies, self._steps = is_whole, multiplies, HARD_STEPS if multiplies else STEPS
-        self._unknowns: dict[Monomial, str] = {}
-        self._switches: dict[Condition, int] = {}
-        self._conditions: list[Condition] = []
-        self._pending = ["(pop)" if self._is_open else "(set-option :produce-unsat-cores true)", "(push)"]
+        self._is_whole, self._multiplies = is_whole, multiplies
+        self._unknowns: dict[Monomial, Any] = {}
+        self._names: dict[Monomial, str] = {}
+        self._switches: dict[Condition, Any] = {}
+        self._conditions: dict[int, tuple[int, Condition]] = {}  # by Z3's number for the switch, with our own
+        self._pending: list[str] = []
+        self._solver: Any = None
+        self._is_hard = multiplies
 
     def _unknown(self, monomial: Monomial) -> str:
         if self._multiplies and len(monomial) > 1:
             return " ".join(self._unknown((atom,)) for atom in monomial)
-        if monomial not in self._unknowns:
-            name = self._unknowns[monomial] = f"m{len(self._unknowns)}"
-            if is_whole := all(map(self._is_whole, monomial)):
-                self._steps = HARD_STEPS
-            self._pending.append(f"(declare-const {name} {'Int' if is_whole else 'Real'})")
-        return self._unknowns[monomial]
+        if monomial not in self._names:
+            name = self._names[monomial] = f"m{len(self._names)}"
+            sort = "Int" if all(map(self._is_whole, monomial)) else "Real"
+            self._unknowns[monomial] = getattr(self._z3, sort)(name, self._context)
+            self._pending.append(f"(declare-const {name} {sort})")
+            self._is_hard |= sort == "Int"
+        return self._names[monomial]
 
     def _text(self, condition: Condition) -> str:
         if not isinstance(condition, Sign):
@@ -65,51 +67,43 @@ class Solver:
             terms.append(f"(* {number} {self._unknown(monomial)})" if monomial else number)
         return f"({condition.relation.replace('==', '=')} (+ 0 {' '.join(terms)}) 0)"
 
-    def _switch(self, condition: Condition) -> str:
-        if (number := self._switches.setdefault(condition, len(self._conditions))) == len(self._conditions):
-            self._conditions.append(condition)
-            text = self._text(condition)
+    def _switch(self, condition: Condition) -> Any:
+        if (switch := self._switches.get(condition)) is None:
+            number, text = len(self._switches), self._text(condition)
+            switch = self._switches[condition] = self._z3.Bool(f"s{number}", self._context)
+            self._conditions[switch.get_id()] = number, condition
             self._pending.append(f"(declare-const s{number} Bool)(assert (=> s{number} {text}))")
-        return f"s{number}"
+        return switch.ast
 
     def allows(self, conditions: Iterable[Condition]) -> bool:
-        switches = " ".join(map(self._switch, conditions))
-        limit = "(set-option :reproducible-resource-limit {})".format
-        question = f"{limit(self._steps)}(check-sat-assuming ({switches})){limit(0)}"
-        pending, self._pending, self._is_open = self._pending, [], True
-        timer, started = Timer(self._seconds, self._context.interrupt), time.monotonic()
-        timer.start()
-        try:
-            answer = self._run("".join(pending) + question).strip() if self._seconds > 0 else ""
-        finally:
-            timer.cancel()
-            self._seconds -= time.monotonic() - started
-        if answer == "unknown" and "keyboard" in self._run("(get-info :reason-unknown)"):
-            raise KeyboardInterrupt  # which Z3 has caught
-        if answer not in ("sat", "unsat"):
+        z3, switches, started = self._z3, list(map(self._switch, conditions)), time.monotonic()
+        if self._seconds <= 0:
             raise GivenUp
-        return answer == "sat"
+        if self._solver is None:
+            self._solver = z3.SimpleSolver(self._context)
+            self._solver.set(rlimit=HARD_STEPS if self._is_hard else STEPS, timeout=int(1000 * self._seconds) + 1)
+            if not self._is_hard:
+                self._solver.set("arith.solver", 2)  # the older simplex is far quicker on long numbers
+        if self._pending:
+            self._solver.from_string("".join(self._pending))
+            self._pending = []
+        listed = (z3.Ast * len(switches))(*switches)  # `check` would spend longer on its arguments than on the answer
+        answer = z3.Z3_solver_check_assumptions(self._context.ref(), self._solver.solver, len(switches), listed)
+        self._seconds -= time.monotonic() - started
+        if answer == z3.Z3_L_UNDEF:
+            raise KeyboardInterrupt if "keyboard" in self._solver.reason_unknown() else GivenUp
+        return bool(answer == z3.Z3_L_TRUE)
 
     def model(self) -> dict[Monomial, Q]:
         """After a yes. Irrational values are left out."""
-        if not self._unknowns:
-            return {}
-        answers = re.split(r"\(m[0-9]+\s", self._run(f"(get-value ({' '.join(self._unknowns.values())}))"))[1:]
-        return {
-            monomial: Q("-" * ("-" in answer) + "/".join(re.findall("[0-9]+", answer.replace(".0", ""))))
-            for monomial, answer in zip(self._unknowns, answers, strict=True)
-            if "root" not in answer
-        }
+        z3, context, found, value = self._z3, self._context.ref(), {}, (self._z3.Ast * 1)()
+        model = self._solver.model()
+        for monomial, unknown in self._unknowns.items():
+            z3.Z3_model_eval(context, model.model, unknown.ast, True, value)
+            if z3.Z3_is_numeral_ast(context, value[0]):
+                found[monomial] = Q(z3.Z3_get_numeral_string(context, value[0]))
+        return found
 
     def core(self) -> list[Any]:
         """After a no: some of the conditions that already contradict each other."""
-        numbers = sorted(map(int, re.findall("[0-9]+", self._run("(get-unsat-core)"))))
-        return [self._conditions[number] for number in numbers]
-
-    def least(self, core: Sequence[Any]) -> list[Any]:
-        """A part of a contradiction in which each condition is needed."""
-        kept = list(core)
-        for condition in reversed(core):
-            if condition in kept and not self.allows(other for other in kept if other != condition):
-                kept = self.core()
-        return kept
+        return [condition for _, condition in sorted(self._conditions[s.get_id()] for s in self._solver.unsat_core())]

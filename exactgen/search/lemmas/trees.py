@@ -35,19 +35,18 @@ class Builder:
 
     def __init__(self, instances: Instances, blocked: Mapping[Condition, Leaf], solver: Solver | None) -> None:
         self._instances, self._blocked, self._solver = instances, blocked, solver
-        self._heights = instances.heights()
         self._ranks: dict[Condition, int] = {}
         self._closed: dict[Condition, list[Tree]] = {}  # the leaves so far, by each fact that they need
         self._nodes = 0
         for leaf in blocked.values():
             self._remember(_tip(leaf))
 
-    def build(self, facts: Sequence[Condition]) -> list[Json]:
+    def build(self, facts: Sequence[Condition]) -> Tree:
         for leaf in clashes(signs_in(*facts)):
             self._remember(_tip(leaf))
         if self._solver:
             self._solver.restart()
-        return nodes_of(self._tree({}, facts, 0), self._instances)
+        return self._tree({}, facts, 0)
 
     def _remember(self, tree: Tree) -> Tree:
         for fact in tree.needs:
@@ -76,7 +75,9 @@ class Builder:
         """The goal's own facts first, then from the inside out."""
         if fact not in self._ranks:
             is_root = fact in self._instances.roots
-            self._ranks[fact] = 0 if is_root else max((self._heights.get(a, 0) for a in atoms_in(fact)), default=0)
+            self._ranks[fact] = (
+                0 if is_root else max((self._instances.heights.get(a, 0) for a in atoms_in(fact)), default=0)
+            )
         return self._ranks[fact]
 
     def _instance(self, node: Json) -> Junction:

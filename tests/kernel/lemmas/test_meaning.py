@@ -45,7 +45,7 @@ def drawn(chance, kind, depth):
 class Total(Evaluator):
     def operate(self, head, *values):
         try:
-            return super().operate(head, *values)
+            return super().operate(head, *((values[0], Q(values[1] // 1)) if head == "^" else values))
         except Rejected:
             return UNKNOWN
 

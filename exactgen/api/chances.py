@@ -11,7 +11,7 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.records import Json, shown
 from exactgen.kernel.rules.statistics import box_to_json
 from exactgen.kernel.views import Limits
-from exactgen.search.claims import claimed
+from exactgen.search.claims import claimed, with_room_for_floats
 
 if TYPE_CHECKING:
     from exactgen.estimates.confidence.averages import Event
@@ -25,6 +25,8 @@ class Narrowed(Result):
         from exactgen.search.envelopes.events import is_narrow
 
         quantity = {"condition": "event", "box": "mass", "axis": "mean"}[next(iter(options))]
+        if fact.witness.get("by") not in ("pieces", "line"):
+            fact = with_room_for_floats(fact, scale)
         super().__init__(claimed(fact), quantity, {"law": law}, **options)
         self.meets_gap = is_narrow(self.fact.enclosure, gap, scale)
 

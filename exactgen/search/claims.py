@@ -1,7 +1,7 @@
 """Choosing the bounds to claim: a little wider than those found, so that another sound checker can meet them."""
 
 from collections.abc import Sequence
-from math import floor
+from math import ceil, floor
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.facts import Fact, derive
@@ -12,6 +12,7 @@ from exactgen.search.witnesses import found_fact
 _SHARE = Q(1, 1 << 20)  # of the width
 _NARROW = Q(1, 1 << 50)  # a width below this share of the value is rounding alone, which libraries do differently
 _NARROW_SHARE = Q(1, 8)
+_FLOATS = Q(1, 1 << 20)  # the same for a rule that computes in floats
 _SIMPLE_BITS = 16  # an end with so short a numerator, such as 1/3072, comes from a formula and stays
 
 
@@ -37,6 +38,16 @@ def claimed(fact: Fact, objects: Sequence[Object] | None = None, *, is_padded: b
     return derive(
         "loosen", objects or fact.subject.objects, {"lower": str(bounds.lower), "upper": str(bounds.upper)}, [fact]
     )
+
+
+def with_room_for_floats(fact: Fact, scale: Q) -> Fact:
+    """Where a width is mostly the allowance for rounding, other machines find slightly other bounds."""
+    found = fact.enclosure
+    if found.is_exact or found.width > _FLOATS * max(abs(found).upper, scale):
+        return fact
+    wider = found.widened(found.width * _NARROW_SHARE)
+    lower, upper = max(wider.lower, Q(floor(found.lower))), min(wider.upper, Q(ceil(found.upper)))
+    return derive("loosen", fact.subject.objects, {"lower": str(lower), "upper": str(upper)}, [fact])
 
 
 def measured(rule: str, *objects: Object, **witness: Json) -> Fact:

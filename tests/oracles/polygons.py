@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 
 import numpy as np
+from scipy.special import erf
 
 
 def area(half_planes):
@@ -72,14 +73,29 @@ def segment_mass(pieces, box):
     return result
 
 
+ACTIVATIONS = {
+    "relu": lambda x: np.maximum(x, 0),
+    "tanh": np.tanh,
+    "sigmoid": lambda x: (1 + np.tanh(x / 2)) / 2,
+    "elu": lambda x: np.where(x > 0, x, np.exp(-abs(x)) - 1),
+    "silu": lambda x: x * (1 + np.tanh(x / 2)) / 2,
+    "gelu": lambda x: x * (1 + erf(x / 2**0.5)) / 2,
+    "gelu_tanh": lambda x: x * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x**3))) / 2,
+    "erf_gated": lambda x: x * (1 + erf(x)) / 2,
+}
+
+
 def float_outputs(record, inputs):
     """A network in sparse JSON, on rows of floats."""
     values = inputs
-    for depth, layer in enumerate(record["layers"]):
+    for depth, layer in enumerate(record["layers"], 1):
         weight = np.zeros(layer["shape"])
         for row, column, value in layer["entries"]:
             weight[row, column] = Fraction(value)
-        values = (np.maximum(values, 0) if depth else values) @ weight.T + _floats(layer["bias"])
+        values = values @ weight.T + _floats(layer["bias"])
+        if depth < len(record["layers"]):
+            names = np.broadcast_to(layer.get("activation", "relu"), len(weight))
+            values = np.column_stack([ACTIVATIONS[name](x) for name, x in zip(names, values.T, strict=True)])
     if squash := record.get("squash"):
         values = np.tanh(values) if squash["function"] == "tanh" else 1 / (1 + np.exp(-values))
         values = values * _floats(squash["scale"]) + _floats(squash["shift"])

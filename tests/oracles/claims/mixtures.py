@@ -46,7 +46,8 @@ def is_discrete(record):
 def is_smooth(record):
     if record["kind"] != "pushforward":
         return record["kind"] == "density"
-    return "squash" in record["network"] or any(isinstance(noise, dict) for noise in record["latent"])
+    is_bent = any(layer.get("activation", "relu") != "relu" for layer in record["network"]["layers"])
+    return is_bent or "squash" in record["network"] or any(isinstance(noise, dict) for noise in record["latent"])
 
 
 def fan(cell):

@@ -47,4 +47,4 @@ class Leaves(NamedTuple):
 
 def allowance(size: float, count: int) -> Q:
     """Covers all the rounding in a rule that handles `count` leaves, numbers and shipments of at most this size."""
-    return Q(16 * rounding(count + 100) * size + TINY)
+    return Q(16 * rounding(count + 100) * size + 2.0**-400)

@@ -54,7 +54,7 @@ def acas(folder, script):
     if script:
         run = subprocess.run(
             [sys.executable, script, model, "1000000", "plain"], capture_output=True, text=True, check=True
-        )  # noqa: S603
+        )
         rows = np.array(re.findall(r"([0-9.]+) s +\[([0-9.]+)%, ([0-9.]+)%\]", run.stdout), dtype=float)
         width = np.exp(np.interp(np.log(seconds), np.log(rows[:, 0]), np.log(rows[:, 2] - rows[:, 1]))) / 100
         ratio = float(found.upper - found.lower) / width

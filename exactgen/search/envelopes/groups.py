@@ -10,6 +10,7 @@ from exactgen.kernel.arithmetic.zonotopes import Floats
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.rules.envelopes import Leaves, length
 from exactgen.kernel.rules.envelopes.plan import MASS_BITS, Groups
+from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.search.transport.compiled import ORDERS, lowest_cones
 from exactgen.search.transport.solving import proposals
 
@@ -82,6 +83,7 @@ def planned(first: Groups, second: Groups, ground: str, gap: Q) -> tuple[Witness
     points = (places - places.min(axis=0)).astype(np.int64)
     *_, proposal = proposals(points, masses, ground, gap)
     plan, (sinks, heights) = proposal.shipments(masses), proposal.cones(points, masses, ground)
+    plan = Shipments(*(part[plan.tails < split] for part in plan))  # rounding can leave a trickle the wrong way
     p, q = places[:split], places[split:]
     p, tops = _anchors(one, p, places[sinks], heights.astype(float), ground)
     q, bottoms = _anchors(other, q, p, -tops, ground)

@@ -26,6 +26,7 @@ class Watched(Zonotopes):
     def __init__(self, boxes: int, free: int) -> None:
         super().__init__(boxes, free)
         self.blame = np.repeat(np.eye(free)[None], boxes, axis=0)
+        self._curved = np.zeros((boxes, free))
 
     def _grow(self, rows: Floats, *where: NDArray[Any]) -> None:
         (symbols, boxes, columns), old = where, len(self.rows)
@@ -36,18 +37,23 @@ class Watched(Zonotopes):
             self.blame = np.concatenate([self.blame, blame / (blame.sum(axis=2, keepdims=True) + 1e-300)], axis=1)
         self.rows = rows
 
+    def multiply(self, left: list[int], right: list[int]) -> None:
+        """What a product adds to the slack is due to the axes along which its factors vary."""
+        reach, weights = self.reach(), np.zeros_like(self.centre)
+        np.add.at(weights.T, left + right, reach.T[right + left])
+        scores = self.scores(weights, 1)
+        self._curved = scores / (scores.sum(axis=1, keepdims=True) + 1e-300)
+        super().multiply(left, right)
+
     def subtract(self, other: Any) -> None:
         self.blame = np.concatenate([self.blame, other.blame[:, self.free :]], axis=1)
         super().subtract(other)
 
-    def scores(self, weights: Floats, spread: Floats | float) -> Floats:
+    def scores(self, weights: Floats, spread: float) -> Floats:
         """What each axis adds to a weighted sum of the errors, and of the affine parts times `spread`."""
         sizes = np.einsum("kbj,bj->bk", np.abs(self.rows), weights)
-        slack = (self.slack * weights).sum(axis=1, keepdims=True) * (
-            sizes / (sizes.sum(axis=1, keepdims=True) + 1e-300)
-        )
         sizes[:, : self.free] *= spread
-        found: Floats = ((sizes + slack)[:, None] @ self.blame)[:, 0]
+        found: Floats = (sizes[:, None] @ self.blame)[:, 0] + (self.slack * weights).sum(axis=1)[:, None] * self._curved
         return found
 
 

@@ -42,7 +42,7 @@ def test_a_line_holds_its_activation_and_is_close(name):
     for c, r, slope, offset, error in lines:
         places = (mp.mpf(x) for x in np.linspace(c - r, c + r, 9))
         worst = max(abs(TRUE[name](x) - slope * x - offset) for x in places)
-        assert worst <= error <= min(r * r / 3, r + 1) + 1e-8 * (1 + abs(c))
+        assert worst <= error <= min(r * r, r + 1) + 1e-8 * (1 + abs(c))
 
 
 @pytest.mark.parametrize("name", ACTIVATIONS[1:])

@@ -29,7 +29,7 @@ POINTS = eg.Points([[0, 0], [3, 4], [1, -1]], weights=[1, 2, 4])
     [
         (SQUARE, "y1 + y2 <= 1/2", "1/8"),
         (SQUARE, "not (y1 + y2 ≤ 0.5 or y1 > 3/4)", "5/8"),
-        (SQUARE, "abs(y1 - y2) + max(y1, 0) < 1/2", "1/4"),
+        (SQUARE, "abs(y1 - y2) + max(y1, 0) < 1/2", "3/16"),
         (SQUARE, "y1 == y2", 0),
         (SQUARE, "1 < 2", 1),
         (CLIPPED, "y <= 0", "1/4"),
@@ -59,7 +59,7 @@ def test_exact_chances(law, condition, chance):
         (eg.Normal([1, 0], sd=2), "(y1 - 1)**2 + y2**2 > 36", math.exp(-4.5)),
         (eg.Normal([0, 0], covariance=[[2, 1], [1, 2]]), "min(y1, y2) > 0", 1 / 3),
         (eg.Normal([0], sd=1), "y**2 < 2 and y != 0", math.erf(1)),
-        (eg.load(stats.expon()), "(y - 1)**3 > 0 or y**2 + 1 < y", 1 / math.e),
+        (eg.Normal([0], sd=1), "(y - 1)**3 > 0 or y**2 + 1 < y", stats.norm.sf(1)),
         (eg.Mixture([eg.Normal([0, 0], sd=1), POINTS]), "y1 <= 0", 1 / 4 + 1 / 14),
         (eg.Mixture([eg.Normal([0, 0], sd=1), eg.Histogram([[1]])], [1, 3]), "y1**2 + y2**2 < 1", 0.6874159576),
         (eg.pushforward(CLIP, "normal"), "y <= 0", stats.norm.cdf(1 / 4)),

@@ -26,7 +26,7 @@ class Watched(Zonotopes):
     def __init__(self, boxes: int, free: int) -> None:
         super().__init__(boxes, free)
         self.blame = np.repeat(np.eye(free)[None], boxes, axis=0)
-        self._curved = np.zeros((boxes, free))
+        self._curved: Floats | None = None  # [box, value, axis]: the slack that products have added
 
     def _grow(self, rows: Floats, *where: NDArray[Any]) -> None:
         (symbols, boxes, columns), old = where, len(self.rows)
@@ -39,11 +39,17 @@ class Watched(Zonotopes):
 
     def multiply(self, left: list[int], right: list[int]) -> None:
         """What a product adds to the slack is due to the axes along which its factors vary."""
-        reach, weights = self.reach(), np.zeros_like(self.centre)
-        np.add.at(weights.T, left + right, reach.T[right + left])
-        scores = self.scores(weights, 1)
-        self._curved = scores / (scores.sum(axis=1, keepdims=True) + 1e-300)
+        causes = np.abs(self.rows).transpose(1, 2, 0) @ self.blame
+        curved = np.zeros_like(causes) if self._curved is None else self._curved
+        causes, size, reach = causes + curved, np.abs(self.centre)[..., None], self.reach()[..., None]
+        own = (size[:, a] * curved[:, b] + reach[:, a] * causes[:, b] / 2 for a, b in ((left, right), (right, left)))
+        self._curved = np.hstack([curved, sum(own)])
         super().multiply(left, right)
+
+    def map(self, matrix: Floats, bias: Floats) -> None:
+        if self._curved is not None:
+            self._curved = np.abs(matrix).T @ self._curved
+        super().map(matrix, bias)
 
     def subtract(self, other: Any) -> None:
         self.blame = np.concatenate([self.blame, other.blame[:, self.free :]], axis=1)
@@ -53,8 +59,8 @@ class Watched(Zonotopes):
         """What each axis adds to a weighted sum of the errors, and of the affine parts times `spread`."""
         sizes = np.einsum("kbj,bj->bk", np.abs(self.rows), weights)
         sizes[:, : self.free] *= spread
-        found: Floats = (sizes[:, None] @ self.blame)[:, 0] + (self.slack * weights).sum(axis=1)[:, None] * self._curved
-        return found
+        found: Floats = (sizes[:, None] @ self.blame)[:, 0]
+        return found if self._curved is None else found + (weights[:, None] @ self._curved)[:, 0]
 
 
 Assess = Callable[[Any], Sequence[Floats]]  # from `Watched`: the scores of the axes, then whatever the search needs

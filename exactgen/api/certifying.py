@@ -8,6 +8,7 @@ from typing import Any, Unpack, cast
 import numpy as np
 
 from exactgen.api.certificates import Certificate, written
+from exactgen.api.goals import aimed
 from exactgen.api.networks import Network
 from exactgen.api.objects import Source, public
 from exactgen.api.results import Named, Result
@@ -26,9 +27,12 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.objects import Law
-from exactgen.search.claims import claimed
+from exactgen.runtime.goals import was_cut
+from exactgen.search.anytime import is_close
+from exactgen.search.claims import claimed, meets
+from exactgen.search.distances import best_w1, w1_in_time
 from exactgen.search.generators import generator_evidence
-from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
+from exactgen.search.w1 import DEFAULT_GAP
 
 SIZES = ("depth", "connectivity", "width")
 
@@ -51,7 +55,7 @@ class Certified:
 
     @property
     def meets_gap(self) -> bool:
-        return self.gap is None or all(w.upper - w.lower <= self.gap * w.upper for w in (self.w1, self.saved_w1))
+        return self.gap is None or all(meets(w, self.gap) or is_close(w) for w in (self.w1, self.saved_w1))
 
     def certificate(self) -> Certificate:
         return written(self.facts, self.named)
@@ -107,6 +111,12 @@ def _prepared(
         raise
 
 
+def _distance(law: Pushforward, target: Law, generator: Generator | None, gap: Q) -> Fact:
+    if generator is None:
+        return best_w1(law, target, "l2", gap)
+    return w1_in_time(law, target, "l2", lambda: generator_evidence(law, generator, target).fact)
+
+
 def run_certify(
     target: Source,
     *,
@@ -148,16 +158,23 @@ def run_certify(
     distances, sizes = [], []
     with work_budget() if len(laws) > 1 else nullcontext():  # `verify` has one budget for both networks
         for name, law in zip(named, laws.values(), strict=True):
-            evidence = generator_evidence(law, generator, goal) if generator else w1_evidence(law, goal, "l2", wanted)
-            distances.append(Result(claimed(evidence.fact, [law, goal]), "w1", {name: named[name]} | aim, ground="l2"))
+            distances.append(
+                Result(
+                    claimed(_distance(law, goal, generator, wanted), [law, goal]),
+                    "w1",
+                    {name: named[name]} | aim,
+                    ground="l2",
+                )
+            )
             sizes.append({size: Result.stated(size, {"network": Reading(law.network)}) for size in SIZES})
     facts = [one.fact for w1, found in zip(distances, sizes, strict=True) for one in (w1, *found.values())]
     counts = {size: int(found) for size, found in sizes[0].items()}
     ends = distances[0].fact.enclosure, distances[-1].fact.enclosure
-    asked = None if generator else wanted
+    asked = None if generator and not was_cut() else wanted
     return Certified(goal, laws[""], generator, ends[0], counts, facts, named | aim, saved, ends[1], reading, asked)
 
 
+@aimed
 @keeping_inputs()
 def certify(
     target: Source,
@@ -171,12 +188,15 @@ def certify(
     gap: Any = DEFAULT_GAP,
     save_network: Location | None = None,
     dtype: str | None = None,
+    atol: Any = None,
+    time: Any = None,
     **options: Unpack[Options],
 ) -> Certificate:
     """Build a generator as `build` does, or take `network`, and certify its size and its W1 distance to `target`.
 
     `gap` is the (upper − lower)/upper to aim for with your own network. `save_network` also writes the network;
     if rounding it to `dtype` changes it, the certificate makes the same claims about the saved one too.
+    `atol` and `time` end the search as in `w1`.
 
     >>> certify("uniform:2", s=10).bounds("w1")[1]
     Fraction(1, 3072)

@@ -7,11 +7,13 @@ from exactgen.formats import values
 from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.facts import Fact
+from exactgen.kernel.facts import Fact, Subject
 from exactgen.kernel.records import Json, shown
 from exactgen.kernel.rules.statistics import box_to_json
 from exactgen.kernel.views import Limits
+from exactgen.search.anytime import best_in_time
 from exactgen.search.claims import claimed, with_room_for_floats
+from exactgen.search.witnesses import found_fact
 
 if TYPE_CHECKING:
     from exactgen.estimates.confidence.averages import Event
@@ -59,6 +61,23 @@ def box_mass(law: Reading, box: Limits, gap: Any) -> Narrowed:
 
     wanted = values.positive(gap, "gap")
     return Narrowed(mass_fact(law.numeric(), box, wanted), law, wanted, box=box_to_json(box))
+
+
+def direct_mass(law: Reading, box: Limits, gap: Any) -> Result:
+    """By the law's own rule, unless that is stopped."""
+
+    def rough() -> Fact:
+        from exactgen.search.envelopes.events import rough_mass
+
+        return rough_mass(law.numeric(), box)
+
+    about, options = [law.found], {"box": box_to_json(box)}
+    fact = best_in_time(
+        Subject.of("mass", about, options), "the mass", lambda: found_fact("mass", about, options), rough
+    )
+    if fact.rule == "mass":
+        return Result(claimed(fact), "mass", {"law": law}, **options)
+    return Narrowed(fact, law, values.positive(gap, "gap"), box=options["box"])
 
 
 def means(law: Reading, gap: Any) -> list[Narrowed]:

@@ -14,6 +14,7 @@ from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Json, shown
 from exactgen.kernel.views import Limits
+from exactgen.search.anytime import tolerance
 
 if TYPE_CHECKING:
     from exactgen.estimates.confidence.averages import Event
@@ -49,7 +50,7 @@ class Sampling(NamedTuple):
         return Request(float(1 - self.confidence), float(gap), float(atol), self.seed)
 
 
-def read_sampling(confidence: Any, seed: Any, gap: Any, atol: Any = None) -> Sampling | None:
+def read_sampling(confidence: Any, seed: Any, gap: Any) -> Sampling | None:
     """None if no confidence is given. Without a seed, one is drawn, so that the run can be repeated."""
     if confidence is None:
         if seed is not None:
@@ -59,7 +60,7 @@ def read_sampling(confidence: Any, seed: Any, gap: Any, atol: Any = None) -> Sam
     if not 0 < chance <= ONE - LEAST_RISK:
         raise BadInput(f"confidence is a chance above 0 and at most 1 − 1e-15, such as 0.999; not {shown(confidence)}")
     seed = secrets.randbits(32) if seed is None else values.whole(seed, "the seed", 0)
-    return Sampling(chance, seed, values.positive(gap, "gap"), Q(0) if atol is None else values.positive(atol, "atol"))
+    return Sampling(chance, seed, values.positive(gap, "gap"), tolerance.get())
 
 
 def _outward(lower: float, upper: float) -> tuple[Fraction, Fraction]:

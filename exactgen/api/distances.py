@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from exactgen.api.certificates import Certificate, written
 from exactgen.api.confidence import NO_TV, EstimatedDistance, read_sampling
 from exactgen.api.couplings import Coupled
+from exactgen.api.goals import aimed
 from exactgen.api.laws import Law
 from exactgen.api.objects import Source, public
 from exactgen.api.results import Named, Result
@@ -22,9 +23,11 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import Json, shown
+from exactgen.search.anytime import is_close
 from exactgen.search.claims import claimed, meets
+from exactgen.search.distances import best_tv, best_w1
 from exactgen.search.evidence import check_dimensions
-from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
+from exactgen.search.w1 import DEFAULT_GAP
 
 
 class Distance(Coupled):
@@ -36,7 +39,7 @@ class Distance(Coupled):
 
     def __init__(self, name: str, fact: Fact, quantity: str, named: Named, gap: Q, **options: Json) -> None:
         super().__init__(fact, quantity, named, **options)
-        self.name, self.meets_gap = name, meets(fact.enclosure, gap)
+        self.name, self.meets_gap = name, meets(fact.enclosure, gap) or is_close(fact.enclosure)
         self.laws: tuple[Law, Law] = public(named["first"]), public(named["second"])
 
     def __str__(self) -> str:
@@ -85,11 +88,14 @@ def _laws(
     return (one, other), named_pair(readings, (one, other))
 
 
+@aimed
 def w1(
     first: Source,
     second: Source,
     *,
     gap: Any = DEFAULT_GAP,
+    atol: Any = None,
+    time: Any = None,
     ground: str = "l2",
     period: Any = None,
     latent: Any = None,
@@ -101,7 +107,8 @@ def w1(
     """The Wasserstein-1 distance: the least E‖X − Y‖ over all couplings of the two laws.
 
     `ground` is the norm: "l2", "l1" or "linf". The result is exact where an exact method exists, and otherwise
-    refined until (upper − lower)/upper ≤ `gap`. A network stands for the law of its output under `latent`;
+    refined until (upper − lower)/upper ≤ `gap`, or upper − lower ≤ `atol`, or `time` seconds have passed.
+    A network stands for the law of its output under `latent`;
     `latent_b` replaces that for the second one. With `confidence`, the result is an `Estimate`: bounds from samples,
     which hold with that chance or more and are not certified. The same `seed` gives the same ones.
     With a `period`, points lie on a circle of that length.
@@ -127,15 +134,18 @@ def w1(
         return Distance(
             f"W1 on a circle of length {length}", fact, "transport", named, wanted, cost="arc", period=str(length)
         )
-    fact = claimed(w1_evidence(*laws, ground, wanted).fact, laws)
+    fact = claimed(best_w1(*laws, ground, wanted), laws)
     return Distance(f"W1 ({ground})", fact, "w1", named, wanted, ground=ground)
 
 
+@aimed
 def w2(
     first: Source,
     second: Source,
     *,
     gap: Any = DEFAULT_GAP,
+    atol: Any = None,
+    time: Any = None,
     ground: str = "l2",
     period: Any = None,
     latent: Any = None,
@@ -166,11 +176,14 @@ def w2(
     return result
 
 
+@aimed
 def tv(
     first: Source,
     second: Source,
     *,
     gap: Any = DEFAULT_GAP,
+    atol: Any = None,
+    time: Any = None,
     latent: Any = None,
     latent_b: Any = None,
     confidence: Any = None,
@@ -185,10 +198,8 @@ def tv(
     >>> tv(Histogram([3, 1, 0]), Histogram([0, 1, 3])).upper
     Fraction(3, 4)
     """
-    from exactgen.search.tv import tv_fact
-
     if read_sampling(confidence, seed, gap):
         raise BadInput(NO_TV)
     wanted = values.positive(gap, "gap")
     laws, named = _laws(first, second, latent, latent_b, options, by_place=False)
-    return Distance("TV", claimed(tv_fact(*laws, wanted), laws), "tv", named, wanted)
+    return Distance("TV", claimed(best_tv(*laws, wanted), laws), "tv", named, wanted)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from exactgen.api import chances
 from exactgen.api.bounds import Bounds
 from exactgen.api.confidence import box_events, estimates, read_sampling
+from exactgen.api.goals import aimed
 from exactgen.api.networks import Network
 from exactgen.api.objects import Held, Source, in_fractions, public
 from exactgen.api.results import Result
@@ -33,7 +34,6 @@ from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.networks.noise import Normal, described
-from exactgen.kernel.rules.statistics import box_to_json
 from exactgen.kernel.views import BoxMasses, Enveloped
 from exactgen.search.claims import measured
 from exactgen.show import anatomy
@@ -60,17 +60,35 @@ class Law(Held):
         self.reading.numeric()
         return sampling.sample(self._found, count, seed)
 
-    def mass(self, box: Any, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100") -> Any:
+    @aimed
+    def mass(
+        self,
+        box: Any,
+        *,
+        confidence: Any = None,
+        seed: int | None = None,
+        gap: Any = "1/100",
+        atol: Any = None,
+        time: Any = None,
+    ) -> Any:
         """The mass of a closed box: for each dimension (low, high), with None for no limit, or a single number."""
         limits = boxes.read_box(box, self.dimension)
         if sampling := read_sampling(confidence, seed, gap):
             return estimates(self._numeric, box_events([limits]), sampling, with_means=False)[0]
         if not self._numeric.offers(BoxMasses):
             return chances.box_mass(self.reading, limits, gap)
-        return self._stated("mass", box=box_to_json(limits))
+        return chances.direct_mass(self.reading, limits, gap)
 
+    @aimed
     def probability(
-        self, condition: str, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100"
+        self,
+        condition: str,
+        *,
+        confidence: Any = None,
+        seed: int | None = None,
+        gap: Any = "1/100",
+        atol: Any = None,
+        time: Any = None,
     ) -> Any:
         """The chance of a condition on y1, y2, ..., or on y if there is one coordinate.
 
@@ -88,7 +106,10 @@ class Law(Held):
         """The chance that every coordinate is at most the point's. The options are those of `mass`."""
         return self.mass(boxes.below(point, self.dimension), **options)
 
-    def mean(self, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100") -> list[Any]:
+    @aimed
+    def mean(
+        self, *, confidence: Any = None, seed: int | None = None, gap: Any = "1/100", atol: Any = None, time: Any = None
+    ) -> list[Any]:
         if sampling := read_sampling(confidence, seed, gap):
             return estimates(self._numeric, [], sampling, with_means=True)
         if not self._numeric.offers(objects.Means) and self._numeric.offers(Enveloped):

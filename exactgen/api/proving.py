@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from exactgen.api.certificates import Certificate, written
+from exactgen.api.goals import aimed
 from exactgen.formats.lemmas import lemmas_of
 from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.lemmas.text import Lemmas
 from exactgen.kernel.records import shown
+from exactgen.runtime.goals import OUT_OF_TIME
 from exactgen.search.lemmas.proving import Finding, settled
 from exactgen.show.lemmas import refutation_lines, stop_lines
 
@@ -39,6 +41,7 @@ class Verdict:
         self.line = finding.stop.step.line if finding.stop else None  # that is not proved
         self.is_vacuous = finding.is_vacuous
         self.notes = list(stop_lines(text, self._lemma, finding.stop)) if finding.stop else []
+        self.notes += [OUT_OF_TIME] * finding.is_cut
         if fact and self.verdict == "refuted":
             point = dict(zip(self._lemma.parameters, map(Q, fact.witness["at"]), strict=True))
             self.counterexample = {parameter: to_fraction(value) for parameter, value in point.items()}
@@ -103,10 +106,12 @@ class Verdicts:
         return f"<{'; '.join(f'{result.id}: {result.verdict}' for result in self.results)}>"
 
 
-def prove(source: Any, *names: str) -> Verdicts:
+@aimed
+def prove(source: Any, *names: str, time: Any = None) -> Verdicts:
     """Prove or refute the lemmas of a file or a text, or only those named; or one claim, or a SymPy relation.
 
     The free names of a claim are real numbers. The kernel checks every proof and evaluates every counterexample.
+    What is not settled within `time` seconds is undecided.
 
     >>> prove("relu(x) - relu(-x) == x")
     <claim: proved>

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from exactgen.api.bounds import Bounds
 from exactgen.api.certificates import Certificate, written
-from exactgen.api.chances import Narrowed, read_event, sampled_event
+from exactgen.api.chances import Narrowed, means, read_event, sampled_event
 from exactgen.api.confidence import Estimate, Sampling, box_events, estimates
 from exactgen.api.laws import DensityPiece, Pushforward, float_pushforward, pushforward
 from exactgen.api.results import Result
@@ -16,6 +16,7 @@ from exactgen.formats.values import exact
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.views import Limits
+from exactgen.runtime.goals import Stopped, stoppable
 from exactgen.show.anatomy import census
 
 MOST_FOR_COVARIANCE = 8  # outputs
@@ -39,6 +40,7 @@ class Findings:
     density: Sequence[DensityPiece] | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # what passed a limit, and which
     events: Sequence[tuple[str, Bounds]] = ()
+    is_cut: bool = False  # the exact law was not reached in time
 
     def _chances(self) -> list[Bounds]:
         return [chance for _, chance in (*self.cdf, *self.mass, *self.events)]
@@ -46,7 +48,9 @@ class Findings:
     def meets_gap(self) -> bool:
         """Means that come beside a chance are as narrow as they come out."""
         numbers = [*self._chances(), *(self.mean if not (self.certified and self._chances()) else ())]
-        return all(number.meets_gap for number in numbers if isinstance(number, Estimate | Narrowed))
+        return not self.is_cut and all(
+            number.meets_gap for number in numbers if isinstance(number, Estimate | Narrowed)
+        )
 
     def estimates(self) -> list[Estimate]:
         return [number for number in (*self.mean, *self._chances()) if isinstance(number, Estimate)]
@@ -88,15 +92,27 @@ def exact_findings(
         findings.mean = () if cdfs or boxes or events else law.mean(gap=gap)
     if not found.has_regions or (events and not (cdfs or boxes or with_density)):
         return findings
+    try:
+        with stoppable():
+            _add_exact_law(findings, with_density=with_density, is_wanted=in_full or not (cdfs or boxes))
+    except Stopped:
+        findings.is_cut = True
+        if not (findings.mean or cdfs or boxes):
+            findings.mean = means(law.reading, gap)
+    return findings
+
+
+def _add_exact_law(findings: Findings, *, with_density: bool, is_wanted: bool) -> None:
+    law, found = findings.law, cast(Any, findings.law.reading.found)
     findings.census = counts = census(pushforward(law).reading.found)
     is_small = counts.total() <= MOST_UNASKED and law.dimension <= MOST_FOR_COVARIANCE
     if with_density or (is_small and law.dimension == 1 and found.is_piecewise_affine):
         findings.density = law.density()
-    if in_full or is_small or not (cdfs or boxes):
-        findings.mean, findings.atoms = law.mean(), findings.within_limits("atoms", law.atoms)
+    if is_wanted or is_small:
+        findings.mean = law.mean()
+        findings.atoms = findings.within_limits("atoms", law.atoms)
         if law.dimension <= MOST_FOR_COVARIANCE:
             findings.covariance = findings.within_limits("covariance", law.covariance) or ()
-    return findings
 
 
 def sampled_findings(

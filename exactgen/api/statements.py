@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, cast
 
 from exactgen.api.certificates import Certificate, written
+from exactgen.api.goals import aimed
 from exactgen.api.networks import output_of
 from exactgen.api.objects import Source
 from exactgen.api.results import Exact, Result
@@ -21,7 +22,10 @@ from exactgen.statements import catalogue
 __all__ = ["Difference", "Outcome", "catalogue", "check", "find_difference"]
 
 
-def check(identifier: str, /, *, gap: Any = None, activation: str | None = None, **settings: Any) -> Outcome:
+@aimed
+def check(
+    identifier: str, /, *, gap: Any = None, time: Any = None, activation: str | None = None, **settings: Any
+) -> Outcome:
     """Check one statement of `catalogue()`, on its default instances or on the one that the keywords describe.
 
     An instance that breaks a hypothesis raises `BadInput`, with the name of that hypothesis.

@@ -6,9 +6,10 @@ import os
 import pkgutil
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from io import TextIOWrapper
+from math import inf
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -16,8 +17,9 @@ from exactgen import __version__
 from exactgen.cli import commands
 from exactgen.cli.output import note
 from exactgen.cli.progress import showing_progress
-from exactgen.cli.signals import until_stopped
+from exactgen.cli.signals import INTERRUPTS, until_stopped
 from exactgen.kernel.errors import BadInput, ExactgenError
+from exactgen.runtime.goals import OUT_OF_TIME, Goal, pursuing
 
 
 class Parser(argparse.ArgumentParser):
@@ -58,6 +60,17 @@ def _parsed(arguments: Sequence[str]) -> argparse.Namespace:
     return parser.parse_intermixed_args(own, argparse.Namespace(run=command.run, program=program))
 
 
+def _searching(args: argparse.Namespace, show: Callable[[str], None]) -> int:
+    """Run a command that `--time` or Ctrl-C can end with its best results so far."""
+    from exactgen.api.goals import aiming
+
+    with pursuing(INTERRUPTS), pursuing(Goal(show=show)) as own, aiming(args.time, getattr(args, "atol", None)):
+        status: int = args.run(args)
+    if own.was_cut:
+        note(f"exactgen: {'interrupted' if INTERRUPTS.deadline < inf else OUT_OF_TIME}; these are the results so far")
+    return status
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Without arguments, this is the whole process: it reads the command line and answers signals."""
     if arguments is None:
@@ -69,8 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         args = _parsed(arguments)
         from exactgen.formats.files import keeping_inputs
 
-        with showing_progress(), keeping_inputs():
-            status: int = args.run(args)
+        with showing_progress() as display, keeping_inputs():
+            status: int = _searching(args, display.bounds) if "time" in args else args.run(args)
         sys.stdout.flush()
     except ExactgenError as error:
         note(f"exactgen: {error}")

@@ -73,6 +73,12 @@ def add_confidence(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="K", help="with --confidence: the same seed gives the same bounds")
 
 
+def add_stopping(parser: ArgumentParser, *, with_atol: bool = True) -> None:
+    if with_atol:
+        parser.add_argument("--atol", metavar="E", help="stop also when upper − lower ≤ E")
+    parser.add_argument("--time", metavar="SECONDS", help="stop by then, with the best results so far; so does Ctrl-C")
+
+
 def add_workers(parser: ArgumentParser, jobs: int = 1) -> None:
     parser.add_argument("--jobs", type=int, default=jobs, metavar="J", help=f"processes to use (default {jobs})")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address instead")

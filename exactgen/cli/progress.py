@@ -18,10 +18,10 @@ QUIET_SECONDS = 1  # short tasks show nothing
 LINE_SECONDS = 5
 
 
-class _Display:
+class Display:
     def __init__(self) -> None:
         self._on_terminal = sys.stderr.isatty()
-        self._next_line = monotonic() + LINE_SECONDS
+        self._next_line = self._next_bounds = monotonic() + LINE_SECONDS
         self._started: dict[str, float] = {}
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
@@ -42,7 +42,17 @@ class _Display:
                 note(f"{task}: {done:,} of {total:,}")
                 self._next_line = now + LINE_SECONDS
 
-    def _draw(self, task: str, done: int, total: int) -> None:
+    def bounds(self, text: str) -> None:
+        """The bounds so far; no text once the search is over."""
+        if not text:
+            self.close()
+        elif self._on_terminal:
+            self._draw("", 0, None, text)
+        elif monotonic() >= self._next_bounds:
+            note(text)
+            self._next_bounds = monotonic() + LINE_SECONDS
+
+    def _draw(self, task: str, done: int, total: int | None, text: str | None = None) -> None:
         from rich.console import Console
         from rich.progress import Progress
 
@@ -50,8 +60,8 @@ class _Display:
             self._bars = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._bars.start()
         if task not in self._tasks:
-            self._tasks[task] = self._bars.add_task(task)
-        self._bars.update(self._tasks[task], completed=done, total=total)
+            self._tasks[task] = self._bars.add_task(text or task, total=total)
+        self._bars.update(self._tasks[task], completed=done, total=total, description=text)
 
     def close(self) -> None:
         if self._bars:
@@ -60,11 +70,11 @@ class _Display:
 
 
 @contextmanager
-def showing_progress() -> Iterator[None]:
-    display = _Display()
+def showing_progress() -> Iterator[Display]:
+    display = Display()
     token = observer.set(display)
     try:
-        yield
+        yield display
     finally:
         observer.reset(token)
         display.close()

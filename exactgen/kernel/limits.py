@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.progress import checkpoint
 
 MAX_FILE_BYTES = 1 << 30
 MAX_DIGITS = 100_000  # characters in one written rational
@@ -44,6 +45,7 @@ def work_budget(steps: int = 0) -> Iterator[None]:
 
 def spend(steps: int, bits: int = 0) -> None:
     """Pay in advance for `steps` operations on numbers of about `bits` bits."""
+    checkpoint()
     left = _steps_left.get() or [MAX_STEPS]
     blocks = bits >> 9
     left[0] -= steps * (1 + blocks + (blocks * blocks >> 5))

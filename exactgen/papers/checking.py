@@ -2,7 +2,10 @@
 
 import inspect
 from collections.abc import Sequence
+from contextlib import nullcontext
 from difflib import get_close_matches
+from math import inf
+from time import monotonic, time
 from typing import Any, NamedTuple
 
 from exactgen.formats.certificates import certificate_of
@@ -15,9 +18,10 @@ from exactgen.kernel.records import Json, shown
 from exactgen.papers.gaps import asking_for, gap_or
 from exactgen.papers.instances import Check, Values, checks_of
 from exactgen.papers.settings import read_setting
+from exactgen.runtime.goals import GRACE_SECONDS, OUT_OF_TIME, Goal, Stopped, pursuing, seconds_left, stoppable
 from exactgen.search.claims import claimed
-from exactgen.search.tv import tv_fact
-from exactgen.search.w1 import DEFAULT_GAP, w1_evidence
+from exactgen.search.distances import best_tv, best_w1
+from exactgen.search.w1 import DEFAULT_GAP
 from exactgen.search.witnesses import found_fact
 from exactgen.statements import PAPERS, catalogue, find
 from exactgen.statements.cases import Case, Identities, Need
@@ -42,11 +46,12 @@ class Outcome(NamedTuple):
 
 def _usual_fact(need: Need) -> Fact:
     if need.quantity not in ("w1", "tv"):
-        return found_fact(need.quantity, need.about, need.options)
+        with stoppable():
+            return found_fact(need.quantity, need.about, need.options)
     first, second = (expect_law(law, need.quantity) for law in need.about)
     if need.quantity == "tv":
-        return tv_fact(first, second, gap_or(_TV_GAP))
-    return w1_evidence(first, second, need.options["ground"], gap_or(DEFAULT_GAP)).fact
+        return best_tv(first, second, gap_or(_TV_GAP))
+    return best_w1(first, second, need.options["ground"], gap_or(DEFAULT_GAP))
 
 
 class _Notebook:
@@ -60,9 +65,10 @@ class _Notebook:
 
     def claim(self, need: Need, check: Check, values: Values) -> Fact:
         if (key := self.identities.of_need(need)) not in self._claims:
-            found = check.witnesses(need, values) if check.witnesses else None
-            if isinstance(found, dict):
-                found = derive(need.quantity, need.about, {**need.options, **found})
+            with stoppable():
+                found = check.witnesses(need, values) if check.witnesses else None
+                if isinstance(found, dict):
+                    found = derive(need.quantity, need.about, {**need.options, **found})
             self._claims[key] = claimed(found or _usual_fact(need), need.about, is_padded=self._is_padded)
         return self._claims[key]
 
@@ -131,8 +137,8 @@ def run_check(identifier: str, statement: Statement, check: Check, settings: Val
             if (judgement := judge(identifier, statement, cases)).verdict != "undecided":
                 break
             notebook.sharpen()
-    except Undecided as error:
-        return Outcome(identifier, "undecided", statement.verdict, 3, reason=str(error))
+    except (Undecided, Stopped) as error:
+        return Outcome(identifier, "undecided", statement.verdict, 3, reason=str(error) or OUT_OF_TIME)
     except ExactgenError as error:
         kind = BadInput if settings and type(error) is Rejected else type(error)  # the kernel refuses the user's input
         raise kind(f"{identifier}: {error}") from None
@@ -167,6 +173,7 @@ class CheckTask(NamedTuple):
     settings: Values
     keeps_certificate: bool = True
     gap: Q | None = None
+    deadline: float = inf  # by the wall clock, which workers share
 
 
 def task_for(
@@ -178,14 +185,18 @@ def task_for(
         if name not in kinds:
             raise BadInput(f"{identifier} has no parameter {shown(name)}: it takes {', '.join(kinds) or 'none'}")
     read = {name: read_setting(kinds[name], value, name, activation) for name, value in settings.items()}
-    return CheckTask(identifier, read, keeps_certificate, None if gap is None else positive(gap, "gap"))
+    return CheckTask(
+        identifier, read, keeps_certificate, None if gap is None else positive(gap, "gap"), time() + seconds_left()
+    )
 
 
 def run_task(task: CheckTask) -> Outcome:
     statement = statement_named(task.id)
     if statement.wording is None:
         return Outcome(task.id, "not-checkable", statement.verdict, 0, reason=statement.reason)
-    with asking_for(task.gap):
+    if min(left := task.deadline - time(), seconds_left()) < -GRACE_SECONDS:
+        return Outcome(task.id, "undecided", statement.verdict, 3, reason=OUT_OF_TIME)
+    with asking_for(task.gap), pursuing(Goal(monotonic() + left)) if left < inf else nullcontext():
         outcome = run_check(task.id, statement, checks_of(task.id.partition("/")[0])[task.id], task.settings)
     return outcome if task.keeps_certificate else outcome._replace(certificate=None)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from numba import njit, typeof
 
-from exactgen.kernel.progress import observer
+from exactgen.kernel.progress import checkpoint, observer
 
 SHORT_CALL = 1 << 16  # numbers in the arguments, below which a thread would cost more than the wait for the result
 
@@ -33,6 +33,7 @@ def _aside(task: Callable[..., Any], *arguments: Any, label: str = "") -> Any:
     while not outcome.done():
         with suppress(TimeoutError):  # a signal that reaches another thread wakes nobody
             outcome.exception(0.1)
+        checkpoint()
         if report:
             report(label, 1 + outcome.done(), 2)
     return outcome.result()
@@ -77,6 +78,7 @@ class Compiled:
         return self._plain  # type: ignore[no-any-return]
 
     def __call__(self, *arguments: Any) -> Any:
+        checkpoint()
         if (signature := tuple(map(typeof, arguments))) not in self._ready:
             self._ready[signature] = _aside(self._compiled, signature, label="Compiling, on first use only")
         is_short = sum(getattr(argument, "size", 0) for argument in arguments) < SHORT_CALL

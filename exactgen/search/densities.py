@@ -52,10 +52,10 @@ def _through(inner: Search, first: Law, second: Law, ground: str, side: int, gap
     evidence = Evidence(first, second, ground)
     if isinstance(first, Density):
         near = histogram_near(first, side, ground)
-        evidence.add_via(near, _through(inner, near.second, second, ground, side, gap))
+        evidence.add_through(0, near, lambda a, b: _through(inner, a, b, ground, side, gap))
     elif isinstance(second, Density):
         near = histogram_near(second, side, ground)
-        evidence.add_via(inner(first, near.second, ground, gap), near)
+        evidence.add_through(1, near, lambda a, b: inner(a, b, ground, gap))
     else:
         return inner(first, second, ground, gap)
     return evidence

@@ -6,6 +6,7 @@ from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.facts import Fact, Witness, derive
 from exactgen.kernel.objects import Law, expect_law
+from exactgen.search.anytime import best_of, leading_to, offer
 from exactgen.search.claims import meets, padded
 
 
@@ -29,8 +30,18 @@ def through(laws: Sequence[Law], moves: Sequence[Fact | None], inner: Callable[[
     """Move each of two laws to a nearby one, if it has a move, and compare those by `inner`."""
     (first, second), (before, after) = laws, moves
     start, end = far_end(before, first) if before else first, far_end(after, second) if after else second
-    fact = joined(start, second, inner(start, end), after) if after else inner(start, end)
-    return joined(first, second, before, fact) if before else fact
+
+    def outward(fact: Fact) -> Fact:
+        fact = joined(start, second, fact, after) if after else fact
+        return joined(first, second, before, fact) if before else fact
+
+    def lift(fact: Fact) -> Fact | None:
+        move = before or after
+        return outward(fact) if move and fact.subject.is_same(move.subject._replace(objects=(start, end))) else None
+
+    with leading_to(lift):
+        found = inner(start, end)
+    return outward(found)
 
 
 class Evidence:
@@ -39,20 +50,26 @@ class Evidence:
         self._best: list[Fact] = []  # those that give the upper and the lower bound; one may give both
 
     def keep(self, fact: Fact) -> Enclosure:
-        facts = [*self._best, fact]
-        above = min(facts, key=lambda one: (one.enclosure.upper, -one.enclosure.lower))
-        below = max([above, *facts], key=lambda one: one.enclosure.lower)
-        self._best = [above] if below is above else [above, below]
+        self._best = best_of([*self._best, fact])
+        offer(fact)
         return fact.enclosure
 
-    def add(self, step: Witness, *premises: Fact) -> Enclosure:
-        """Put a rule and its witness to the kernel, and keep the fact."""
+    def derived(self, step: Witness, *premises: Fact) -> Fact:
+        """Put a rule and its witness to the kernel."""
         witness = {key: value for key, value in step.items() if key != "rule"} | {"ground": self.ground}
-        return self.keep(derive(step["rule"], [self.first, self.second], witness, premises))
+        return derive(step["rule"], [self.first, self.second], witness, premises)
+
+    def add(self, step: Witness, *premises: Fact) -> Enclosure:
+        return self.keep(self.derived(step, *premises))
 
     def add_via(self, before: "Evidence", after: "Evidence") -> Enclosure:
         """Join evidence from the first law to some third one, and from there to the second."""
         return self.keep(joined(self.first, self.second, before.fact, after.fact))
+
+    def add_through(self, side: int, near: "Evidence", far: Callable[[Law, Law], "Evidence"]) -> Enclosure:
+        """Move the law on one side (0 or 1) as `near` does, and leave the rest of the way to the search `far`."""
+        moves = [None, near.fact] if side else [near.fact, None]
+        return self.keep(through([self.first, self.second], moves, lambda a, b: far(a, b).fact))
 
     def adopt(self, other: "Evidence") -> None:
         """Keep what was found about the same two laws."""

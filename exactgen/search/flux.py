@@ -1,6 +1,7 @@
 """W1 between two histograms, from above by a flux and from below by a potential."""
 
 from contextlib import suppress
+from functools import partial
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
@@ -24,7 +25,9 @@ def histogram_evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q = 
         evidence.add({"rule": "columns"})
     if not evidence.meets(gap) and first.dimension <= MAX_GRID_DIMENSION:
         with suppress(LimitExceeded):
-            for witness in proposed(difference(a, b), ground, gap, slack).witnesses:
+            for witness in proposed(
+                difference(a, b), ground, gap, slack, preview=partial(map, evidence.derived)
+            ).witnesses:
                 evidence.add(witness)
     if not is_small and not evidence.meets(max(gap, Q(1, 2))):
         with suppress(LimitExceeded):

@@ -1,6 +1,7 @@
 """W1 between a piecewise-affine network's law and a histogram or another such law, in two dimensions or more."""
 
 from contextlib import suppress
+from functools import partial
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
@@ -47,9 +48,9 @@ def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
     for index, curve in enumerate(laws):
         if curve.offers(Curve) and (middle := guess_histogram(curve)):
             near = _strips(curve, middle, ground, is_first=index == 0)[0]
-            laws[index] = middle
-            far = _evidence(laws[0], laws[1], ground, gap, 2 * near.enclosure.upper)
-            evidence.add_via(*((near, far) if index == 0 else (far, near)))
+            evidence.add_through(
+                index, near, partial(_evidence, ground=ground, gap=gap, slack=2 * near.enclosure.upper)
+            )
             return
 
 
@@ -66,11 +67,10 @@ def _add_beads(evidence: Evidence, law: Law, gap: Q, slack: Q, most: int, or_not
         if (before is not None and 4 * moved >= 3 * before) or (or_nothing and 3 * moved > gap * distance):
             return
         share = (2 * moved + slack) / distance
-        laws[index] = points
-        far = semidiscrete_evidence(laws[0], laws[1], ground, max(gap - share * 5 / 4, min(share, Q(1)) / 4))
+        far = partial(semidiscrete_evidence, ground=ground, gap=max(gap - share * 5 / 4, min(share, Q(1)) / 4))
         start, end = (points, law) if index else (law, points)
         near = semidiscrete_evidence(start, end, ground, Q(3, 4))
-        evidence.add_via(*((far, near) if index else (near, far)))
+        evidence.add_through(index, near, far)
 
 
 def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:

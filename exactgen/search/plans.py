@@ -9,6 +9,7 @@ import numpy as np
 from exactgen.kernel.arithmetic.arrays import Integers, lengths
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.grid import Grid
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
@@ -70,19 +71,18 @@ def _search(evidence: Evidence, first: Points, second: Points, gap: Q) -> None:
     nodes = np.arange(len(points)) if arcs else np.flatnonzero(masses)
     points, masses = points[nodes] << precision, masses[nodes]
 
-    def offer(proposal: Proposal) -> Shipments:
-        plan, (apexes, heights) = proposal.shipments(masses), proposal.cones(points, masses, ground)
+    def checked(proposal: Proposal, plan: Shipments | None = None) -> Fact:
+        plan, (apexes, heights) = plan or proposal.shipments(masses), proposal.cones(points, masses, ground)
         fields = written(Shipments(nodes[plan.tails], nodes[plan.heads], plan.masses), nodes[apexes], heights)
-        evidence.add({"rule": "plan", "precision": precision} | fields)
-        return plan
+        return evidence.derived({"rule": "plan", "precision": precision} | fields)
 
-    for proposal in _along(points, masses, ground, arcs) if arcs else proposals(points, masses, ground, gap):
-        plan = offer(proposal)
+    for proposal in _along(points, masses, ground, arcs) if arcs else proposals(points, masses, ground, gap, checked):
+        evidence.keep(checked(proposal, plan := proposal.shipments(masses)))
         if evidence.meets(gap):
             break
     may_polish = len(points) > SMALL and pairs <= MAX_POLISHED_PAIRS and not evidence.meets(ZERO)
     if may_polish and (not evidence.meets(gap) or (ground == "l2" and _is_rational(points, plan))):
-        offer(optimal(points, masses, proposal.tails, proposal.heads, ground))
+        evidence.keep(checked(optimal(points, masses, proposal.tails, proposal.heads, ground)))
 
 
 def _along(points: Integers, masses: Integers, ground: str, arcs: tuple[Integers, Integers]) -> Iterator[Proposal]:

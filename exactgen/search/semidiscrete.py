@@ -7,7 +7,7 @@ import numpy as np
 from exactgen.kernel.arithmetic.arrays import Integers, lengths
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
-from exactgen.kernel.facts import Witness
+from exactgen.kernel.facts import Fact, Witness
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
@@ -19,7 +19,7 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.halving import halve, nodes_for
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 from exactgen.search.transport.solving import proposals
-from exactgen.search.transport.trees import written
+from exactgen.search.transport.trees import Proposal, written
 
 MAX_PIECES = 1 << 20  # made by halving
 MAX_PAIRS = 1 << 32  # of such a piece and a point
@@ -33,7 +33,7 @@ def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evide
     evidence.add({"rule": "moments"})
     if law.offers(Curve) and not evidence.meets(gap):
         with suppress(LimitExceeded):
-            _through_histogram(evidence, law, atoms, gap)
+            _through_histogram(evidence, law, gap)
     if not evidence.meets(gap):
         with suppress(LimitExceeded):
             parts = law.view(Histogram) if law.offers(Histogram) else named_simplices(law)
@@ -41,16 +41,15 @@ def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evide
     return evidence
 
 
-def _through_histogram(evidence: Evidence, curve: Law, atoms: Points, gap: Q) -> None:
+def _through_histogram(evidence: Evidence, curve: Law, gap: Q) -> None:
     if sum(strand.copies * len(strand.times) for strand in curve.view(Curve).strands) <= _FOLDED or not (
         middle := guess_histogram(curve)
     ):
         return
     ground, near = evidence.ground, strip_evidence(curve, middle, guess_strips(curve, middle), evidence.ground)
-    if evidence.first is curve:
-        evidence.add_via(near, semidiscrete_evidence(middle, atoms, ground, gap / 2))
-    else:
-        evidence.add_via(semidiscrete_evidence(atoms, middle, ground, gap / 2), near)
+    evidence.add_through(
+        int(evidence.first is not curve), near, lambda a, b: semidiscrete_evidence(a, b, ground, gap / 2)
+    )
 
 
 def _step(pieces: Pieces, rounds: list[Witness]) -> Witness:
@@ -70,17 +69,25 @@ def _transport(
     masses[pieces.masses.argmax()] -= masses.sum()
     nodes = np.flatnonzero(masses)
     places, masses = np.concatenate([centres, points])[nodes], masses[nodes]
-    for proposal in proposals(places, masses, evidence.ground, gap / 2):
+
+    def read(proposal: Proposal) -> tuple[Shipments, Integers, Integers]:
         tails, heads, sizes = proposal.shipments(masses)
         forward = masses[tails] > 0
         plan = Shipments(nodes[tails[forward]], nodes[heads[forward]] - count, sizes[forward])
         plan = Shipments(*(part[plan.heads >= 0] for part in plan))
         apexes, heights = proposal.cones(places, masses, evidence.ground)
-        evidence.add(_step(pieces, rounds) | written(plan, nodes[apexes] - count, heights))
+        return plan, nodes[apexes] - count, heights
+
+    def preview(proposal: Proposal) -> Fact:
+        return evidence.derived(_step(pieces, rounds) | written(*read(proposal)))
+
+    for proposal in proposals(places, masses, evidence.ground, gap / 2, preview):
+        plan, apexes, heights = read(proposal)
+        evidence.add(_step(pieces, rounds) | written(plan, apexes, heights))
         if evidence.meets(gap):
             break
     moved = plan.masses.astype(float) * lengths((centres[plan.tails] - points[plan.heads]).T, evidence.ground)
-    potential = written(Shipments(*(part[:0] for part in plan)), nodes[apexes] - count, heights)
+    potential = written(Shipments(*(part[:0] for part in plan)), apexes, heights)
     return np.bincount(plan.tails, moved, count) / np.maximum(pieces.masses, 1), potential
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, add_latent, emit, note, quantity, say
+from exactgen.cli.output import add_json, add_latent, add_stopping, emit, note, quantity, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_dtype, add_reading, reading_options
 
@@ -41,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_dtype(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
     add_plot(parser, "the target, the generated law, and our bounds beside the paper's")
+    add_stopping(parser)
     add_json(parser)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, add_workers, emit, note, say
+from exactgen.cli.output import add_json, add_stopping, add_workers, emit, note, say
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.words import counted
@@ -35,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--gap", metavar="G", help="the (upper − lower)/upper to aim for where a distance is searched")
     add_reading(parser)
     add_workers(parser)
+    add_stopping(parser, with_atol=False)
     add_json(parser)
 
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note_missed_gap, quantity, say
+from exactgen.cli.output import add_confidence, add_json, add_latent, add_stopping, emit, note_missed_gap, quantity, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_reading(parser)
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate")
     add_plot(parser, "both laws, and how one is moved to the other")
+    add_stopping(parser)
     add_json(parser)
 
 

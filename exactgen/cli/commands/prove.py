@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.output import add_json, emit, note, say
+from exactgen.cli.output import add_json, add_stopping, emit, note, say
 from exactgen.kernel.errors import BadInput
 
 _STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these lemmas (default: all)")
     parser.add_argument("--claim", metavar="CONDITION", help="in place of a file: one condition, for all real values")
     parser.add_argument("-o", "--output", metavar="CERT", help="write the certificate of those proved or refuted")
+    add_stopping(parser, with_atol=False)
     add_json(parser)
 
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
-from exactgen.cli.output import add_confidence, add_json, add_latent, emit, note, note_missed_gap, say
+from exactgen.cli.output import add_confidence, add_json, add_latent, add_stopping, emit, note, note_missed_gap, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_activation
 from exactgen.kernel.errors import BadInput
@@ -39,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="LAW", help="write the law, as a .json file that is again a source")
     parser.add_argument("--certificate", metavar="CERT", help="write the means, covariances and masses as claims")
     add_plot(parser, "the law, and the linear regions of the noise")
+    add_stopping(parser)
     add_json(parser)
 
 
@@ -75,6 +76,10 @@ def run(args: Namespace) -> int:
         )
     for part, limit in findings.left_out.items():
         note(f"The {part} {'are' if part == 'atoms' else 'is'} left out: {limit}")
+    if findings.is_cut:
+        skipped = "".join(f", and {name} is not written" for name in (args.output, args.plot) if name)
+        note(f"exactgen: the exact law was not finished{skipped}")
+        args.output = args.plot = None
     files, found = {}, cast(Any, law.reading.found)
     if args.output:
         files[args.output] = json_bytes(law_record(found))
@@ -92,6 +97,7 @@ def run(args: Namespace) -> int:
     else:
         say(*findings_lines(findings), *(f"Wrote {name}" for name in files))
     if not findings.meets_gap():
-        note_missed_gap(args, [law])
+        if not findings.is_cut:
+            note_missed_gap(args, [law])
         return 3
     return 0

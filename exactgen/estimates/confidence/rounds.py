@@ -1,12 +1,15 @@
 """Rounds of fresh samples, each larger than the last, until the bounds are narrow enough."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
 
 from exactgen.estimates.forward import Floats
 from exactgen.kernel.errors import BadInput, Undecided
+from exactgen.runtime.goals import Stopped, seconds_left, stoppable
 
 ROUNDS = 6
 FIRST, MOST = 1 << 13, 1 << 25  # samples in a round
@@ -40,10 +43,15 @@ Round = Callable[[int, float, np.random.Generator], Intervals]  # from a sample 
 def in_rounds(one_round: Round, cost: float, request: Request) -> Outcome:
     """A round's size depends only on earlier rounds. One more share of the risk is kept for noise beyond its reach."""
     rng, most = np.random.default_rng(request.seed), int(min(MOST, max(MAX_WORK / cost, FIRST)))
-    count, lower, upper = FIRST, np.array(-np.inf), np.array(np.inf)
+    count, done, lower, upper = FIRST, 0, np.array(-np.inf), np.array(np.inf)
     for left in reversed(range(ROUNDS)):
+        began = monotonic()
         with np.errstate(all="ignore"):
-            found = one_round(count, request.risk / (ROUNDS + 1), rng)
+            try:
+                with stoppable() if done else nullcontext():
+                    found, done = one_round(count, request.risk / (ROUNDS + 1), rng), count
+            except Stopped:  # the bounds of all rounds hold at once, so any may be the last
+                break
             lower, upper = np.maximum(lower, found.lower), np.minimum(upper, found.upper)
             if not np.isfinite(upper - lower).all():
                 raise BadInput(BEYOND_RANGE)
@@ -59,4 +67,5 @@ def in_rounds(one_round: Round, cost: float, request: Request) -> Outcome:
             break
         count = int(count * min(max(growth, 2), 16))
         count = most if 3 * count > 2 * most else count
-    return Outcome(lower.tolist(), upper.tolist(), is_met.tolist(), count)
+        count = int(min(count, max(2, 0.8 * seconds_left() / (monotonic() - began + 1e-6)) * done))
+    return Outcome(lower.tolist(), upper.tolist(), is_met.tolist(), done)

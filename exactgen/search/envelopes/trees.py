@@ -12,7 +12,7 @@ from exactgen.kernel.arithmetic.numbers import ZERO
 from exactgen.kernel.arithmetic.zonotopes import Floats, Zonotopes
 from exactgen.kernel.geometry.dyadic import FINEST, MAX_NUMBERS, SMALLEST, Boxes, halved
 from exactgen.kernel.networks.envelopes import Cubes
-from exactgen.kernel.progress import observer
+from exactgen.kernel.progress import checkpoint, observer
 from exactgen.kernel.rules.envelopes import Leaves, length, summary
 
 MOST_LEAVES = 1 << 20
@@ -96,6 +96,7 @@ class Tree:
 
     def grow(self, costs: Floats, need: float = 1) -> bool:
         """Halve the leaves of the greatest mass times cost. Were there any? The total must fall by the share `need`."""
+        checkpoint()
         costs = np.where(self._axes > 0, costs * self.masses, 0)
         open_ = costs[costs > 0]
         count = min(

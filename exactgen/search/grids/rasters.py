@@ -87,7 +87,14 @@ def through_rasters(first: Law, second: Law, ground: str, gap: Q, slack: Q, narr
     while True:
         a, b = *(drawing.drawn.histogram for drawing in drawings), *given
         moved = sum((drawing.drawn.moved for drawing in drawings), ZERO)
-        proposal = proposed(difference(a, b), ground, gap, slack + 2 * moved, resolution)
+        proposal = proposed(
+            difference(a, b),
+            ground,
+            gap,
+            slack + 2 * moved,
+            resolution,
+            lambda witnesses: [_joined([first, second], drawings, witnesses, ground)],  # noqa: B023
+        )
         upper = proposal.upper + moved
         if upper - (proposal.lower - moved) + slack <= gap * upper:
             return _joined([first, second], drawings, proposal.witnesses, ground)

@@ -1,18 +1,20 @@
 """Solving for a flux and a potential on finer and finer grids, until they are close enough."""
 
+from collections.abc import Callable, Iterable
 from math import ceil, inf, log2, prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
-from exactgen.kernel.facts import Witness
+from exactgen.kernel.facts import Fact, Witness
 from exactgen.kernel.geometry.edges import Edges, shape_of
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.rules.grids.difference import Difference
 from exactgen.kernel.rules.grids.flux import MAX_FLUX
 from exactgen.kernel.rules.grids.potential import MAX_POTENTIAL
 from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
+from exactgen.search.anytime import meanwhile
 from exactgen.search.grids.layout import grid_for
 from exactgen.search.grids.mesh import Mesh
 from exactgen.search.grids.poisson import Floats
@@ -113,8 +115,18 @@ def _is_hopeless(mesh: Mesh, excess: float) -> bool:
     return growth < 12 and excess > 1.1 * growth ** (1 / mesh.dimension)
 
 
-def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: int = 0) -> Proposal:
-    """Aim at (upper − lower + slack) ≤ gap·upper; if the slack forbids that, at a width well below the slack."""
+def proposed(
+    difference: Difference,
+    ground: str,
+    gap: Q,
+    slack: Q,
+    resolution: int = 0,
+    preview: Callable[[list[Witness]], Iterable[Fact]] | None = None,
+) -> Proposal:
+    """Aim at (upper − lower + slack) ≤ gap·upper; if the slack forbids that, at a width well below the slack.
+
+    `preview` turns earlier witnesses into facts, for whoever is waiting.
+    """
     if not difference.terms:
         return Proposal([{"rule": "flux"}], ZERO, ZERO, 0)
     if not resolution or not _fits(grid_for(difference, resolution)):
@@ -130,6 +142,9 @@ def proposed(difference: Difference, ground: str, gap: Q, slack: Q, resolution: 
             level.settle(allowed)
             if level.upper - level.lower <= allowed:
                 return level.proposal(resolution)
+            if preview:
+                expected = float(min(Q(level.upper - level.lower + room) * level.unit, Q(10**300)))
+                meanwhile(lambda: preview(level.proposal(resolution).witnesses), expected)  # noqa: B023
             width = level.upper - level.hoped
             if width < level.upper / 4 and _is_hopeless(level.mesh, width / max(allowed, 1e-30)):
                 finer = None

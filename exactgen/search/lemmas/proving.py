@@ -14,6 +14,7 @@ from exactgen.kernel.lemmas.text import Lemma, Lemmas, Step
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json
 from exactgen.kernel.terms.formula import Formula
+from exactgen.runtime.goals import Stopped, stoppable
 from exactgen.search.lemmas.conditions import GivenUp, signs_in, written
 from exactgen.search.lemmas.counterexamples import Finder, Point
 from exactgen.search.lemmas.graphs import questions, ways
@@ -47,6 +48,7 @@ class Finding:
     fact: Fact | None = None
     stop: Stop | None = None
     is_vacuous: bool = False  # the assumptions, with the givens that are used, seem to contradict each other
+    is_cut: bool = False
 
 
 def _in_order(text: Lemmas, names: Sequence[str]) -> Iterator[Lemma]:
@@ -207,7 +209,12 @@ def settled(text: Lemmas, names: Sequence[str]) -> dict[str, Finding]:
     """The findings on these lemmas, and on those that they call."""
     findings, proved = {}, dict[str, Fact]()
     for lemma in _in_order(text, names):
-        findings[lemma.name] = found = _Prover(text, lemma, proved).finding()
+        try:
+            with stoppable():
+                found = _Prover(text, lemma, proved).finding()
+        except Stopped:
+            found = Finding(lemma, is_cut=True)
+        findings[lemma.name] = found
         if found.fact and found.fact.enclosure.lower == 1:
             proved[lemma.name] = found.fact
     return findings

@@ -3,13 +3,15 @@
 Each scale starts from the last one's plan, and takes as arcs the pairs that the current potential finds tightest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from exactgen.kernel.arithmetic.arrays import Integers
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.progress import tracked
+from exactgen.search.anytime import meanwhile
 from exactgen.search.transport.compiled import ORDERS, Floats, hang, lengths, lowest_cones, pivot
 from exactgen.search.transport.simplex import perturbed
 from exactgen.search.transport.trees import Proposal, overlaps
@@ -216,7 +218,9 @@ class Solver:
             if is_last:
                 return
 
-    def proposals(self, gap: float, is_hurried: bool) -> Iterator[Proposal]:
+    def proposals(
+        self, gap: float, is_hurried: bool, preview: Callable[[Proposal], Fact] | None = None
+    ) -> Iterator[Proposal]:
         """The finest solution within the limits; in a hurry, first the coarser ones that may meet the gap."""
         sources, sinks, deepest = len(self.sources.nodes), len(self.sinks.nodes), self._deepest
         dimension = self.points.shape[1]
@@ -228,6 +232,8 @@ class Solver:
                 proposal, cost = self._proposal(scale)
                 if is_last or abs(cost - scale.cost()) <= gap / 2 * cost:
                     yield proposal
+            if preview and not is_last:
+                meanwhile(lambda: [preview(self._proposal(scale)[0])])  # noqa: B023
 
     def best_tree(self) -> Integers:
         """Each node's parent in the finest solution within the limits."""

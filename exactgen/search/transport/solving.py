@@ -1,21 +1,27 @@
 """Choosing the solver by the size of the problem."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.facts import Fact
 from exactgen.search.transport.trees import Proposal, corner_arcs, optimal
 
 SMALL = 128  # up to this many nodes, Python integers finish before compiled code has loaded
 _QUICK = 1 << 25  # pairs; with fewer, the finest scale costs less than checking a coarser one
 
 
-def proposals(points: Integers, masses: Integers, ground: str, gap: Q) -> Iterator[Proposal]:
-    """Better and better solutions, the last within a small part of the gap if the limits allow."""
+def proposals(
+    points: Integers, masses: Integers, ground: str, gap: Q, preview: Callable[[Proposal], Fact] | None = None
+) -> Iterator[Proposal]:
+    """Better and better solutions, the last within a small part of the gap if the limits allow.
+
+    `preview` turns a coarser one into a fact, for whoever is waiting.
+    """
     if len(points) <= SMALL:
         yield optimal(points, masses, *corner_arcs(masses), ground)
     else:
         from exactgen.search.transport.multiscale import Solver
 
         is_hurried = gap >= Q(1, 10_000) and int((masses > 0).sum()) * int((masses < 0).sum()) > _QUICK
-        yield from Solver(points, masses, ground).proposals(float(gap), is_hurried)
+        yield from Solver(points, masses, ground).proposals(float(gap), is_hurried, preview)

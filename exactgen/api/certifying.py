@@ -22,15 +22,15 @@ from exactgen.formats.readings import Reading
 from exactgen.generators.plans import Generator, generator_for
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.facts import Fact
+from exactgen.kernel.facts import Fact, Subject
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.objects import Law
 from exactgen.runtime.goals import was_cut
-from exactgen.search.anytime import is_close
+from exactgen.search.anytime import best_in_time, is_close
 from exactgen.search.claims import claimed, meets
-from exactgen.search.distances import best_w1, w1_in_time
+from exactgen.search.distances import best_w1
 from exactgen.search.generators import generator_evidence
 from exactgen.search.w1 import DEFAULT_GAP
 
@@ -114,7 +114,9 @@ def _prepared(
 def _distance(law: Pushforward, target: Law, generator: Generator | None, gap: Q) -> Fact:
     if generator is None:
         return best_w1(law, target, "l2", gap)
-    return w1_in_time(law, target, "l2", lambda: generator_evidence(law, generator, target).fact)
+    return best_in_time(
+        Subject.of("w1", [law, target], {"ground": "l2"}), "W1", lambda: generator_evidence(law, generator, target).fact
+    )
 
 
 def run_certify(

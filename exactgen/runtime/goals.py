@@ -60,8 +60,10 @@ def was_cut() -> bool:
 
 
 @contextmanager
-def stoppable(tick: Callable[[float], None] | None = None) -> Iterator[None]:
-    """Inside, a checkpoint past the deadline raises `Stopped`; an earlier one tells `tick` the time."""
+def stoppable(
+    tick: Callable[[float], None] | None = None, may_stop: Callable[[], bool] = lambda: True
+) -> Iterator[None]:
+    """Inside, a checkpoint past the deadline raises `Stopped`, if it `may_stop`; any other tells `tick` the time."""
     if (own := goal.get()) is None:
         yield
         return
@@ -72,7 +74,7 @@ def stoppable(tick: Callable[[float], None] | None = None) -> Iterator[None]:
         nonlocal due
         if (now := monotonic()) < due:
             return
-        if now > (end := own.end()) + GRACE_SECONDS * (began > end):
+        if now > (end := own.end()) + GRACE_SECONDS * (began > end) and may_stop():
             for one in goals:
                 one.was_cut = True
             raise Stopped

@@ -125,12 +125,15 @@ def _add_first_bound(watch: _Watch, ways: Sequence[Callable[[], Fact]]) -> None:
 
 
 def best_in_time(subject: Subject, name: str, search: Callable[[], Fact], *first_bounds: Callable[[], Fact]) -> Fact:
-    """The search's fact; or, if it is stopped, the best that it offered, with the first of the cheap bounds to work."""
+    """The search's fact; or, if it is stopped, the best that it offered, with the first of the cheap bounds to work.
+
+    Without any of those, it is not stopped before its own first bound.
+    """
     if goal.get() is None and not tolerance.get():
         return search()
     watch = _Watch(subject, name)
     try:
-        with _listener(watch, watch.take), stoppable(watch.tick):
+        with _listener(watch, watch.take), stoppable(watch.tick, lambda: bool(watch.best or first_bounds)):
             return search()
     except _CloseEnough:
         pass

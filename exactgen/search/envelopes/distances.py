@@ -8,7 +8,7 @@ import numpy as np
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Rejected
-from exactgen.kernel.facts import Fact, Witness
+from exactgen.kernel.facts import Witness
 from exactgen.kernel.networks.envelopes import Cubes
 from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.envelopes import length
@@ -91,13 +91,6 @@ def _refine(evidence: Evidence, covers: Sequence[Cover], loose: float, gap: Q) -
                 return
             finer = min(3 * count // 2, ceiling)
         _, loose = _add_plan(evidence, covers, count := finer, gap)
-
-
-def rough_fact(first: Law, second: Law, ground: str) -> Fact:
-    """From a few leaves, with no compiled solver."""
-    evidence = Evidence(first, second, ground)
-    _add_plan(evidence, [Cover(law.view(Enveloped).cubes, ground) for law in (first, second)], 4, Q(1))
-    return evidence.fact
 
 
 def envelope_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:

@@ -39,7 +39,7 @@ def _verified(read: Callable[[], Json]) -> Verified:
         with work_budget():
             checked = check(read(), _upgrade)
             judgement = None if checked.statement is None else judge_certificate(checked)
-        return Verified(checked.objects, checked.facts, checked.claims, checked.statement, checked.labels, judgement)
+        return Verified(**vars(checked), judgement=judgement)
 
     return watched(task)
 

@@ -17,6 +17,7 @@ from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks.graphs import Interval
 from exactgen.kernel.rules.graphs import difference_graph
 from exactgen.papers.checking import Outcome, check_statement
+from exactgen.papers.sweeps import Row, covered, ranges_in, run_row, table, tasks_for
 from exactgen.statements import catalogue
 
 __all__ = ["Difference", "Outcome", "catalogue", "check", "find_difference"]
@@ -25,18 +26,42 @@ __all__ = ["Difference", "Outcome", "catalogue", "check", "find_difference"]
 @aimed
 def check(
     identifier: str, /, *, gap: Any = None, time: Any = None, activation: str | None = None, **settings: Any
-) -> Outcome:
+) -> Any:
     """Check one statement of `catalogue()`, on its default instances or on the one that the keywords describe.
 
-    An instance that breaks a hypothesis raises `BadInput`, with the name of that hypothesis.
+    An instance that breaks a hypothesis raises `BadInput`, with the name of that hypothesis. With a range,
+    as in `s=range(1, 9)` or `s="1..8"`, the result is a `Sweep` over every combination.
 
     >>> check("relu/thm-4.4", n=3, s=7)
     <relu/thm-4.4: certified>
     """
-    outcome = check_statement(identifier, settings, gap=gap, activation=activation)
+    if ranges_in(identifier, settings):
+        rows = covered(list(map(run_row, tasks_for(identifier, settings, gap=gap, activation=activation))))
+        return Sweep(identifier, rows)
+    return _public(check_statement(identifier, settings, gap=gap, activation=activation))
+
+
+def _public(outcome: Outcome) -> Outcome:
     return outcome._replace(
         judgement=with_bounds(outcome.judgement), certificate=outcome.certificate and Certificate(outcome.certificate)
     )
+
+
+class Sweep(list[Row]):
+    """For each combination its `settings`, `verdict` and `outcome`, which is None if it breaks a hypothesis."""
+
+    def __init__(self, identifier: str, rows: list[Row]) -> None:
+        super().__init__(row._replace(outcome=row.outcome and _public(row.outcome)) for row in rows)
+        self._identifier, self._rows = identifier, rows
+
+    def __repr__(self) -> str:
+        return "\n".join(table(self._rows))
+
+    def plot(self) -> Any:
+        """A `Picture` of the value against the printed bound."""
+        from exactgen.show.sweeps import sweep_picture
+
+        return sweep_picture(self._identifier, self._rows)
 
 
 class Difference(NamedTuple):

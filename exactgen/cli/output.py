@@ -6,6 +6,8 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from shutil import get_terminal_size
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -36,6 +38,14 @@ def note_missed_gap(args: Namespace, laws: Iterable[Any]) -> None:
 def say(*lines: str) -> None:
     for line in lines:
         print(printable(line))
+
+
+def say_wrapped(*lines: str) -> None:
+    """Prose, in lines that the terminal can hold."""
+    width = max(get_terminal_size().columns - 1, 40) if sys.stdout.isatty() else 120
+    for line in map(printable, lines):
+        indent = " " * (len(line) - len(line.lstrip()) + 6)
+        print(fill(line, width, subsequent_indent=indent, break_on_hyphens=False))
 
 
 def emit(result: dict[str, object]) -> None:

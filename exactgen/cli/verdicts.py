@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from exactgen.cli.output import quantity
-from exactgen.kernel.arithmetic.decimals import decimal
-from exactgen.kernel.arithmetic.numbers import Enclosure, bits
+from exactgen.kernel.arithmetic.decimals import briefly
 from exactgen.statements import PAPERS
 from exactgen.statements.cases import Clause
 from exactgen.statements.definition import Statement
@@ -19,19 +18,18 @@ _MEANINGS = {
 _MARKS = {True: "holds", False: "FAILS", None: "too close to tell"}
 
 
-def _side(real: Enclosure) -> str:
-    """A short rational, or an interval of decimals that is rounded outward."""
-    if real.is_exact and bits(real.lower) <= 64:
-        return str(real.lower)
-    return f"[{decimal(real.lower, upward=False)}, {decimal(real.upper, upward=True)}]"
-
-
 def _clause(clause: Clause) -> str:
     line = f"{clause.role} {_MARKS[clause.holds]}: {clause.name}"
-    if clause.left is None or clause.right is None:
+    if (
+        clause.left is None
+        or clause.right is None
+        or (clause.holds and clause.left == clause.right and clause.relation == "=")
+    ):
         return line
     relation = clause.relation if clause.holds else "against"
-    return f"{line}   ({_side(clause.left)} {relation} {_side(clause.right)})"
+    return (
+        f"{line}   ({briefly(clause.left)} {relation} {briefly(clause.right)}{'; ' * bool(clause.where)}{clause.where})"
+    )
 
 
 def statement_lines(identifier: str, statement: Statement) -> list[str]:
@@ -63,6 +61,7 @@ def errata_lines(statement: Statement) -> Iterator[str]:
 
 def _clause_json(clause: Clause) -> dict[str, object]:
     fields: dict[str, object] = {"role": clause.role, "name": clause.name, "holds": clause.holds}
+    fields |= {"where": clause.where} if clause.where else {}
     if clause.left is None or clause.right is None:
         return fields
     return fields | {"left": quantity(clause.left), "relation": clause.relation, "right": quantity(clause.right)}

@@ -45,6 +45,7 @@ class Checked:
     claims: tuple[Claim, ...]
     statement: Json  # as written, or None; the kernel says nothing about it
     labels: dict[str, dict[str, Json]]  # by object: its author's words, which no claim rests on
+    version: int
 
 
 class Proofs(Protocol):
@@ -143,4 +144,5 @@ def check(certificate: Json, upgrade: Callable[[Record], Proofs]) -> Checked:
         proofs = Steps(top, known) if version == VERSION else upgrade(top)
         facts = tuple(_claimed(claim, known, proofs) for claim in claims)
         proofs.close()
-    return Checked(known, facts, tuple(map(Claim.of, facts, (claim.raw("of") for claim in claims))), statement, labels)
+    stated = tuple(map(Claim.of, facts, (claim.raw("of") for claim in claims)))
+    return Checked(known, facts, stated, statement, labels, version)

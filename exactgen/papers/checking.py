@@ -118,6 +118,7 @@ class _OpenCase(Case):
 
     def supply(self, name: str) -> Any:
         value = self._given[name] if name in self._given else self._check.exhibits[name](**self.values)
+        value = value(**self.values) if inspect.isfunction(value) else value  # a default instance may name a recipe
         return read_setting(self._statement.exhibits[name], value, name)
 
 

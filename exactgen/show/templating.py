@@ -4,16 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from exactgen.kernel.arithmetic.decimals import decimal
-from exactgen.kernel.arithmetic.numbers import Enclosure, bits
-
-
-def _briefly(found: Enclosure) -> str:
-    """A short rational, or decimals that are rounded outward."""
-    if found.is_exact and bits(found.lower) <= 40:
-        return str(found.lower)
-    low, high = decimal(found.lower, upward=False, digits=5), decimal(found.upper, upward=True, digits=5)
-    return low if low == high else f"[{low}, {high}]"
+from exactgen.kernel.arithmetic.decimals import briefly
 
 
 @cache
@@ -25,7 +16,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["briefly"] = _briefly
+    environment.filters["briefly"] = briefly
     return environment
 
 

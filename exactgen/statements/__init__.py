@@ -27,7 +27,7 @@ PAPERS = {
         "Statistical Guarantees of Generative Adversarial Networks for Distribution Estimation",
     ),
 }
-_FORMS = {"": "STATEMENT", "-corrected": "CORRECTED", "-sharp": "SHARP"}
+_FORMS = {"": "STATEMENT", "-corrected": "CORRECTED", "-sharp": "SHARP", "-literal": "LITERAL", "-any-zero": "ANY_ZERO"}
 
 
 def _reading_order(name: str) -> tuple[bool, list[int], str]:

@@ -11,6 +11,7 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.objects import Object, Wanted
 from exactgen.kernel.records import Json
+from exactgen.statements.words import where_they_differ
 
 
 class BrokenHypothesis(BadInput):
@@ -36,6 +37,7 @@ class Clause(NamedTuple):
     left: Enclosure | None = None  # None for a plain fact about the parameters
     relation: str = ""
     right: Enclosure | None = None
+    where: str = ""  # the point at which it fails, if it compares two networks
 
 
 class Identities(Digests):
@@ -59,6 +61,7 @@ class Case(ABC):
         self.clauses: list[Clause] = []
         self.is_counterexample = False
         self._has_exhibit = False
+        self._latest: Fact | None = None
 
     @abstractmethod
     def prove(self, need: Need) -> Fact:
@@ -73,6 +76,7 @@ class Case(ABC):
         fact = self.prove(need)
         if type(fact) is not Fact or self._identities.of_need(Need.of(fact)) != self._identities.of_need(need):
             raise Rejected(f"the fact that was found is not about this {quantity}")
+        self._latest = fact
         return fact.enclosure
 
     def named(self, name: str, found: Wanted) -> Wanted:
@@ -88,7 +92,14 @@ class Case(ABC):
 
     def _state(self, role: str, name: str, fact: Comparison | bool) -> bool | None:
         if isinstance(fact, Comparison):
-            self.clauses.append(Clause(role, name, fact.holds, fact.left, fact.relation, fact.right))
+            left, right, latest = fact.left, fact.right, self._latest
+            measured = latest.subject if latest and latest.enclosure is left else None
+            where = (
+                where_they_differ(measured)
+                if measured and measured.quantity == "difference" and fact.holds is False
+                else ""
+            )
+            self.clauses.append(Clause(role, name, fact.holds, left, fact.relation, right, where))
         else:
             self.clauses.append(Clause(role, name, bool(fact)))
         return self.clauses[-1].holds

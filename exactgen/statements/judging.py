@@ -7,13 +7,14 @@ from exactgen.kernel.certificate import Checked
 from exactgen.kernel.errors import BadInput, LimitExceeded, Malformed, Rejected, Undecided
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.limits import spend, within, work_budget
-from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record, shown
 from exactgen.statements import find
 from exactgen.statements.cases import Case, Clause, Identities, Need
 from exactgen.statements.definition import Kind, Statement, Verdict, read_value
+from exactgen.statements.words import value_in_words
 
 MAX_INSTANCES = 64
+READINGS_OF_FORMAT_1 = {"gan/threshold": "gan/threshold-literal", "gan/lem-6": "gan/lem-6-any-zero"}
 
 
 class Instance(NamedTuple):
@@ -31,12 +32,6 @@ class Judgement(NamedTuple):
     instances: list[Instance]
 
 
-def _in_words(value: Any) -> str:
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_in_words, value))})"
-    return value.describe() if isinstance(value, Object) else str(value)
-
-
 def judge(identifier: str, statement: Statement, cases: Sequence[Case]) -> Judgement:
     if statement.wording is None:
         raise Rejected(f"no certificate decides {identifier}: {statement.reason}")
@@ -50,7 +45,9 @@ def judge(identifier: str, statement: Statement, cases: Sequence[Case]) -> Judge
     elif all(clause.holds for case in cases for clause in case.clauses):
         verdict = "proved" if statement.verdict == "proved" and not statement.parameters else "certified"
     instances = [
-        Instance({name: _in_words(value) for name, value in case.values.items()}, case.clauses, case.is_counterexample)
+        Instance(
+            {name: value_in_words(value) for name, value in case.values.items()}, case.clauses, case.is_counterexample
+        )
         for case in cases
     ]
     return Judgement(identifier, verdict, instances)
@@ -95,6 +92,7 @@ def judge_certificate(checked: Checked) -> Judgement:
     """The verdict that the certificate's claims give its statement. Raises `Rejected` if they give none."""
     with Record(checked.statement, "certificate.statement") as record:
         identifier, instances = record.text("id"), record.records("instances")
+    identifier = READINGS_OF_FORMAT_1.get(identifier, identifier) if checked.version == 1 else identifier
     if (statement := find(identifier)) is None:
         raise Malformed(f"certificate.statement: unknown statement {shown(identifier)}")
     within(len(instances), MAX_INSTANCES, "instances")

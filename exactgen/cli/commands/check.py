@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, add_stopping, add_workers, emit, note, say
+from exactgen.cli.output import add_json, add_stopping, add_workers, emit, note, say, say_wrapped
+from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.words import counted
@@ -29,10 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="check your own instance: --set s=7 --set target=hist:FILE",
+        help="check your own instance: --set s=7 --set target=hist:FILE; a range such as s=1..8 sweeps",
     )
     parser.add_argument("-o", "--output", metavar="DIR", help="write one certificate per statement into this folder")
     parser.add_argument("--gap", metavar="G", help="the (upper − lower)/upper to aim for where a distance is searched")
+    add_plot(parser, "the value in a sweep against the printed bound")
     add_reading(parser)
     add_workers(parser)
     add_stopping(parser, with_atol=False)
@@ -63,10 +65,12 @@ def _list(statements: dict[str, Statement], args: Namespace, in_full: bool) -> N
         if args.json:
             continue
         names = f" ({', '.join(kinds)})" if kinds and not in_full else ""
-        say(f"{identifier:{max(map(len, statements))}}  {statement.verdict:13}  {statement.title}{names}")
+        say_wrapped(f"{identifier:{max(map(len, statements))}}  {statement.verdict:13}  {statement.title}{names}")
         if in_full:
-            say(*statement_lines(identifier, statement), *(f"  --set {name}: {kind}" for name, kind in kinds.items()))
-            say(*errata_lines(statement))
+            say_wrapped(
+                *statement_lines(identifier, statement), *(f"  --set {name}: {kind}" for name, kind in kinds.items())
+            )
+            say_wrapped(*errata_lines(statement))
     if args.json:
         emit({"results": rows})
 
@@ -75,12 +79,14 @@ def _show(outcome: Outcome, statement: Statement, in_full: bool, width: int) -> 
     from exactgen.cli.verdicts import errata_lines, judgement_lines, statement_lines
 
     if not in_full:
-        say(f"{outcome.id:{width}}  {outcome.verdict:13}  {statement.title}: {outcome.reason or statement.formula}")
+        say_wrapped(
+            f"{outcome.id:{width}}  {outcome.verdict:13}  {statement.title}: {outcome.reason or statement.formula}"
+        )
     elif outcome.judgement:
-        say(*judgement_lines(outcome.judgement, statement))
+        say_wrapped(*judgement_lines(outcome.judgement, statement))
     else:
-        say(f"{outcome.id}: {outcome.verdict}", *statement_lines(outcome.id, statement), f"  {outcome.reason}")
-        say(*errata_lines(statement))
+        say_wrapped(f"{outcome.id}: {outcome.verdict}", *statement_lines(outcome.id, statement), f"  {outcome.reason}")
+        say_wrapped(*errata_lines(statement))
 
 
 def _as_json(outcome: Outcome) -> dict[str, object]:
@@ -105,27 +111,69 @@ def _write(outcomes: Sequence[Outcome], folder: Path) -> None:
     note(f"Wrote {counted(len(files), 'certificate')} to {folder}")
 
 
+def _sweep(identifier: str, settings: dict[str, object], args: Namespace) -> int:
+    from exactgen.formats.files import Location, check_folder, json_bytes, make_folder, write_files
+    from exactgen.papers.sweeps import covered, run_row, table, tasks_for
+    from exactgen.runtime.parallel import in_order
+
+    tasks = tasks_for(
+        identifier, settings, keeps_certificate=bool(args.output), gap=args.gap, activation=args.activation
+    )
+    names = [_file_name(identifier + "".join(f"-{name}={x}" for name, x in own.items())) for own, _ in tasks]
+    if args.output:
+        check_folder(args.output, names)
+    rows = covered(in_order(run_row, tasks, "Checking", args.jobs, args.scheduler))
+    files: dict[Location, bytes] = {
+        Path(args.output, name): json_bytes(row.outcome.certificate)
+        for name, row in zip(names, rows, strict=True)
+        if row.outcome and row.outcome.certificate
+    }
+    if args.plot:
+        from exactgen.show.sweeps import sweep_picture
+
+        files |= sweep_picture(identifier, rows).as_file(args.plot)
+    if args.output:
+        make_folder(args.output)
+    write_files(files)
+    if args.json:
+        outside = {"id": identifier, "verdict": "not covered"}
+        found = [_as_json(row.outcome) if row.outcome else outside | {"reason": row.reason} for row in rows]
+        emit({"results": [result | {"settings": row.settings} for result, row in zip(found, rows, strict=True)]})
+    else:
+        say(f"{identifier}, on each instance below, which is not a proof", *table(rows))
+    return min((row.outcome.status for row in rows if row.outcome and row.outcome.status), default=0)
+
+
 def run(args: Namespace) -> int:
-    from exactgen.formats.files import check_folder
+    from exactgen.formats.files import check_folder, check_writable
     from exactgen.formats.sources import read_tables
     from exactgen.papers.checking import run_task, selected, task_for
+    from exactgen.papers.sweeps import ranges_in
     from exactgen.runtime.parallel import in_order
 
     settings, statements = _settings(args.set), selected(args.ids)
     in_full = set(statements) == set(args.ids)
     if args.list:
-        if settings or args.output:
-            raise BadInput("--list checks nothing, so it cannot go with --set or -o")
+        if settings or args.output or args.plot:
+            raise BadInput("--list checks nothing, so it cannot go with --set, --plot or -o")
         _list(statements, args, in_full)
         return 0
     if settings and not in_full:
         raise BadInput("--set needs the ID of a statement, as in `exactgen check relu/thm-4.4 --set s=7`")
-    if args.output:
+    is_sweep = bool(settings) and any(ranges_in(identifier, settings) for identifier in statements)
+    if is_sweep and len(statements) > 1:
+        raise BadInput("a range sweeps one statement at a time: give one ID")
+    if args.plot and not is_sweep:
+        raise BadInput("--plot draws a sweep: give one statement and a range, as in --set s=1..8")
+    check_writable(args.plot)
+    if args.output and not is_sweep:
         check_folder(args.output, map(_file_name, statements))
     tables = read_tables(settings, **reading_options(args))
     for name, table in tables.items():
         if table.columns or table.left_out:
             note(f"{name}: {table.summary()}")
+    if is_sweep:
+        return _sweep(args.ids[0], {**settings, **tables}, args)
     options = {"gap": args.gap, "activation": args.activation}
     tasks = [
         task_for(identifier, settings | tables, keeps_certificate=bool(args.output), **options)
@@ -143,5 +191,5 @@ def run(args: Namespace) -> int:
         emit({"results": list(map(_as_json, outcomes))})
     elif not in_full:
         counts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(o.verdict for o in outcomes).items())
-        say("", f"{counts}. `exactgen check ID` shows a statement's clauses and errata.")
+        say_wrapped("", f"{counts}. `exactgen check ID` shows a statement's clauses and errata.")
     return min((outcome.status for outcome in outcomes if outcome.status), default=0)

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, add_workers, emit, note, quantity, say
+from exactgen.cli.output import add_json, add_workers, emit, note, quantity, say, say_wrapped
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.formats.folders import json_files
 
@@ -55,7 +55,7 @@ def _show(result: FileResult) -> None:
 
     say(f"{result.path}: valid")
     if result.judgement and (statement := find(result.judgement.id)):
-        say(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
+        say_wrapped(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
     for claim in result.claims:
         is_settled = claim.quantity == "lemma" and claim.bounds.is_exact
         say(f"  {claim}" + (": proved" if claim.bounds.lower else ": refuted") * is_settled)

@@ -22,6 +22,14 @@ def decimal(value: Q, *, upward: bool, digits: int = 7) -> str:
     return f"{sign}{figures[:point]}.{figures[point:]}".rstrip(".")
 
 
+def briefly(enclosure: Enclosure) -> str:
+    """A simple fraction; a long one with its decimal; or else decimals that are rounded outward."""
+    low, high = decimal(enclosure.lower, upward=False), decimal(enclosure.upper, upward=True)
+    if not enclosure.is_exact or bits(enclosure.lower) > 64:
+        return f"[{low}, {high}]"
+    return f"{enclosure.lower}" + f" {'=' if low == high else '≈'} {low}" * (enclosure.lower.denominator > 99)
+
+
 def in_words(enclosure: Enclosure) -> str:
     lower, upper = enclosure.lower, enclosure.upper
     digits = 7

@@ -93,7 +93,8 @@ def corrected(case: Case, **parameters: Any) -> None:
 STATEMENT = Statement(
     title="Lemma 4",
     says="The error of the generator that minimises the GAN loss is at most the generator's approximation error, "
-    f"four times the discriminators', and the statistical error. {CLASSES}",
+    f"four times the discriminators', and the statistical error. {CLASSES} The counterexample has classes far "
+    "smaller than those of Theorem 2. At those sizes none is known, and gan/lem-4-corrected holds for any classes.",
     formula="d_H(g*♯ρ, μ) ≤ inf_g d_H(g♯ρ, μ) + 4·sup_{f∈H} inf_{f′∈F} ‖f − f′‖∞ + d_H(μ, μ̂) + d_F(μ, μ̂)",
     verdict="refuted",
     wording=printed,

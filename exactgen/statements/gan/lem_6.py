@@ -5,7 +5,7 @@ from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box
 from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
-from exactgen.statements.definition import Erratum, Kind, Rational, Statement, Whole
+from exactgen.statements.definition import Erratum, Kind, Many, Rational, Statement, Whole
 from exactgen.statements.gan._networks import (
     SIZES,
     Sizes,
@@ -47,6 +47,13 @@ def _approximated(case: Case, f: Formula, box: Box, beta: int, B: Q, eps: Q) -> 
 
 
 def printed(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:
+    box, point = _domain(case, f, d, beta, B, eps), case.exhibit("x0")
+    case.conclude("x₀ lies in [−B, B]^d", len(point) == d and max(map(abs, point)) <= B)
+    shifted = f - f.substitute(**dict(zip("xy", point, strict=False)))
+    _approximated(case, case.named("shifted", shifted), box, beta, B, eps)
+
+
+def any_zero(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:
     box = _domain(case, f, d, beta, B, eps)
     case.assume("f is somewhere at most 0", case.measure("minimum", f, box=named_sides(box)) <= 0)
     case.assume("f is somewhere at least 0", case.measure("maximum", f, box=named_sides(box)) >= 0)
@@ -61,10 +68,22 @@ def corrected(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:
 
 STATEMENT = Statement(
     title="Lemma 6",
+    says="For f in H^β on [−B, B]^d there is a point x₀ for which f − f(x₀) is within ε of a "
+    "discriminator bounded by dB. The "
+    "constants are ours. Not every x₀ will do: see gan/lem-6-any-zero.",
+    formula="‖f_ω − (f − f(x₀))‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, L, p, K)",
+    verdict="certified",
+    wording=printed,
+    parameters=PARAMETERS,
+    exhibits={"x0": Many(Rational(), 2), "network": Network},
+)
+
+ANY_ZERO = Statement(
+    title="Lemma 6, if x₀ may be any zero of f",
     says="Every f in H^β that vanishes at some point is within ε of a discriminator whose output is bounded by dB.",
     formula="‖f_ω − f‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, L, p, K)",
     verdict="refuted",
-    wording=printed,
+    wording=any_zero,
     parameters=PARAMETERS,
     exhibits={"network": Network},
     errata=(
@@ -72,7 +91,7 @@ STATEMENT = Statement(
             printed="One may assume f(x₀) = 0 at some x₀ in X, and then ‖f‖∞ ≤ Bd; so Lemma 6 takes R̄ = dB.",
             problem="On X = [−1, 1], f = x + 1 vanishes at −1 and reaches 2. No function bounded by dB = 1 is within "
             "ε < 1 of it.",
-            repair="On a cube take x₀ = 0, as gan/lem-6-corrected does. On a convex X subtract the midrange of f, "
+            repair="Choose x₀, as gan/lem-6 does; on a cube 0 always serves. On a convex X subtract the midrange of f, "
             "or allow R̄ = 2dB.",
             impact="None: an IPM ignores constants. The lemma says nothing of the discriminators' slopes, "
             "which matters for Lemma 4.",
@@ -81,7 +100,7 @@ STATEMENT = Statement(
 )
 
 CORRECTED = Statement(
-    title="Lemma 6, corrected",
+    title="Lemma 6, with x₀ = 0",
     says="For f in H^β on [−B, B]^d, f − f(0) is within ε of a discriminator bounded by dB. The constants are ours.",
     formula="‖f_ω − (f − f(0))‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, 3ℓ + 15, 8·(n + 1)^d, 12·(n + 1)^d·(ℓ + 8)); "
     f"M = max{{1, dB, (2B)^β}}, {SIZES}",

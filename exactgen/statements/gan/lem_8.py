@@ -32,7 +32,9 @@ def corrected(case: Case, d: int, L: int, p: int, kappa: Q, B: Q, K: int, R: Q, 
 
 STATEMENT = Statement(
     title="Lemma 8",
-    says="The discriminators F_NN(R, κ, L, p, K) on [−B, B]^d are covered by few sup-norm balls of radius δ.",
+    says="The discriminators F_NN(R, κ, L, p, K) on [−B, B]^d are covered by few sup-norm balls of radius δ. The "
+    "counterexamples are tiny architectures; at the sizes of Theorem 2, gan/lem-8-corrected holds "
+    "and gives the same rate.",
     formula="N(δ, F_NN, ‖·‖∞) ≤ (L(pB + 2)(κp)^L/δ)^K",
     verdict="refuted",
     wording=printed,

@@ -39,7 +39,8 @@ def corrected(case: Case, **parameters: Any) -> None:
 STATEMENT = Statement(
     title="Appendix D",
     says="Two networks of depth L, width p and weights within κ, whose parameters differ by at most h, are close on "
-    "[−B, B]^d.",
+    "[−B, B]^d. The counterexamples have κp < 2 or d > p; at the sizes of Theorem 2 the bound "
+    "holds, as in gan/perturbation-corrected.",
     formula="‖f − f′‖∞ ≤ hL(pB + 2)(κp)^(L−1)",
     verdict="refuted",
     wording=printed,

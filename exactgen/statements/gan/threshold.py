@@ -31,6 +31,16 @@ def corrected(case: Case) -> None:
 
 STATEMENT = Statement(
     title="The threshold on m, after Corollary 1",
+    says="With m ≥ n^(θ ∨ 1) latent samples, θ = r(2α + 2 + d)/(α + 1), the rate n^(−r) dominates "
+    "the proof's bound. Our copy "
+    "of the text has ∨ 1 outside the exponent, which is most likely a slip of its own: see gan/threshold-literal.",
+    formula="m ≥ n^max(θ, 1) makes 1/m, m^(−q) and √(n^(d/(2β+d))/m) at most n^(−r)",
+    verdict="proved",
+    wording=corrected,
+)
+
+LITERAL = Statement(
+    title="The threshold on m, with ∨ 1 outside the exponent",
     says="With m = n^k latent samples and k ≥ θ = r(2α + 2 + d)/(α + 1), the rate n^(−r) dominates the proof's bound.",
     formula="m ≥ n^θ ∨ 1 makes m^(−q) and √(n^(d/(2β+d))/m) at most n^(−r)",
     verdict="refuted",
@@ -41,7 +51,7 @@ STATEMENT = Statement(
             printed="The rate is dominated by n^(−r) whenever m ≥ n^θ ∨ 1.",
             problem="That is true of the two printed terms, but not of the third one in Appendix E "
             "(gan/dropped-term). For α = β = d = 1, θ = 5/6, and m = n^(5/6) leaves n^(−1/4), above n^(−1/3).",
-            repair="Put the maximum in the exponent: m ≥ n^max(θ, 1).",
+            repair="Put the maximum in the exponent: m ≥ n^max(θ, 1), as gan/threshold does.",
             impact="None once it is so read.",
             transcription=True,
         ),
@@ -49,7 +59,7 @@ STATEMENT = Statement(
 )
 
 CORRECTED = Statement(
-    title="The threshold on m, corrected",
+    title="The threshold on m, in both directions",
     says="For all α, β and d, the terms in m of the proof's bound are all at most n^(−r) exactly from this m on.",
     formula="max(1/m, m^(−q), √(n^(d/(2β+d))/m)) ≤ n^(−r) if and only if m ≥ n^max(θ, 1)",
     verdict="proved",

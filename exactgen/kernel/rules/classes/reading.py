@@ -6,6 +6,7 @@ from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Box, Object, expect
 from exactgen.kernel.records import Record, rationals
+from exactgen.kernel.words import counted
 
 
 def plain_network(found: Object, place: str, inputs: int | None = None, outputs: int | None = None) -> Network:
@@ -15,7 +16,7 @@ def plain_network(found: Object, place: str, inputs: int | None = None, outputs:
         raise Rejected(f"{place}: expected ReLUs alone, but the network ends in {network.squash.function}")
     for what, wanted, actual in (("input", inputs, network.inputs), ("output", outputs, network.outputs)):
         if wanted is not None and wanted != actual:
-            raise Rejected(f"{place}: expected a network with {wanted} {what}(s), found {actual}")
+            raise Rejected(f"{place}: expected a network with {counted(wanted, what)}, found {actual}")
     return network
 
 

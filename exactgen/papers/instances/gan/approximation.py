@@ -141,7 +141,15 @@ CHECKS = {
         ],
         exhibits={"network": _local_taylor},
     ),
-    "gan/lem-6": Check(lemma_6, exhibits={"network": _discriminator}),
+    "gan/lem-6": Check(
+        lemma_6,
+        instances=[{"eps": "1/16"}, {"f": "sin(x)", "beta": 2, "eps": "1/100"}],
+        exhibits={
+            "x0": lambda d, **_: (0,) * d,
+            "network": lambda f, x0, **others: _discriminator(lem_6.centred(f), **others),
+        },
+    ),
+    "gan/lem-6-any-zero": Check(lemma_6, exhibits={"network": _discriminator}),
     "gan/lem-6-corrected": Check(
         lemma_6,
         instances=[{}, {"f": "3 + cos(x)", "beta": 3, "eps": "1/100"}, {"f": "1 + x*y", "beta": 2, "B": "1/2"}],

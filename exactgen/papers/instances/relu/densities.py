@@ -11,7 +11,7 @@ from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.terms.regions import box_json
 from exactgen.papers.instances import Check, Values
-from exactgen.papers.instances.relu.generators import built
+from exactgen.papers.instances.relu.generators import built, papers_own
 from exactgen.papers.instances.relu.targets import counting
 from exactgen.search.claims import measured
 
@@ -30,14 +30,24 @@ def _averages(n: int, target: Density, **_: object) -> Histogram:
     return filled(binned(target, (n,) * target.dimension)[0], _EMPTY_SHARE / n)
 
 
-_PLANAR = [{}, {"n": 3, "s": 6, "target": "density:1 + sin(2*pi*x)*y/2"}]
+_PLANAR: list[Values] = [
+    {},
+    {"n": 3, "s": 6, "target": "density:1 + sin(2*pi*x)*y/2"},
+    {"n": 6, "s": 3, "target": "density:1/4 + x^2*y", "network": papers_own},
+    {"n": 12, "s": 1, "target": "density:1 + x*y"},
+    {"n": 32, "s": 5, "target": "density:x + 0*y"},  # the printed bound is below 0.05, and the uniform law is at 1/6
+]
 
 CHECKS = {
     "relu/thm-1.4": Check(
         {"first": counting(3, 1), "second": Histogram(np.array([3, 1]))},
         [{}, {"first": "density:2*x", "second": "uniform:1"}],
     ),
-    "relu/thm-2.1": Check(_lipschitz, [{}, {"n": 2, "target": "density:max(x - 1/2, 0)"}], {"histogram": _averages}),
+    "relu/thm-2.1": Check(
+        _lipschitz,
+        [{}, {"n": 2, "target": "density:max(x - 1/2, 0)"}, {"n": 16, "target": "density:x"}],
+        {"histogram": _averages},
+    ),
     "relu/thm-2.2": built("lean", _lipschitz, _PLANAR),
     "relu/thm-2.2-sharp": built("lean", _lipschitz, _PLANAR),
 }

@@ -35,6 +35,7 @@ entry says what it means for them. We are grateful to the authors for constructi
 - **Certified**: the statement's certificate holds a counterexample, which `exactgen verify` checks. Remarks beyond
   that counterexample are argued.
 - **Argued**: the reasoning here is all the evidence, and no machine has checked it.
+- We read the 2020 text of the first paper, and the text dated March 23, 2022 of the second. Other versions may differ.
 - We worked from machine-read copies of the texts, without their figures. An entry that may be a fault of our copy,
   and not of the paper, says so."""
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from exactgen.kernel.errors import BadInput
 from exactgen.papers.sweeps import Row
@@ -31,6 +31,8 @@ def _curves(axes: Axes, rows: Sequence[Row], name: str) -> None:
     axes.plot([], [], "--", color=GREY, label="printed bound")
     if all(np.min(line.get_ydata(), initial=1) > 0 for line in axes.lines):
         axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        axes.yaxis.set_minor_formatter(NullFormatter())
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel=last, title=name)
     axes.legend()

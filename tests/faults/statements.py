@@ -9,7 +9,7 @@ COMMITTED = Path(__file__).parents[2] / "certificates"
 IDENTIFIERS = {
     "atom": "relu-thm-3.2",
     "clip": "gan-clip",
-    "threshold": "gan-threshold",
+    "threshold": "gan-threshold-literal",
     "doubling": "relu-sawtooth-doubling",
     "inverse": "relu-lem-3.1-identity",
 }

@@ -214,7 +214,7 @@ def test_a_path_is_held_to_its_start_and_its_accuracy():
     assert failures("gan/moser-corrected", **loose) == ["‖T(point) − y(1)‖ ≤ accuracy"]
 
 
-@pytest.mark.parametrize("identifier", ["gan/threshold", "gan/dropped-term"])
+@pytest.mark.parametrize("identifier", ["gan/threshold-literal", "gan/dropped-term"])
 def test_five_sixths_is_too_few_latent_samples(identifier):
     outcome = check_statement(identifier)
     conclusion = outcome.judgement.instances[0].clauses[-1]
@@ -228,10 +228,10 @@ def test_the_corrected_thresholds_separate_the_instances_of_a_grid():
         is_absorbed = k >= min(1, (2 * alpha + 2 + d) / (2 * beta + d))
         assert (check_statement("gan/dropped-term", settings).verdict == "certified") == is_absorbed
         if k >= beta / (2 * beta + d) * (2 * alpha + 2 + d) / (alpha + 1):
-            assert (check_statement("gan/threshold", settings).verdict == "certified") == (k >= 1)
+            assert (check_statement("gan/threshold-literal", settings).verdict == "certified") == (k >= 1)
         else:
             with pytest.raises(BadInput, match="k ≥ θ"):
-                check_statement("gan/threshold", settings)
+                check_statement("gan/threshold-literal", settings)
 
 
 @pytest.mark.parametrize(

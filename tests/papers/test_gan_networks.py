@@ -157,7 +157,7 @@ def test_lemma_3_on_a_users_formula(f, beta, eps, weights):
 
 
 def test_lemma_6_needs_centring():
-    outcome = check_statement("gan/lem-6")
+    outcome = check_statement("gan/lem-6-any-zero")
     clause = outcome.judgement.instances[0].clause("some function bounded by dB is within ε of f")
     assert (outcome.verdict, value(clause.left), value(clause.right)) == ("refuted", 2, Q(5, 4))
     assert sides("lem-6", f="x")[0] == sides("lem-6-corrected", f="x + 1000")[0] == "certified"

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from faults import GONE, TINY, Fault, certificate, changed, claim, nudged
 
-COMMITTED = Path(__file__).parents[2] / "certificates"
+STORED = Path(__file__).parents[1] / "released" / "format-1" / "statements"
 IDENTIFIERS = {
     "atom": "relu-thm-3.2",
     "clip": "gan-clip",
-    "threshold": "gan-threshold-literal",
+    "threshold": "gan-threshold",
     "doubling": "relu-sawtooth-doubling",
     "inverse": "relu-lem-3.1-identity",
 }
-VALID = {name: json.loads((COMMITTED / f"{file}.json").read_bytes()) for name, file in IDENTIFIERS.items()}
+VALID = {name: json.loads((STORED / f"{file}.json").read_bytes()) for name, file in IDENTIFIERS.items()}
 ID, INSTANCE = "statement.id", "statement.instances.0"
 MISSING, OPEN, BROKEN = "needs a claim that is missing", "do not establish", "breaks the hypothesis"
 

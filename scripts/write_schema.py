@@ -10,7 +10,7 @@ from exactgen.kernel.laws.family import FAMILIES
 from exactgen.kernel.networks.network import ACTIVATIONS, ROUNDINGS
 from exactgen.kernel.networks.squashing import FUNCTIONS
 from exactgen.kernel.rules.events.conditions import WRITTEN
-from exactgen.kernel.table import QUANTITIES, RULES
+from exactgen.kernel.table import OF_PART, QUANTITIES, RULES
 from exactgen.kernel.terms.syntax import MAX_TEXT
 from exactgen.statements import catalogue
 from exactgen.statements.definition import Choice, Many, Rational, Whole
@@ -148,6 +148,7 @@ def kinds():
             for name, row in FAMILIES.items()
         ],
         "mixture": {"weights": MASSES, "laws": array(NAME)},
+        "stretched": {"formula": FORMULA, "box": array(RANGE, 1, MAX_DENSITY_DIMENSION)},
         "formula": {"text": FORMULA},
         "lemmas": {"text": {"type": "string"}, "networks?": table({"type": "string"}, NAME)},
         "density": {"formula": FORMULA, "dimension?": integer(1, MAX_DENSITY_DIMENSION)},
@@ -220,7 +221,10 @@ def schema():
         "else": record(frame | current),
     }
     definitions = (
-        VALUES | {"chance": shaped(RULES["event"].witness)} | tagged("kind", kinds()) | tagged("quantity", quantities())
+        VALUES
+        | {"chance": shaped(RULES["event"].witness), "of-part": shaped(OF_PART)}
+        | tagged("kind", kinds())
+        | tagged("quantity", quantities())
     )
     definitions |= tagged("rule", rules()) | tagged("id", statements())
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "An exactgen certificate"}

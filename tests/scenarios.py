@@ -29,6 +29,9 @@ distance sheet.json twin.json --gap 1/2
 distance curve.json hist:tiles.csv --gap 1/8
 distance stairs.json uniform:1 --gap 1/4
 distance tanh.json hist:bars.csv --latent normal --gap 1/10
+distance bells.json samples:dots.csv
+distance bells.json hist:bars.csv --metric tv --gap 1/10
+certify bells.json --eps 1/10
 certify hist:tiles.csv --s 3
 certify hist:tiles.csv --s 1 --n 2
 certify density:1+x*y --s 2 --n 2
@@ -75,5 +78,7 @@ def write_inputs():
         "stairs": eg.Network([([[1], [1], [1]], [0, "-1/2", 0]), *[fold] * 24, ([[2, -4, 1]], [0])]),
         "tanh": eg.Network([([[1]], [0]), ([[2]], [-1])], final="tanh"),
     }
+    bells = [{"kind": "normal", "mean": [mean], "sd": "1/2"} for mean in (0, 2)]
+    Path("bells.json").write_text(json.dumps({"kind": "mixture", "laws": bells}), encoding="utf-8")
     for name, network in networks.items():
         network.save(Path(f"{name}.json"))

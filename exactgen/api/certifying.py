@@ -31,7 +31,7 @@ from exactgen.runtime.goals import was_cut
 from exactgen.search.anytime import best_in_time, is_close
 from exactgen.search.claims import claimed, meets
 from exactgen.search.distances import best_w1
-from exactgen.search.generators import generator_evidence
+from exactgen.search.generators import generator_evidence, planned
 from exactgen.search.w1 import DEFAULT_GAP
 
 SIZES = ("depth", "connectivity", "width")
@@ -82,7 +82,7 @@ def build(
     >>> build("uniform:2", s=10).depth
     15
     """
-    generator = generator_for(as_law(sources.load(target, **options)), s, accuracy(eps), n, construction)
+    generator = planned(as_law(sources.load(target, **options)), s, accuracy(eps), n, construction)
     return cast(Network, public(generator.network))
 
 
@@ -145,7 +145,7 @@ def run_certify(
     if network is None:
         if latent is not None:
             raise BadInput("latent describes the noise of your own network: give the network too")
-        generator = generator_for(goal, s, accuracy(eps), n, construction)
+        generator = planned(goal, s, accuracy(eps), n, construction)
         exact = generator.network
     else:
         if (s, n, construction) != (None, None, None):

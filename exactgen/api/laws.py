@@ -21,14 +21,14 @@ from exactgen.estimates import sampling
 from exactgen.estimates.law import FloatLaw
 from exactgen.formats import boxes, counts, samples, sources, values
 from exactgen.formats.files import json_bytes, write_files
-from exactgen.formats.formulas import read_formula
+from exactgen.formats.formulas import read_density
 from exactgen.formats.latent import as_law
 from exactgen.formats.options import Options
 from exactgen.formats.readings import Reading
 from exactgen.kernel import objects
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.geometry import regions
-from exactgen.kernel.laws import density, grid, histogram, points
+from exactgen.kernel.laws import density, grid, histogram, points, stretched
 from exactgen.kernel.laws import pushforward as kernel_pushforward
 from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.limits import work_budget
@@ -47,7 +47,7 @@ class Law(Held):
     With `confidence`, a mass or a mean is an `Estimate` instead: bounds from samples, as for `w1`.
     """
 
-    holds: ClassVar[type] = objects.Law
+    holds: ClassVar[Any] = objects.Law
     dimension = property(lambda self: self._found.dimension)
     _numeric = property(lambda self: self.reading.numeric())
 
@@ -199,17 +199,19 @@ class Grid(Points):
 
 
 class Density(Law):
-    """The law on the unit cube whose density is proportional to a formula in x, y, z (or x1, x2, ...).
+    """The law whose density is proportional to a formula in x, y, z (or x1, x2, ...).
+
+    It lies on `box`, which has a side (low, high) for each axis, or else on the unit cube.
 
     >>> Density("1 + x*y")
     <the law on [0, 1]^2 with density proportional to 1 + x*y>
     """
 
-    holds = density.Density
+    holds = density.Density | stretched.Stretched
 
-    def __init__(self, formula: str, dimension: int | None = None) -> None:
+    def __init__(self, formula: str, dimension: int | None = None, *, box: Any = None) -> None:
         size = None if dimension is None else values.whole(dimension, "dimension")
-        self.reading = Reading(density.Density(read_formula(formula), size))
+        self.reading = Reading(read_density(formula, size, box))
 
     formula = property(lambda self: str(self._found.formula))
 

@@ -1,7 +1,7 @@
 """What the public laws and networks share. Each holds a reading; the mathematics is that of the kernel's object."""
 
 from importlib import import_module
-from typing import Any, ClassVar, Unpack
+from typing import Any, ClassVar, Unpack, get_args
 
 from exactgen.formats import sources
 from exactgen.formats.options import Options
@@ -15,10 +15,11 @@ _FACADES: dict[type, type["Held"]] = {}  # by the kernel's class
 
 class Held:
     reading: Reading
-    holds: ClassVar[type]
+    holds: ClassVar[Any]  # a class of the kernel, or a union of them
 
     def __init_subclass__(cls) -> None:
-        _FACADES.setdefault(cls.holds, cls)
+        for kind in get_args(cls.holds) or [cls.holds]:
+            _FACADES.setdefault(kind, cls)
 
     @property
     def _found(self) -> Any:

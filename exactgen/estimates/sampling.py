@@ -98,7 +98,11 @@ def _sampler(law: Law) -> Draw:
         return family_sampler(law)
     from exactgen.estimates.density_sampling import sampler
     from exactgen.kernel.laws.density import Density
+    from exactgen.kernel.laws.stretched import Stretched
 
+    if law.offers(Stretched):
+        core, (lows, highs) = sampler(law.view(Stretched).core), np.array(law.bounding_box(), dtype=float).T
+        return lambda count, rng: lows + (highs - lows) * core(count, rng)
     if not law.offers(Density):
         raise BadInput(f"there is no way to sample {law.describe()}")
     return sampler(law.view(Density))

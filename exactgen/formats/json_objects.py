@@ -72,9 +72,8 @@ def _pushforward(record: Record) -> Pushforward:
 def _density(record: Record) -> Object:
     from exactgen.formats.formulas import read_density
 
-    return read_density(
-        record.text("formula"), record.integer("dimension", 1, MAX_DIMENSION) if "dimension" in record else None
-    )
+    dimension = record.integer("dimension", 1, MAX_DIMENSION) if "dimension" in record else None
+    return read_density(record.text("formula"), dimension, record.raw("box") if "box" in record else None)
 
 
 def _normal(record: Record) -> Object:

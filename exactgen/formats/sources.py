@@ -104,6 +104,10 @@ def _read(source: Source, options: Options) -> Reading | Object:
         from exactgen.formats.networks.torch_modules import from_module
 
         return from_module(source, options.get("inputs"))
+    if any(kind.__module__.startswith("scipy.stats") for kind in type(source).__mro__):
+        from exactgen.formats.scipy_laws import scipy_law
+
+        return scipy_law(source)
     if not isinstance(source, str | os.PathLike):
         remedy = ": say what it holds, with Points(samples) or Histogram(masses)" * hasattr(source, "__len__")
         raise BadInput(f"expected a law, a network or the name of one, not a {type(source).__name__}{remedy}")

@@ -11,6 +11,7 @@ from exactgen.generators.regrid import filled, on_equal_cells, regridded
 from exactgen.generators.snake import snake, snake_strips
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, sqrt
 from exactgen.kernel.errors import BadInput, LimitExceeded
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import MAX_FAMILIES, within
 from exactgen.kernel.networks.network import Network
@@ -34,6 +35,7 @@ class Generator:
     histogram: Histogram  # what the network is built for, before its empty cells are filled
     strips: list[int]  # sweeps per cell: one number for all, or one each
     default_eps: Q | None = None  # the accuracy that was aimed at because the user gave none
+    to_target: Fact | None = None  # W1 from the target to the histogram, if that was found on the way
 
 
 def _error_at_order_zero(histogram: Histogram) -> Q:

@@ -4,7 +4,8 @@ from statistics import NormalDist
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.facts import Fact, derive
-from exactgen.kernel.geometry.tallies import BITS, Edges
+from exactgen.kernel.geometry.edges import Edges
+from exactgen.kernel.geometry.tallies import BITS
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.normal import Normal
 from exactgen.kernel.limits import work_budget
@@ -33,6 +34,6 @@ def bulk(law: Law, chance: float = 1e-7) -> Box:
 def binned_fact(law: Law, edges: Edges, ground: str = "l2", mass_bits: int = MASS_BITS) -> Fact:
     """W1 from the law to its histogram on this grid, which is the fact's second object. Its tails are charged."""
     with work_budget():
-        masses = flattened(law, edges)[0] >> BITS - mass_bits
+        masses = flattened(law, tuple(map(tuple, edges)))[0] >> BITS - mass_bits
     masses.flat[0] += not masses.any()
     return derive("binned", [law, Histogram(masses.astype("int64"), edges)], {"ground": ground})

@@ -9,7 +9,7 @@ from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.facts import Fact, Subject, derive
-from exactgen.kernel.limits import work_budget
+from exactgen.kernel.limits import MAX_NESTING, within, work_budget
 from exactgen.kernel.objects import Known, Object, named, read_object
 from exactgen.kernel.records import Json, Record, integer, shown
 from exactgen.kernel.table import QUANTITIES
@@ -92,12 +92,21 @@ def check_names(table: Record) -> None:
 
 
 def read_objects(records: Record) -> Known:
-    """Pushforwards and lemmas name their networks, so they are read last: the order of JSON keys must not matter."""
+    """An object that names others is read after them: the order of JSON keys must not matter."""
     check_names(records)
     unread = {name: records.record(name) for name in records}
     known: dict[str, Object] = {}
-    for name in sorted(unread, key=lambda name: unread[name].text("kind") in ("pushforward", "lemmas")):
-        known[name] = read_object(unread[name], known)
+
+    def read(name: str, depth: int) -> None:
+        within(depth, MAX_NESTING, "mixtures within mixtures")  # a circle of them ends here too
+        for part in unread[name].sequence("laws") if unread[name].text("kind") == "mixture" else ():
+            if type(part) is str and part in unread and part not in known:
+                read(part, depth + 1)
+        if name not in known:
+            known[name] = read_object(unread[name], known)
+
+    for name in sorted(unread, key=lambda name: unread[name].text("kind") in ("pushforward", "lemmas", "mixture")):
+        read(name, 0)
     return {name: known[name] for name in unread}
 
 

@@ -15,7 +15,7 @@ KINDS = {
     "matrix": "matrix",
     "lemmas": "lemmas.text",
     **{kind: f"laws.{kind}" for kind in ("histogram", "points", "grid", "density", "pushforward")},
-    **{kind: f"laws.{kind}" for kind in ("normal", "family", "mixture")},
+    **{kind: f"laws.{kind}" for kind in ("normal", "family", "mixture", "stretched")},
 }
 Box = tuple[tuple[Q, Q], ...]
 View = TypeVar("View")

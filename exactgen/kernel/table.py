@@ -57,7 +57,9 @@ _GROUND, _YES_OR_NO = {"ground": ("l2", "l1", "linf")}, ("yes", "no")
 _TREES = {"trees?": [["index"]]}
 _POLYLINE = {"knots": ["positive"], "heights": ["positive"], "steps": "count"}
 _POLYLINES = {"quantile?": _POLYLINE, "tanh?": _POLYLINE}
-_FOR_MOMENTS = {**_TREES, **_POLYLINES}
+_PARTS = {"parts?": ["of-part"]}
+_FOR_MOMENTS = {**_TREES, **_POLYLINES, **_PARTS}
+OF_PART = {**_FOR_MOMENTS, "means?": ["of-part"]}
 
 # Any quantity
 
@@ -103,6 +105,7 @@ RULES["bernstein"] = Rule(
 
 RULES["levels"] = Rule("w1", "lines.levels.bound", "two laws on a line, with means", "targets", {"knots": ["rational"]})
 RULES["binned"] = Rule("w1", "binned.bound", "a law, then a histogram", "targets")
+RULES["normals"] = Rule("w1", "normals.bound", "two normal laws", "targets")
 RULES["part"] = Rule("w1", "mixtures.part", "two mixtures that differ in one part", "targets", premises=1)
 
 _SEGMENTS = {"segments?": [["rational"]]}
@@ -193,10 +196,13 @@ RULES["tv-line"] = Rule("tv", "variation.line.bound", "two laws on a line", "tv"
 RULES["tv-cells"] = Rule(
     "tv", "variation.cellwise.cells", "a density and another law", "tv", {"cells": "count", **_TREES}
 )
+RULES["tv-grid"] = Rule("tv", "variation.grid.bound", "any two laws, on a grid", "targets", {"edges": "edges"})
 
 # One law
 
-_direct("mass", "statistics.mass", "a law", "The mass of a closed box", "regions", {"box": ["ends"]}, _TREES)
+_direct(
+    "mass", "statistics.mass", "a law", "The mass of a closed box", "regions", {"box": ["ends"]}, {**_TREES, **_PARTS}
+)
 RULES["atom"] = Rule("mass", "atoms.atom", "an atom of a pushforward", "regions")
 _direct("mean", "statistics.mean", "a law", "The mean of a coordinate", "regions", {"axis": "index"}, _FOR_MOMENTS)
 RULES["last-layer"] = Rule("mean", "last_layer.mean", "a pushforward with no squash", "regions")
@@ -207,7 +213,7 @@ _direct(
     "The covariance of two coordinates",
     "regions",
     {"axes": ["index"]},
-    _FOR_MOMENTS,
+    OF_PART,
 )
 _direct("atoms", "statistics.atoms", "a curve", "The total mass of its atoms", "statements")
 _direct("least-density", "statistics.least_density", "a histogram", "The least density of any cell", "statements")

@@ -116,6 +116,13 @@ class Mixed(NamedTuple):
     parts: Sequence[tuple[Q, Law]]
 
 
+class Stretch(NamedTuple):
+    """The law is the image of `core` under a shift and a scaling of each axis."""
+
+    core: Law
+    source: Callable[[Limits], Limits]  # a box that has the same mass under the core
+
+
 class Level(NamedTuple):
     """Of a real random variable X, at a place x."""
 
@@ -128,6 +135,7 @@ class Levels(NamedTuple):
     """Given an axis and increasing places, this gives the level of that coordinate at each. The law has a mean."""
 
     along: Callable[[int, Sequence[Q]], list[Level]]
+    density: Callable[[int, Q, Q], Enclosure | None]  # its range strictly between two places; None if it is not known
 
 
 class Tallies(NamedTuple):

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from exactgen.generators.plans import Generator
+from exactgen.generators.plans import Generator, generator_for
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.search.evidence import Evidence
+from exactgen.kernel.views import Mixed, Stretch, Tallies
+from exactgen.search.evidence import Evidence, joined
 from exactgen.search.strips import strip_evidence
 from exactgen.search.w1 import w1_evidence
 
@@ -42,6 +43,14 @@ def _to_target(histogram: Histogram, target: Law, sweep_error: Q) -> Evidence:
     return _from_histogram(histogram, target, is_searched=True)
 
 
+def planned(target: Law, s: int | None, eps: Q | None, n: int | None, construction: str | None) -> Generator:
+    if not any(map(target.offers, (Tallies, Mixed, Stretch))):
+        return generator_for(target, s, eps, n, construction)
+    from exactgen.search.planning import target_generator
+
+    return target_generator(target, s, eps, n, construction)
+
+
 def generator_evidence(law: Pushforward, generator: Generator, target: Law) -> Evidence:
     histogram, is_line = generator.histogram, target.dimension == 1
     if is_line and isinstance(target, Histogram):
@@ -51,7 +60,8 @@ def generator_evidence(law: Pushforward, generator: Generator, target: Law) -> E
     if histogram is target:
         return near
     evidence = Evidence(law, target)
-    evidence.add_via(near, _to_target(histogram, target, near.enclosure.upper))
+    far = generator.to_target or _to_target(histogram, target, near.enclosure.upper).fact
+    evidence.keep(joined(law, target, near.fact, far))
     if is_line and histogram.weights.size <= _TWO_SIDED_CELLS:
         evidence.adopt(w1_evidence(law, target))
     return evidence

@@ -14,7 +14,7 @@ from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.kernel.rules.variation.atoms import atoms_of
 from exactgen.kernel.rules.variation.extremes import are_alike
 from exactgen.kernel.rules.variation.flats import has_pieces, parallel_pieces, unsquashed
-from exactgen.kernel.views import CellBounds, Continuous, Polygons, Singular
+from exactgen.kernel.views import CellBounds, Continuous, Curve, Mixed, Polygons, Simplices, Singular
 from exactgen.search.evidence import Evidence, check_dimensions
 from exactgen.search.listing import MAX_LISTED, is_listable
 
@@ -121,6 +121,11 @@ def _sides(first: Law, second: Law) -> Iterator[int]:
             yield side
 
 
+def _is_plain(law: Law) -> bool:
+    """Between two such laws, a grid adds nothing to the exact rules."""
+    return offering(Points, Histogram, Curve, Simplices)(law) and not law.offers(Mixed)
+
+
 def tv_fact(first: Law, second: Law, gap: Q) -> Fact:
     """The narrowest bounds found, whether or not they reach the relative gap."""
     check_dimensions(first, second)
@@ -133,4 +138,10 @@ def tv_fact(first: Law, second: Law, gap: Q) -> Fact:
                 break
             tolerance = round_down(min(Q(1, 10**6), gap * evidence.enclosure.upper / 16), 2)
             evidence.keep(cells_fact(first, second, side, tolerance))
+    if not evidence.meets(gap) and not takes_cells(first, second) and not (_is_plain(first) and _is_plain(second)):
+        from exactgen.search.overlaps import grid_fact, takes_grid
+
+        with suppress(LimitExceeded):
+            if takes_grid(first, second):
+                evidence.keep(grid_fact(first, second, gap))
     return evidence.fact

@@ -12,7 +12,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law, Means
 from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.kernel.rules.variation.extremes import are_alike
-from exactgen.kernel.views import CellBounds, Enveloped, Levels, Mixed, Simplices
+from exactgen.kernel.views import CellBounds, Enveloped, Mixed, Simplices, Stretch, Tallies
 from exactgen.search.evidence import Evidence, check_dimensions, through
 from exactgen.search.tv import Test, exact_tv, fits, offering
 
@@ -25,12 +25,15 @@ def _is_smooth(law: Law) -> bool:
 
 def _needs_envelopes(law: Law) -> bool:
     parts = law.view(Mixed).parts if law.offers(Mixed) and law.offers(Enveloped) else ()
-    return _is_smooth(law) or any(_needs_envelopes(part) for _, part in parts)
+    return (_is_smooth(law) and not _takes_stand_in(law)) or any(_needs_envelopes(part) for _, part in parts)
 
 
 def _takes_stand_in(law: Law) -> bool:
     """On a line the exact rule then reaches any gap. Elsewhere envelopes are quicker."""
     return _is_smooth(law) and law.view(Pushforward).has_regions and law.dimension == 1
+
+
+_is_target = offering(Tallies, Mixed, Stretch)
 
 
 def _is_formula(law: Law) -> bool:
@@ -84,6 +87,10 @@ def _to_view(law: Law, ground: str) -> Fact | None:
 def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GAP) -> Evidence:
     """The best witnesses found, whether or not they reach the relative gap."""
     check_dimensions(first, second)
+    if any(map(_is_target, (first, second))):
+        from exactgen.search.targets import require_means
+
+        require_means(first, second)
     evidence, laws = Evidence(first, second, ground), (first, second)
     with suppress(Rejected, LimitExceeded):
         if _may_be_equal(first, second):
@@ -98,7 +105,7 @@ def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GA
     for home, tests in _DIRECT.items():
         if fits(first, second, *tests):
             return _run(home, first, second, ground, gap)
-    if any(map(offering(Levels, Mixed), laws)):
+    if any(map(_is_target, laws)):
         return _run("targets.target_evidence", first, second, ground, gap, w1_evidence)
     evidence.add({"rule": "moments"})
     return evidence

@@ -8,7 +8,8 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.objects import Law, Object
 from exactgen.kernel.records import Json, Record
-from exactgen.kernel.views import CellBounds
+from exactgen.kernel.rules.statistics import box_to_json, read_limits
+from exactgen.kernel.views import CellBounds, Mixed, Stretch
 
 
 def _on_formulas(quantity: str, about: Sequence[Object], claim: Record, effort: Effort) -> Witness:
@@ -19,6 +20,17 @@ def _on_formulas(quantity: str, about: Sequence[Object], claim: Record, effort: 
 
 def _on_laws(quantity: str, about: Sequence[Object], claim: Record, effort: Effort) -> Witness:
     """Only a density formula and a final tanh or sigmoid need any."""
+    if quantity != "ipm" and about and isinstance(first := about[0], Law) and not first.offers(CellBounds):
+        if first.offers(Mixed):
+            asked = {"parts": quantity} | ({"means": "mean"} if quantity == "covariance" else {})
+            parts = [part for _, part in first.view(Mixed).parts]
+            found = {key: [_on_laws(name, [part], claim, effort) for part in parts] for key, name in asked.items()}
+            return {key: witnesses for key, witnesses in found.items() if any(witnesses)}
+        if first.offers(Stretch):
+            core, in_cube = first.view(Stretch)
+            if quantity == "mass":
+                claim = Record({"box": box_to_json(in_cube(read_limits(claim, core.dimension)))}, claim.place)
+            return _on_laws(quantity, [core], claim, effort)
     if any(isinstance(law, Law) and law.offers(CellBounds) for law in about):
         from exactgen.search.formulas import density_witness
 

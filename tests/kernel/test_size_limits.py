@@ -155,7 +155,7 @@ CASES = [
         lambda: Lattice(curve().simplices, HEAVY).pieces.halved(ROW[0], ROW[0]),
     ),
     (
-        "rules.variation.cellwise.MAX_OVERLAY_CELLS",
+        "geometry.edges.MAX_OVERLAY_CELLS",
         1,
         "_volumes",
         lambda: cellwise.grid_overlap(BARS.edges, BARS, BARS),

@@ -67,6 +67,8 @@ def question(certificate, claim):
 
     def spelled(name):
         record = certificate["objects"][name]
+        if "laws" in record:
+            return record | {"laws": list(map(spelled, record["laws"]))}
         return record | {"network": spelled(record["network"])} if "network" in record else record
 
     fields = {key: value for key, value in claim.items() if key not in ("lower", "upper", "witness", "step")}

@@ -1,17 +1,23 @@
 """The rectangular grid of a witness."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from math import prod
+from typing import Any
 
-from exactgen.kernel.arithmetic.numbers import Q, bits
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgen.kernel.arithmetic.numbers import Q, bits, longest_bits
 from exactgen.kernel.errors import Malformed
-from exactgen.kernel.limits import spend, within
+from exactgen.kernel.limits import room_for, spend, within
 from exactgen.kernel.records import Record, rationals
 
 Edges = Sequence[Sequence[Q]]
 MAX_GRID_DIMENSION = 5
 MAX_GRID_CELLS = 1 << 25  # of any array made on the way
+MAX_OVERLAY_CELLS = 1 << 22
 
 
 def widths(cuts: Sequence[Q]) -> list[Q]:
@@ -20,6 +26,15 @@ def widths(cuts: Sequence[Q]) -> list[Q]:
 
 def shape_of(edges: Edges) -> tuple[int, ...]:
     return tuple(len(cuts) - 1 for cuts in edges)
+
+
+def volumes(edges: Edges) -> NDArray[Any]:
+    cells = prod(shape_of(edges))
+    within(cells, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
+    sides = list(map(widths, edges))
+    room_for(cells, longest := sum(map(longest_bits, sides)))
+    spend(30 * cells, longest)
+    return reduce(np.multiply.outer, (np.array(side, dtype=object) for side in sides))
 
 
 def pay_for_cells(cells: int, passes: int) -> None:

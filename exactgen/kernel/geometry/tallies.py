@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, longest_bits, round_up
 from exactgen.kernel.errors import Rejected
+from exactgen.kernel.geometry.edges import Edges
 from exactgen.kernel.limits import spend, within
 
 BITS = 64
 WHOLE = 1 << BITS  # masses are counted in units of 1/WHOLE
-MAX_GRID_CELLS = 1 << 21
-Edges = Sequence[Sequence[Q]]
+MAX_TALLY_CELLS = 1 << 21
 Table = NDArray[Any]  # of Python integers, one for each cell of a window
 
 
@@ -51,7 +51,7 @@ class Tally(NamedTuple):
 def checked_shape(edges: Edges, dimension: int) -> tuple[int, ...]:
     if len(edges) != dimension or not all(len(cuts) > 1 and all(a < b for a, b in pairwise(cuts)) for cuts in edges):
         raise Rejected("a grid needs two or more edges on each axis, which increase strictly")
-    within(prod(shape := tuple(len(cuts) - 1 for cuts in edges)), MAX_GRID_CELLS, "cells in a grid")
+    within(prod(shape := tuple(len(cuts) - 1 for cuts in edges)), MAX_TALLY_CELLS, "cells in a grid")
     return shape
 
 

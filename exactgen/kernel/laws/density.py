@@ -26,7 +26,7 @@ MAX_DENSITY_CELLS = 1 << 19
 _BOXES, _NEAR_ZERO = 600, Q(1, 1 << 40)  # where the search for a sign gives up
 
 
-def _axis_names(formula: Formula, dimension: int | None) -> tuple[str, ...]:
+def axis_names(formula: Formula, dimension: int | None) -> tuple[str, ...]:
     used = set(formula.variables)
     if used <= set("xyz"):
         names = ["x", "y", "z", *(f"x{axis}" for axis in range(4, MAX_DENSITY_DIMENSION + 1))]
@@ -47,8 +47,10 @@ class Density(Law):
     A formula that is found to need either is refused. `function` is the formula with its roots so guarded.
     """
 
-    def __init__(self, formula: Formula, dimension: int | None = None) -> None:
-        self.formula, self.names = formula, _axis_names(formula, dimension)
+    def __init__(self, formula: Formula, dimension: int | None = None, shown_as: Region | None = None) -> None:
+        """Messages name a point as it lies in the box `shown_as`."""
+        self._shown_as = shown_as or {}
+        self.formula, self.names = formula, axis_names(formula, dimension)
         self.cube = dict.fromkeys(self.names, (ZERO, ONE))
         self._are_roots_real = True
         try:
@@ -64,6 +66,8 @@ class Density(Law):
         """Raise if a negative value is found; tell whether it was shown that there is none."""
         found, point, _ = lowest(formula, self.cube, _BOXES, _NEAR_ZERO, ZERO)
         if found.upper < 0:
+            for name, (low, high) in self._shown_as.items():
+                point = {**point, name: (x := low + (high - low) * point[name][0], x)} if name in point else point
             raise BadInput(f"{complaint} at {box_in_words(point)}")
         return found.lower >= 0
 
@@ -160,11 +164,14 @@ class Density(Law):
         first, second, both = (_share(part, whole) for part in parts)
         return both - first * second
 
+    @property
+    def caveat(self) -> str:
+        caveat = "" if self.is_non_negative else ", or 0 where that is negative"
+        return caveat + ("" if self._are_roots_real else " (a root of a negative number counts as 0)")
+
     def describe(self) -> str:
         cube = "[0, 1]" if self.dimension == 1 else f"[0, 1]^{self.dimension}"
-        caveat = "" if self.is_non_negative else ", or 0 where that is negative"
-        caveat += "" if self._are_roots_real else " (a root of a negative number counts as 0)"
-        return f"the law on {cube} with density proportional to {self.formula}{caveat}"
+        return f"the law on {cube} with density proportional to {self.formula}{self.caveat}"
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         return {"kind": "density", "formula": str(self.formula), "dimension": self.dimension}

@@ -1,6 +1,7 @@
 """The usual families on a line. The law is that of loc + scale·Z, and Arb encloses everything about Z."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,14 +11,17 @@ from flint import arb
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, sqrt
 from exactgen.kernel.errors import BadInput, LimitExceeded
-from exactgen.kernel.geometry.tallies import WHOLE, Edges, Tally, from_cells
+from exactgen.kernel.geometry.edges import Edges
+from exactgen.kernel.geometry.tallies import WHOLE, Tally, from_cells
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record
 from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Level, Levels, Limits, Recipe, Tallies
 
 MAX_SHAPE = 10**6
-_PRECISIONS, _NARROW = (160, 640, 2560, 10240), 2.0**-100  # the series of large shapes lose many bits
+_PRECISIONS, _NARROW = (160, 640, 2560), 2.0**-100  # a place very near an end of the support needs many bits
+_REMEMBERED = 1 << 16
+_TERMS = 16  # of a series, between two looks at its tail
 Formula = Callable[..., arb]
 
 
@@ -42,6 +46,38 @@ def _below_bell(z: arb) -> arb:
     return (-z / arb(2).sqrt()).erfc() / 2
 
 
+def _series(top: arb, step: arb, bottom: arb) -> arb:
+    """1 + r₀ + r₀·r₁ + ..., where r_k = (top + k·step)/(bottom + k) is positive and tends monotonically to step < 1."""
+    whole = term = arb(1)
+    while True:
+        spend(100)
+        for _ in range(_TERMS):
+            term *= top / bottom
+            whole, top, bottom = whole + term, top + step, bottom + 1
+        ratio = (top / bottom).max(step)
+        if not whole.rad() < whole * _NARROW:
+            return arb("nan")
+        if ratio < 1 and (rest := term / (1 - ratio)) < whole * _NARROW / 1024:
+            return whole.union(whole + rest)
+
+
+def _gamma_cdf(z: arb, a: arb) -> arb:
+    """Arb's own incomplete gamma and beta functions can take seconds at large shapes."""
+    if z > a and (chernoff := (a - z + a * (z / a).log()).exp()) < _NARROW**2:
+        return 1 - chernoff.union(arb(0))
+    return _gamma_density(z, a) * z / a * _series(z, arb(0), a + 1)
+
+
+def _beta_cdf(z: arb, a: arb, b: arb) -> arb:
+    if z.mid() > 0.5:
+        return 1 - _beta_start(1 - z, b, a)
+    return _beta_start(z, a, b)
+
+
+def _beta_start(z: arb, a: arb, b: arb) -> arb:
+    return _beta_density(z, a, b) * z * (1 - z) / a * _series(z * (a + b), z, a + 1)
+
+
 def _gamma_density(z: arb, a: arb) -> arb:
     return ((a - 1) * z.log() - z - a.lgamma()).exp()
 
@@ -57,7 +93,7 @@ def _t_density(z: arb, df: arb) -> arb:
 
 
 def _t_cdf(z: arb, df: arb) -> arb:
-    return (1 + z.sgn() * (z * z / (df + z * z)).beta_lower(arb(1) / 2, df / 2, regularized=1)) / 2
+    return (1 + (0 if z.is_zero() else z.sgn() * _beta_cdf(z * z / (df + z * z), arb(1) / 2, df / 2))) / arb(2)
 
 
 def _lognormal_moments(s: Q) -> list[Enclosure | Q]:
@@ -102,9 +138,9 @@ FAMILIES = {
         "gamma",
         ("a",),
         (0, None),
-        cdf=lambda z, a: z.gamma_lower(a, regularized=1),
+        cdf=_gamma_cdf,
         density=_gamma_density,
-        part=lambda z, a: a * z.gamma_lower(a + 1, regularized=1),
+        part=lambda z, a: a * _gamma_cdf(z, a + 1),
         turn=lambda a: real(a - 1) if a > 1 else None,
         moments=lambda a: [a, a],
     ),
@@ -112,9 +148,9 @@ FAMILIES = {
         "beta",
         ("a", "b"),
         (0, 1),
-        cdf=lambda z, a, b: z.beta_lower(a, b, regularized=1),
+        cdf=_beta_cdf,
         density=_beta_density,
-        part=lambda z, a, b: a / (a + b) * z.beta_lower(a + 1, b, regularized=1),
+        part=lambda z, a, b: a / (a + b) * _beta_cdf(z, a + 1, b),
         turn=lambda a, b: real((a - 1) / (a + b - 2)) if (a - 1) * (b - 1) > 0 else None,
         moments=lambda a, b: [a / (a + b), a * b / ((a + b) ** 2 * (a + b + 1))],
     ),
@@ -139,14 +175,15 @@ class Scaled:
         self.scale = sqrt(square, 128)
         self.low, self.high = (None if end is None else loc + end * self.scale.lower for end in standard.support)
         self.moments = list(map(Enclosure.of, standard.moments(*shapes)))
+        self._value = lru_cache(_REMEMBERED)(self._evaluated)  # a search has often just asked
 
     def _side(self, x: Q) -> int:
         """−1 up to the start of the support, 1 from its end on, and 0 inside."""
         return -1 if self.low is not None and x <= self.low else int(self.high is not None and x >= self.high)
 
-    def _value(self, formula: Formula, x: Q) -> Enclosure:
+    def _evaluated(self, formula: Formula, x: Q) -> Enclosure:
         for precision in _PRECISIONS:
-            spend(100 + 2000 * len(self.shapes), precision + bits(x) + bits(self.loc) + bits(self.square))
+            spend(100 + 200 * len(self.shapes), precision + bits(x) + bits(self.loc) + bits(self.square))
             with precise(precision):
                 ball = formula(real(x - self.loc) / real(self.square).sqrt(), *map(real, self.shapes))
                 if ball.is_finite() and ball.rad() < _NARROW * (1 + abs(ball.mid())):
@@ -173,6 +210,7 @@ class Scaled:
         part = self.moments[0] * max(side, 0) if side else self._value(self.standard.part, x)
         return Level(chance, chance, chance * (x - self.loc) - part * self.scale)
 
+    @cached_property
     def _turns(self) -> list[tuple[Enclosure, Enclosure]]:
         """Where the density turns inside the support, if it does, and its height there."""
         with precise(_PRECISIONS[1] + sum(map(bits, self.shapes))):
@@ -181,19 +219,23 @@ class Scaled:
             height = self.standard.density(turn, *map(real, self.shapes))
             return [(enclosed(turn) * self.scale + self.loc, enclosed(height))]
 
+    def density(self, left: Q, right: Q) -> Enclosure | None:
+        """Its range between two places; None if they reach an end of the support, where it may have no bound."""
+        if (side := self._side(left)) or self._side(right):
+            return Enclosure.exactly(0) if side == self._side(right) else None
+        heights = [self._value(self.standard.density, x) for x in (left, right)]
+        heights += [top for at, top in self._turns if left <= at.upper and at.lower <= right]
+        least, most = max(min(one.lower for one in heights), ZERO), max(one.upper for one in heights)
+        return Enclosure(least / self.scale.upper, most / self.scale.lower)
+
     def tally(self, cuts: Sequence[Q]) -> Tally:
-        """A cell that reaches an end of the support, where the density may have no bound, is left out."""
-        chances, turns = list(map(self.cdf, cuts)), self._turns()
-        masses = [after.lower - before.upper for before, after in pairwise(chances)]
-        kept = [k for k, mass in enumerate(masses) if mass * WHOLE >= 1 and not any(map(self._side, cuts[k : k + 2]))]
-        if not kept:
+        masses = [after.lower - before.upper for before, after in pairwise(map(self.cdf, cuts))]
+        if not (kept := [k for k, mass in enumerate(masses) if mass * WHOLE >= 1]):
             return Tally()
-        places, cells = cuts[kept[0] : kept[-1] + 2], []
-        ends = pairwise(self._value(self.standard.density, x) for x in places)
-        for mass, (left, right), heights in zip(masses[kept[0] :], pairwise(places), ends, strict=False):
-            found = [*heights, *(top for at, top in turns if left <= at.upper and at.lower <= right)]
-            least, most = max(min(one.lower for one in found), ZERO), max(one.upper for one in found)
-            cells.append((mass, least * (right - left) / self.scale.upper, most * (right - left) / self.scale.lower))
+        cells = []
+        for k in range(kept[0], kept[-1] + 1):
+            found, width = self.density(cuts[k], cuts[k + 1]), cuts[k + 1] - cuts[k]
+            cells.append((masses[k], found.lower * width, found.upper * width) if found else (ZERO,) * 3)
         return from_cells([cuts], kept[:1], np.array(cells, dtype=object))
 
 
@@ -222,7 +264,7 @@ class Family(Law):
         }
         if line.moments:
             views[Means] = lambda: Means([line.mean])
-            views[Levels] = lambda: Levels(lambda _, places: list(map(line.level, places)))
+            views[Levels] = lambda: Levels(lambda _, xs: list(map(line.level, xs)), lambda _, a, b: line.density(a, b))
         if len(line.moments) > 1:
             views[Covariances] = lambda: Covariances(lambda *_: line.moments[1] * line.square)
         if (low := line.low) is not None and (high := line.high) is not None:

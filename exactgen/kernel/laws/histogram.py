@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, total
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.geometry.edges import Edges, shape_of, volumes
 from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses, read_runs
-from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, spend, within
+from exactgen.kernel.limits import MAX_CELLS, MAX_DIMENSION, room_for, spend, within
 from exactgen.kernel.objects import Bounds, Known, Law, Means, Object, Views
 from exactgen.kernel.records import Json, Record, rationals, sequence
 from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Enveloped, Limits
@@ -70,16 +71,18 @@ class Histogram(Law):
             table = np.tensordot(np.array(shares, dtype=object), table, 1)
         return Enclosure.exactly(table.item() / self.total)
 
-    def masses_on(self, edges: Sequence[Sequence[Q]]) -> NDArray[Any]:
-        """The rational masses of the cells of another grid, none of which is cut by an edge of this one."""
-        spend(4 * self.dimension * prod(map(len, edges)), self.total.bit_length())
-        table = self.weights.astype(object) * Q(1, self.total)
-        for own, cuts in zip(self.edges, edges, strict=True):
-            cells = [bisect_right(own, left, 1, len(own) - 1) - 1 for left in cuts[:-1]]
-            sides = zip(cells, pairwise(cuts), strict=True)
-            shares = [(b - a) / (own[k + 1] - own[k]) if own[0] <= a < own[-1] else ZERO for k, (a, b) in sides]
-            table = np.moveaxis(table[cells], 0, -1) * np.array(shares, dtype=object)
-        return table
+    def heights(self, edges: Edges) -> NDArray[Any]:
+        """The density on each cell of a grid that has all of the histogram's edges within its own range."""
+        room_for(self.weights.size, self.total.bit_length())
+        spend(4 * self.weights.size, self.total.bit_length())
+        own = self.weights.astype(object) / (volumes(self.edges) * self.total)
+        holders = [
+            [bisect_right(cuts, x) - 1 for x in finer[:-1]] for cuts, finer in zip(self.edges, edges, strict=True)
+        ]
+        inside = [[0 <= cell < count for cell in cells] for cells, count in zip(holders, self.shape, strict=True)]
+        heights = np.full(shape_of(edges), ZERO)
+        heights[np.ix_(*inside)] = own[np.ix_(*map(np.compress, inside, holders))]
+        return heights
 
     def _means(self) -> Means:
         spend(self.weights.size * self.dimension + 20 * sum(self.shape), self.total.bit_length())

@@ -1,6 +1,6 @@
 """Mixtures of any laws. A mixture offers the views that all its parts do."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from math import lcm, prod
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from exactgen.kernel.arithmetic.arrays import over_one_denominator, times
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, distinct, summed
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.geometry.edges import volumes
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.masses import checked_masses, masses_to_json, read_masses
 from exactgen.kernel.laws.points import Points
@@ -32,6 +33,7 @@ from exactgen.kernel.words import counted
 
 MAX_PARTS = 10_000  # with those of inner mixtures, each time that one occurs
 View = TypeVar("View")
+Answer = TypeVar("Answer")
 
 
 class Mixture(Law):
@@ -78,32 +80,46 @@ class Mixture(Law):
 
     def guided(self, witness: Record) -> Views:
         return {
-            Means: lambda: Means([self._mean(self._each(Means, witness), k) for k in range(self.dimension)]),
+            Means: partial(self._means, witness),
             BoxMasses: lambda: BoxMasses(partial(self._mass, witness)),
             Covariances: lambda: Covariances(partial(self._covariance, witness)),
         }
 
-    def _each(self, kind: type[View], witness: Record | None = None) -> list[tuple[Q, View]]:
+    def _each(self, kind: type[View]) -> list[tuple[Q, View]]:
         spend(100 * len(self.parts))
         return [(weight, law.view(kind)) for weight, law in self.parts]
+
+    def _asked(self, witness: Record, key: str, ask: Callable[[Law, Record], Answer]) -> Iterator[tuple[Q, Answer]]:
+        """The optional field `key` holds a witness for each part."""
+        if key in witness:
+            witness.sequence(key, len(self.parts))
+        records = witness.records(key) if key in witness else [Record({}, witness.at(key)) for _ in self.parts]
+        for (weight, law), record in zip(self.parts, records, strict=True):
+            with record:
+                yield weight, ask(law, record)
 
     def _bounds(self) -> Bounds:
         sides = zip(*(bounds.box for _, bounds in self._each(Bounds)), strict=True)
         return Bounds(tuple((min(low for low, _ in side), max(high for _, high in side)) for side in sides))
 
     def _mass(self, witness: Record, box: Limits) -> Enclosure:
-        found = summed(masses.of(box) * weight for weight, masses in self._each(BoxMasses, witness))
-        return found.meet(Enclosure(ZERO, ONE))
+        masses = self._asked(witness, "parts", lambda law, record: law.view(BoxMasses, record).of(box))
+        return summed(mass * weight for weight, mass in masses).meet(Enclosure(ZERO, ONE))
 
-    def _mean(self, means: Iterable[tuple[Q, Means]], axis: int) -> Enclosure:
-        return summed(part.values[axis] * weight for weight, part in means)
+    def _means_of_parts(self, witness: Record, key: str) -> list[tuple[Q, Sequence[Enclosure]]]:
+        return list(self._asked(witness, key, lambda law, record: law.view(Means, record).values))
+
+    def _means(self, witness: Record) -> Means:
+        means = self._means_of_parts(witness, "parts")
+        return Means([summed(mean[axis] * weight for weight, mean in means) for axis in range(self.dimension)])
 
     def _covariance(self, witness: Record, a: int, b: int) -> Enclosure:
         """The mean of the covariances, plus the covariance of the means."""
-        means = self._each(Means, witness)
-        x, y = self._mean(means, a), self._mean(means, b)
-        between = summed((part.values[a] - x) * (part.values[b] - y) * weight for weight, part in means)
-        return between + summed(part.of(a, b) * weight for weight, part in self._each(Covariances, witness))
+        means = self._means_of_parts(witness, "means")
+        x, y = (summed(mean[axis] * weight for weight, mean in means) for axis in (a, b))
+        between = summed((mean[a] - x) * (mean[b] - y) * weight for weight, mean in means)
+        inside = self._asked(witness, "parts", lambda law, record: law.view(Covariances, record).of(a, b))
+        return between + summed(covariance * weight for weight, covariance in inside)
 
     def _simplices(self) -> Simplices:
         parts = self._each(Simplices)
@@ -126,7 +142,7 @@ class Mixture(Law):
         edges = [distinct(*cuts) for cuts in zip(*(part.edges for _, part in parts), strict=True)]
         within(cells := prod(len(cuts) - 1 for cuts in edges), MAX_CELLS, "cells")
         spend(20 * cells * len(parts), max(part.total for _, part in parts).bit_length())
-        masses = sum(part.masses_on(edges) * weight for weight, part in parts)
+        masses = volumes(edges) * sum(part.heights(edges) * weight for weight, part in parts)
         return Histogram(over_one_denominator(np.ravel(masses).tolist())[0].reshape(np.shape(masses)), edges)
 
     @cached_property

@@ -13,7 +13,8 @@ from flint import acb, arb
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, longest_bits, sqrt
 from exactgen.kernel.errors import BadInput, LimitExceeded
-from exactgen.kernel.geometry.tallies import Edges, Tally, from_cells, independent
+from exactgen.kernel.geometry.edges import Edges
+from exactgen.kernel.geometry.tallies import Tally, from_cells, independent
 from exactgen.kernel.laws.family import NORMAL, Scaled
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.networks import noise
@@ -78,7 +79,10 @@ class Normal(Law):
             Means: lambda: Means(list(map(Enclosure.exactly, self.centre))),
             Covariances: lambda: Covariances(lambda a, b: Enclosure.exactly(self.covariance[a][b])),
             BoxMasses: lambda: BoxMasses(self._mass),
-            Levels: lambda: Levels(lambda axis, places: list(map(self.marginals[axis].level, places))),
+            Levels: lambda: Levels(
+                lambda axis, places: list(map(self.marginals[axis].level, places)),
+                lambda axis, a, b: self.marginals[axis].density(a, b),
+            ),
             Tallies: lambda: Tallies(self._tally),
             Continuous: Continuous,
             Enveloped: lambda: self._enveloped,

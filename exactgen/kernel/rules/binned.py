@@ -1,12 +1,13 @@
 """A law and a histogram: bring the tails into its box, flatten each cell, and move what is left across the box."""
 
 from bisect import bisect_right
+from functools import lru_cache
 
 import numpy as np
 
 from exactgen.kernel.arithmetic.norms import norm
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, round_up
-from exactgen.kernel.geometry.tallies import BITS, WHOLE, Edges, Table, added, checked_shape
+from exactgen.kernel.geometry.tallies import BITS, WHOLE, Table, added, checked_shape
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
@@ -28,7 +29,8 @@ def _outside(law: Law, axis: int, low: Q, high: Q) -> Q:
     return max(low - least, most - high, ZERO)
 
 
-def flattened(law: Law, edges: Edges) -> tuple[Table, Q]:
+@lru_cache(maxsize=1)  # a search has often just asked
+def flattened(law: Law, edges: tuple[tuple[Q, ...], ...]) -> tuple[Table, Q]:
     """Cell masses, and a W1 distance within which there is a law on the box that is at least uniform with them."""
     shape = checked_shape(edges, law.dimension)
     found = tally(law, edges)
@@ -40,6 +42,7 @@ def flattened(law: Law, edges: Edges) -> tuple[Table, Q]:
             cell = tuple(bisect_right(cuts, x, 1, len(cuts) - 1) - 1 for x, cuts in zip(place, edges, strict=True))
             masses[cell] += int(mass * WHOLE // 1)
             moved += round_up(mass * sum(cuts[k + 1] - cuts[k] for k, cuts in zip(cell, edges, strict=True)) / 2)
+    masses.setflags(write=False)
     return masses, moved
 
 

@@ -12,6 +12,7 @@ from oracles import flows, line, plane, tracer
 from oracles.claims.mixtures import boxes, cloud, density_grid, is_discrete, is_smooth, simplices
 from oracles.claims.networks import clipped, size
 from oracles.claims.ranges import OutOfReach, Range, at_most, ends, exactly, roughly
+from oracles.claims.targets import KINDS, shared_mass
 from oracles.transport import METRICS
 
 FINE = 8192  # points in a cloud that no linear program has to move
@@ -75,6 +76,9 @@ def _density_at(record, points):
 
 
 def tv(_, *laws):
+    if any(law["kind"] in KINDS for law in laws):
+        shared, doubt = shared_mass(*laws, cloud, FINE)
+        return roughly(1 - shared, doubt, doubt)
     if densities := [law for law in laws if law["kind"] == "density"]:
         if any(map(is_discrete, laws)):
             return exactly(1)

@@ -11,6 +11,7 @@ from scipy.special import ndtri
 from oracles.claims.formulas import on_grid, variables, wobble
 from oracles.claims.networks import box_cell, size, traced
 from oracles.claims.ranges import OutOfReach, at_most, ends
+from oracles.claims.targets import KINDS, target_cloud
 from oracles.polygons import float_outputs
 
 
@@ -45,7 +46,7 @@ def is_discrete(record):
 
 def is_smooth(record):
     if record["kind"] != "pushforward":
-        return record["kind"] == "density"
+        return record["kind"] in ("density", *KINDS)
     is_bent = any(layer.get("activation", "relu") != "relu" for layer in record["network"]["layers"])
     return is_bent or "squash" in record["network"] or any(isinstance(noise, dict) for noise in record["latent"])
 
@@ -129,6 +130,8 @@ def _parts(corners, count):
 
 def cloud(record, count, ground="l1"):
     """About that many points, their masses, and a bound on their W1 distance to the law."""
+    if record["kind"] in KINDS:
+        return target_cloud(record, count, cloud)
     if is_smooth(record):
         return _smooth_cloud(record, count)
 

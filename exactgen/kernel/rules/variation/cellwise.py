@@ -1,10 +1,7 @@
 """The overlap ∫min(f, g) of two densities, cell by cell of a grid. Singular mass is left out: it overlaps neither."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 from itertools import pairwise
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -17,18 +14,17 @@ from exactgen.kernel.arithmetic.numbers import (
     Q,
     bits,
     distinct,
-    longest_bits,
     round_down,
     summed,
     total,
 )
-from exactgen.kernel.geometry.edges import Edges, shape_of, widths
+from exactgen.kernel.geometry.edges import MAX_OVERLAY_CELLS, Edges, shape_of, volumes
 from exactgen.kernel.geometry.halvings import Tree, Trees
 from exactgen.kernel.geometry.patches import absolute_integral
 from exactgen.kernel.geometry.polygons import Patch, volume
 from exactgen.kernel.geometry.profiles import Profile, combined
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
-from exactgen.kernel.limits import room_for, spend, within
+from exactgen.kernel.limits import spend, within
 from exactgen.kernel.objects import Bounds, Law
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules.distances import either_order
@@ -36,29 +32,6 @@ from exactgen.kernel.rules.grids.difference import overlaid
 from exactgen.kernel.rules.lines.lines import line_profile
 from exactgen.kernel.rules.variation import bounds_tv
 from exactgen.kernel.views import Cell, CellBounds, Polygons
-
-MAX_OVERLAY_CELLS = 1 << 22
-
-
-def _volumes(edges: Edges) -> NDArray[Any]:
-    cells = prod(shape_of(edges))
-    within(cells, MAX_OVERLAY_CELLS, "cells in the overlay of two laws")
-    sides = list(map(widths, edges))
-    room_for(cells, longest := sum(map(longest_bits, sides)))
-    spend(30 * cells, longest)
-    return reduce(np.multiply.outer, (np.array(side, dtype=object) for side in sides))
-
-
-def _heights(law: Histogram, edges: Edges) -> NDArray[Any]:
-    """The density on each cell of a grid that has all of the histogram's edges within its own range."""
-    room_for(law.weights.size, law.total.bit_length())
-    spend(4 * law.weights.size, law.total.bit_length())
-    own = law.weights.astype(object) / (_volumes(law.edges) * law.total)
-    holders = [[bisect_right(cuts, x) - 1 for x in finer[:-1]] for cuts, finer in zip(law.edges, edges, strict=True)]
-    inside = [[0 <= cell < count for cell in cells] for cells, count in zip(holders, law.shape, strict=True)]
-    heights = np.full(shape_of(edges), ZERO)
-    heights[np.ix_(*inside)] = own[np.ix_(*map(np.compress, inside, holders))]
-    return heights
 
 
 def _covering(law: Polygons, edges: Edges) -> tuple[NDArray[Any], dict[tuple[int, int], list[Patch]]]:
@@ -83,17 +56,17 @@ def _mass(patches: Sequence[Patch]) -> Enclosure:
     return total(density * volume(corners) for density, corners in patches)
 
 
-def _cells(law: Law, edges: Edges, volumes: NDArray[Any], tree: Tree) -> Iterator[Cell]:
+def cell_bounds(law: Law, edges: Edges, sizes: NDArray[Any], tree: Tree) -> Iterator[Cell]:
     if law.offers(CellBounds):
         yield from law.view(CellBounds).on(edges, tree)
     elif law.offers(Histogram):
-        for height, size in zip(_heights(law.view(Histogram), edges).flat, volumes.flat, strict=True):
+        for height, size in zip(law.view(Histogram).heights(edges).flat, sizes.flat, strict=True):
             yield (mass := height * size), mass, height, height
     elif law.offers(Polygons):
         covered, partial = _covering(law.view(Polygons), edges)
         for (i, j), height in np.ndenumerate(covered):
             patches = partial.get((i, j), [])
-            inside = _mass(patches) + Enclosure.exactly(height * volumes[i, j])
+            inside = _mass(patches) + Enclosure.exactly(height * sizes[i, j])
             yield inside.lower, inside.upper, height, height + total(patch.density for patch in patches).upper
     else:
         (cuts,) = edges
@@ -102,10 +75,10 @@ def _cells(law: Law, edges: Edges, volumes: NDArray[Any], tree: Tree) -> Iterato
                 yield (mass := (a + b) * (right - left) / 2), mass, min(a, b), max(a, b)
 
 
-def _overlap(first: Iterable[Cell], second: Iterable[Cell], volumes: NDArray[Any]) -> Enclosure:
+def _overlap(first: Iterable[Cell], second: Iterable[Cell], sizes: NDArray[Any]) -> Enclosure:
     """Where h = f − g lies in [low, high], its positive part is below the chord high·(h − low)/(high − low)."""
     lowers, uppers = [], []
-    for (f0, f1, least_f, most_f), (g0, g1, least_g, most_g), size in zip(first, second, volumes.flat, strict=True):
+    for (f0, f1, least_f, most_f), (g0, g1, least_g, most_g), size in zip(first, second, sizes.flat, strict=True):
         if least_f >= most_g:
             lower, upper = g0, g1
         elif least_g >= most_f:
@@ -120,8 +93,8 @@ def _overlap(first: Iterable[Cell], second: Iterable[Cell], volumes: NDArray[Any
     return total(lowers) if lowers == uppers else Enclosure(total(lowers).lower, total(uppers).upper)
 
 
-def _own_edges(law: Law) -> Edges:
-    """The cuts that `_cells` needs. It asks for the views in the same order."""
+def own_edges(law: Law) -> Edges:
+    """The cuts that `cell_bounds` needs. It asks for the views in the same order."""
     if law.offers(CellBounds):
         return [()] * law.dimension
     if law.offers(Histogram):
@@ -133,13 +106,13 @@ def _overlay(frame: Edges, first: Law, second: Law) -> Edges:
     """The box of `frame` holds all of one law."""
     return [
         distinct(cuts, (x for x in (*own, *other) if cuts[0] < x < cuts[-1]))
-        for cuts, own, other in zip(frame, _own_edges(first), _own_edges(second), strict=True)
+        for cuts, own, other in zip(frame, own_edges(first), own_edges(second), strict=True)
     ]
 
 
 def _overlap_on(edges: Edges, first: Law, second: Law, trees: Sequence[Tree]) -> Enclosure:
-    volumes = _volumes(edges)
-    return _overlap(_cells(first, edges, volumes, trees[0]), _cells(second, edges, volumes, trees[1]), volumes)
+    sizes = volumes(edges)
+    return _overlap(cell_bounds(first, edges, sizes, trees[0]), cell_bounds(second, edges, sizes, trees[1]), sizes)
 
 
 def grid_overlap(frame: Edges, first: Law, second: Law) -> Enclosure:
@@ -149,10 +122,10 @@ def grid_overlap(frame: Edges, first: Law, second: Law) -> Enclosure:
 
 def polygon_overlap(law: Polygons, histogram: Histogram) -> Enclosure:
     """In the plane, exactly: min(f, g) = (f + g − |f − g|)/2."""
-    volumes, heights = _volumes(histogram.edges), _heights(histogram, histogram.edges)
+    sizes, heights = volumes(histogram.edges), histogram.heights(histogram.edges)
     covered, partial = _covering(law, histogram.edges)
     xs, ys = (list(pairwise(cuts)) for cuts in histogram.edges)
-    parts = [total((np.minimum(covered, heights) * volumes).flat)]
+    parts = [total((np.minimum(covered, heights) * sizes).flat)]
     for (i, j), patches in partial.items():
         if (room := heights[i, j] - covered[i, j]) <= 0:
             continue
@@ -163,7 +136,7 @@ def polygon_overlap(law: Polygons, histogram: Histogram) -> Enclosure:
         apart = absolute_integral(
             [*patches, Patch(-room, [(left, bottom), (right, bottom), (right, top), (left, top)])]
         )
-        both = _mass(patches) + Enclosure.exactly(room * volumes[i, j])
+        both = _mass(patches) + Enclosure.exactly(room * sizes[i, j])
         parts.append((both - apart) / 2)
     return summed(parts)
 

@@ -128,9 +128,6 @@ def test_exact_values(first, second, expected):
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        (squashed(affine([[1]], [0])), "uniform:1"),
-        (squashed(affine([[1]], [0])), "density:x^2"),
-        (squashed(affine([[1]], [0])), affine([[1]], [0])),
         (eg.pushforward(CORNER, "normal"), eg.Points([[0, 0]])),
         (eg.pushforward(CORNER, "normal"), CORNER),
         (sawtooth(64, [(1, 1)], [0]), "uniform:1"),
@@ -139,6 +136,13 @@ def test_exact_values(first, second, expected):
 def test_no_rule_means_no_information(first, second):
     found = eg.tv(first, second)
     assert (found.lower, found.upper, found.meets_gap) == (0, 1, False)
+
+
+@pytest.mark.parametrize(("other", "power"), [("uniform:1", 1), ("density:x^2", 3), (affine([[1]], [0]), 1)])
+def test_a_final_tanh_on_a_line(other, power):
+    """Up to tanh 1, its density 1/(1 − y²) is above both 1 and 3y²."""
+    found = eg.tv(squashed(affine([[1]], [0])), other)
+    assert found.meets_gap and found.lower - 1e-15 <= 1 - np.tanh(1) ** power <= found.upper + 1e-15
     eg.verify(found.certificate)
 
 

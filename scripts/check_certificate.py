@@ -10,21 +10,26 @@ Status 0: every claim is proved. 1: rejected, or malformed. 3: not covered, whic
 """
 
 import argparse
+import ast
 import base64
 import decimal
 import hashlib
+import io
 import json
 import re
 import struct
 import sys
+import tokenize
+import warnings
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, namedtuple
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from itertools import accumulate, chain, pairwise, permutations, product
 from math import ceil, floor, gcd, isfinite, isqrt, lcm, prod
-from operator import mul, sub
+from operator import add, floordiv, mod, mul, neg, sub, truediv
 from pathlib import Path
 
 ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
@@ -542,6 +547,10 @@ def digest(record):
     return hashlib.sha256(json.dumps(record, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
+def described(thing):
+    return f"{thing}; fingerprint {digest(thing.record())[:12]}"
+
+
 def texts(numbers):
     return [str(x) for x in numbers]
 
@@ -780,9 +789,6 @@ class Grid(Points):
 
     def record(self):
         return {"kind": "grid", "weights": written_masses(self.weights, self.shape)}
-
-
-KINDS = {"network": Network, "pushforward": Curve, "histogram": Histogram, "points": Points, "grid": Grid}
 
 
 def ordered(laws, first, second):
@@ -1721,10 +1727,12 @@ class Fact(namedtuple("Fact", "quantity of options lower upper")):
         return self.quantity, sorted(self.of) if self.quantity in METRICS else self.of, self.options
 
     def subject(self):
-        return f"{self.quantity}{''.join(f' ({value})' for value in self.options.values())} of {' and '.join(self.of)}"
+        options = ", ".join(f"{key} {json.dumps(value)}" for key, value in self.options.items())
+        return f"{self.quantity} of {' and '.join(self.of)}" + f" ({options})" * bool(options)
 
     def __str__(self):
-        return f"{self.subject()} is {interval(self.lower, self.upper)}"
+        verdicts = {(1, 1): ": proved", (0, 0): ": refuted"} if self.quantity == "lemma" else {}
+        return f"{self.subject()} is {interval(self.lower, self.upper)}{verdicts.get((self.lower, self.upper), '')}"
 
     def must_be_about(self, other):
         require(self.number() == other.number(), f"found a fact on {self.subject()}, wanted one on {other.subject()}")
@@ -1738,22 +1746,28 @@ class Fact(namedtuple("Fact", "quantity of options lower upper")):
         return wanted
 
 
+def read_options(quantity, fields):
+    if quantity == "lemma":
+        return {"lemma": fields.take("lemma", text), "givens": fields.take("givens", each, text)}
+    return {"ground": fields.take("ground", word, *DUAL)} if quantity == "w1" else {}
+
+
 def read_bounds(fields):
     return {end: fields.take(end, rational) for end in ("lower", "upper")}
 
 
-def loosen(of, witness, premise):
+def loosen(of, witness, _objects, premise):
     return premise.weakened(premise._replace(of=of, **read_bounds(witness)))
 
 
-def meet(of, _witness, first, second):
+def meet(of, _witness, _objects, first, second):
     fact = first._replace(of=of, lower=max(first.lower, second.lower), upper=min(first.upper, second.upper))
     first.must_be_about(fact)
     second.must_be_about(fact)
     return fact
 
 
-def via(of, _witness, first, second):
+def via(of, _witness, _objects, first, second):
     require(first.quantity in METRICS, f"found a fact on {first.subject()}, wanted one on a metric")
     start, end = each(of, length=2)
     middle = first.of[1] if first.of[0] == start else first.of[0]
@@ -1763,19 +1777,871 @@ def via(of, _witness, first, second):
     return first._replace(of=of, lower=lower, upper=first.upper + second.upper)
 
 
-def same(of, witness, premise):
+def same(of, witness, _objects, premise):
     premise.must_be_about(Fact("tv", of, {}, ZERO, ZERO))
     require(premise.upper == 0, f"found that {premise}, wanted 0")
     return Fact("w1", of, read_options("w1", witness), ZERO, ZERO)
 
 
+# ---- Lemmas: the text (lemmas.md, "The text") ----
+
+NAT, INT, REAL = range(3)
+SORTS = {"Nat": NAT, "Int": INT, "Real": REAL}
+RESERVED = {"relu", "abs", "floor", "min", "max", "sum", "range", "assume", "network", "lemma", "given", "pi", *SORTS}
+SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**", ast.FloorDiv: "//", ast.Mod: "%"}
+RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+CONDITIONS = {"and", "or", "not", *RELATIONS.values()}
+
+
+@dataclass(frozen=True)
+class Term:
+    """A term or a condition. Its head is an operation, a function, a Number, the i of #i, or a sum's index.
+
+    Parameters are #0, #1, .... `holds` has the indices and the functions that occur in it."""
+
+    head: object
+    operands: tuple = ()
+    sort: int = field(default=REAL, compare=False)
+    holds: frozenset = field(default=frozenset(), compare=False)
+
+
+@dataclass(frozen=True)
+class Number:
+    value: Fraction
+
+
+@dataclass(eq=False)
+class Function:
+    """A definition, or an arbitrary function if it has no term."""
+
+    sorts: list
+    sort: int = REAL
+    term: Term = None
+
+
+@dataclass(eq=False)
+class Sum:
+    template: Term
+
+
+@dataclass(frozen=True)
+class Output:
+    network: Network
+    index: int
+
+
+@dataclass(eq=False)
+class Lemma:
+    """A lemma or a given. A step is (guards, the lemma that it calls or None, its arguments or its condition)."""
+
+    name: str
+    sorts: list
+    is_given: bool
+    assumptions: list = field(default_factory=list)
+    steps: list = field(default_factory=list)
+
+
+def compound(head, operands, sort=REAL, holds=()):
+    return Term(head, tuple(operands), sort, frozenset(holds).union(*(term.holds for term in operands)))
+
+
+def number(value):
+    return Term(Number(Fraction(value)), sort=REAL if value.denominator > 1 else INT if value < 0 else NAT)
+
+
+def constant_value(operation, a, b=None):
+    """The value of an operation on numbers, or None if it has none."""
+    match operation:
+        case "/" | "//" | "%" if b == 0:
+            return None
+        case "**" if b.denominator > 1 or (a == 0 and b < 0):
+            return None
+        case "**":
+            afford(abs(b) * (max(abs(a.numerator), a.denominator).bit_length() - 1), 2**20, "bits in a power")
+            return a ** int(b)
+    unary = {"negative": neg, "floor": floor, "abs": abs}
+    binary = {"+": add, "-": sub, "*": mul, "/": truediv, "//": floordiv, "%": mod, "min": min, "max": max}
+    return Fraction(unary[operation](a) if b is None else binary[operation](a, b))
+
+
+def operation_on(operation, *operands):
+    """The term, with its sort. An operation on constants is a number, if it has a value."""
+    sorts, last = [term.sort for term in operands], operands[-1].head
+    if operation in ("//", "%"):
+        require(isinstance(last, Number) and last.value > 0, f"wanted a positive constant after {operation}")
+    require(operation != "**" or sorts[1] != REAL, "found a real exponent, wanted an integer term")
+    if all(isinstance(term.head, Number) for term in operands):
+        value = constant_value(operation, *(term.head.value for term in operands))
+        if value is not None:
+            return number(value)
+    joint = max(sorts)
+    sort = {
+        **dict.fromkeys(("+", "*", "min"), joint),
+        **dict.fromkeys(("-", "negative"), max(joint, INT)),
+        **dict.fromkeys(("floor", "//"), min(sorts[0], INT)),
+        **dict.fromkeys(("abs", "%"), REAL if joint == REAL else NAT),
+        "/": REAL,
+        "**": sorts[0] if sorts[-1] == NAT else REAL,
+        "max": REAL if joint == REAL else min(sorts),
+    }
+    return compound(operation, operands, sort[operation])
+
+
+def refused(node, wanted):
+    return Rejected(f"line {node.lineno}: found {ast.unparse(node)[:60]!a}, wanted {wanted}")
+
+
+def is_string(statement):
+    match statement:
+        case ast.Expr(ast.Constant(str())):
+            return True
+    return False
+
+
+def bound(scope, key, meaning, hiding=False):
+    require(key not in RESERVED and (hiding or key not in scope), f"the name {key} is taken")
+    return scope | {key: meaning}
+
+
+class Lemmas:
+    """A text of definitions, givens and lemmas. A scope maps names to terms, functions, networks and lemmas."""
+
+    noun = "a text of lemmas"
+
+    def __init__(self, fields, objects):
+        self.text, files = fields.take("text", text), fields.maybe("networks", mapping) or {}
+        self.networks = {file: objects.get(key, Network) for file, key in files.items()}
+        self.lines, self.sums, self.files, self.lemmas = self.text.encode(errors="replace").split(b"\n"), {}, set(), {}
+        self.defining, scope, bodies = None, {}, []
+        for statement in self.parsed():
+            match statement:
+                case ast.Assign([ast.Name(key)], ast.Call(ast.Name("network"), [ast.Constant(str(file))], [])):
+                    expect(file in self.networks, file, "a file that the field networks lists")
+                    self.files.add(file)
+                    scope = bound(scope, key, self.networks[file])
+                case ast.Assign():
+                    scope = self.abbreviation(statement, scope)
+                case ast.FunctionDef(decorator_list=[]):
+                    scope = self.definition(statement, scope)
+                case ast.FunctionDef(key, decorator_list=[ast.Name("lemma" | "given" as role)]):
+                    self.lemmas[key] = Lemma(key, self.parameters(statement, {})[0], role == "given")
+                    scope = bound(scope, key, self.lemmas[key])
+                    bodies.append(statement)
+                case _ if not is_string(statement):
+                    raise refused(statement, "a declaration")
+        expect(self.files == set(files), list(files), "only files that the text uses")
+        require(bodies, "the text holds no lemma and no given")
+        for statement in bodies:
+            self.body(self.lemmas[statement.name], statement, self.parameters(statement, scope)[1])
+
+    def __str__(self):
+        files = [f"{file!a} is {described(network)}" for file, network in self.networks.items()]
+        return "; ".join(["the text below", *files])
+
+    def record(self):
+        networks = {file: digest(network.record()) for file, network in self.networks.items()}
+        return {"kind": "lemmas", "text": self.text, **({"networks": networks} if networks else {})}
+
+    def parsed(self):
+        printable = self.text.replace("\n", "").replace("\t", "").isprintable()
+        require(printable and len(self.text) <= 200_000, "wanted a printable text of at most 200,000 characters")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                statements = ast.parse(self.text).body
+                tokens = list(tokenize.generate_tokens(io.StringIO(self.text).readline))
+        except (SyntaxError, tokenize.TokenError) as error:
+            raise Rejected(f"the text cannot be parsed: {error}") from None
+        for token in tokens:
+            expect(token.string.isascii() or token.type in (tokenize.STRING, tokenize.COMMENT), token.string, "ASCII")
+        return statements
+
+    def parameters(self, node, scope):
+        """The sorts of a def's parameters, and the scope inside it."""
+        given = node.args
+        extras = [given.posonlyargs, given.vararg, given.kwonlyargs, given.kwarg, given.defaults, node.returns]
+        if any(extras) or getattr(node, "type_params", None):
+            raise refused(node, "plain parameters")
+        sorts, own = [], {}
+        for i, parameter in enumerate(given.args):
+            sort = ast.unparse(parameter.annotation) if parameter.annotation else "Real"
+            sorts.append(SORTS[word(sort, *SORTS)])
+            own = bound(own, parameter.arg, Term(i, sort=sorts[-1]))
+        return sorts, scope | own
+
+    def abbreviation(self, statement, scope):
+        match statement:
+            case ast.Assign([ast.Name(key)], value):
+                return bound(scope, key, self.term(value, scope))
+        raise refused(statement, "an abbreviation")
+
+    def definition(self, node, outer):
+        function, statements = Function(self.parameters(node, {})[0]), node.body[is_string(node.body[0]) :]
+        outer = bound(outer, node.name, function)
+        match statements:
+            case [ast.Expr(ast.Constant(value))] if value is ...:
+                return outer
+            case [*abbreviations, ast.Return(ast.expr() as result)]:
+                pass
+            case _:
+                raise refused(node, "a body that is ... or ends in a return")
+        for function.sort in (NAT, INT, REAL):
+            scope, self.defining = self.parameters(node, outer)[1], function
+            for statement in abbreviations:
+                scope = self.abbreviation(statement, scope)
+            function.term, self.defining = self.term(result, scope), None
+            if function.term.sort <= function.sort:
+                break
+        if function in function.term.holds:
+            shaped = function.term.head == "if" and function.term.operands[0] == Term("==", (Term(0), number(0)))
+            if not shaped or function in function.term.operands[1].holds:
+                raise refused(result, "BASE if n == 0 else STEP, with the call to itself in STEP")
+        return outer
+
+    def body(self, lemma, node, scope):
+        statements = node.body[is_string(node.body[0]) :]
+        while statements:
+            match statements[0]:
+                case ast.Expr(ast.Call(ast.Name("assume"), [assumption], [])):
+                    lemma.assumptions.append(self.condition(assumption, scope))
+                    statements = statements[1:]
+                case _:
+                    break
+        if not statements or not isinstance(statements[-1], ast.Assert):
+            raise refused(node, "a body that ends in an assert")
+        for statement in statements[:-1] if lemma.is_given else ():
+            if not isinstance(statement, ast.Assign):
+                raise refused(statement, "an abbreviation")
+        self.statements(lemma, statements, scope, [])
+
+    def statements(self, lemma, statements, scope, guards):
+        for statement in statements:
+            match statement:
+                case ast.Assert(condition, None):
+                    lemma.steps.append((guards, None, self.condition(condition, scope)))
+                case ast.Expr(ast.Call(ast.Name(key), _, []) as call) if isinstance(scope.get(key), Lemma):
+                    if scope[key] is lemma and lemma.sorts[:1] != [NAT]:
+                        raise refused(call, "a Nat as the first parameter of a lemma that calls itself")
+                    lemma.steps.append((guards, scope[key], self.arguments(call, scope[key].sorts, scope)))
+                case ast.If(test, first, second):
+                    guard = self.condition(test, scope)
+                    self.statements(lemma, first, scope, [*guards, guard])
+                    self.statements(lemma, second, scope, [*guards, compound("not", [guard])])
+                case ast.Assign():
+                    scope = self.abbreviation(statement, scope)
+                case _:
+                    raise refused(statement, "an assert, an abbreviation, an if, or the call of a lemma")
+
+    def arguments(self, call, sorts, scope):
+        terms = [self.term(argument, scope) for argument in call.args]
+        if len(terms) != len(sorts) or any(term.sort == REAL != sort for term, sort in zip(terms, sorts, strict=True)):
+            raise refused(call, f"{len(sorts)} arguments, with an integer term for each Nat or Int")
+        return terms
+
+    def condition(self, node, scope):
+        match node:
+            case ast.Compare(left, relations, others) if all(type(relation) in RELATIONS for relation in relations):
+                pairs = pairwise([self.term(side, scope) for side in (left, *others)])
+                links = [compound(RELATIONS[type(r)], pair) for r, pair in zip(relations, pairs, strict=True)]
+                return links[0] if len(links) == 1 else compound("and", links)
+            case ast.BoolOp(junction, parts):
+                head = "and" if isinstance(junction, ast.And) else "or"
+                return compound(head, [self.condition(part, scope) for part in parts])
+            case ast.UnaryOp(ast.Not(), part):
+                return compound("not", [self.condition(part, scope)])
+        raise refused(node, "a condition")
+
+    def term(self, node, scope):
+        match node:
+            case ast.Constant():
+                source = self.lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode(errors="replace")
+                if type(node.value) in (int, float) and re.fullmatch(r"[0-9]*\.?[0-9]*([eE][+-]?[0-9]{1,3})?", source):
+                    return number(Fraction(source))
+            case ast.Name(key) if isinstance(scope.get(key), Term):
+                return scope[key]
+            case ast.UnaryOp(ast.UAdd(), a):
+                return self.term(a, scope)
+            case ast.UnaryOp(ast.USub(), a):
+                return operation_on("negative", self.term(a, scope))
+            case ast.BinOp(a, symbol, b) if type(symbol) in SYMBOLS:
+                a, b = self.term(a, scope), self.term(b, scope)
+                with inside(f"line {node.lineno}"):
+                    return operation_on(SYMBOLS[type(symbol)], a, b)
+            case ast.IfExp(test, a, b):
+                a, b = self.term(a, scope), self.term(b, scope)
+                return compound("if", [self.condition(test, scope), a, b], max(a.sort, b.sort))
+            case ast.Call(ast.Name("abs" | "floor" as operation), [a], []):
+                return operation_on(operation, self.term(a, scope))
+            case ast.Call(ast.Name("relu"), [a], []):
+                return operation_on("max", self.term(a, scope), number(0))
+            case ast.Call(ast.Name("min" | "max" as operation), [_, _, *_], []):
+                return reduce(partial(operation_on, operation), [self.term(a, scope) for a in node.args])
+            case ast.Call(ast.Name("sum"), [ast.GeneratorExp(summand, [loop])], []):
+                match loop:
+                    case ast.comprehension(ast.Name(key), ast.Call(ast.Name("range"), [_], []) as length, [], 0):
+                        return self.sum(summand, key, self.arguments(length, [INT], scope), scope)
+            case ast.Call(ast.Name(key), _, []) if isinstance(function := scope.get(key), Function):
+                terms = self.arguments(node, function.sorts, scope)
+                if function is self.defining and (function.sorts[:1], terms[:1]) != ([NAT], [PREDECESSOR]):
+                    raise refused(node, "n - 1 as the first argument, where n is the first parameter and a Nat")
+                return compound(function, terms, function.sort, [function])
+            case ast.Call():
+                return self.output(node, None, scope)
+            case ast.Subscript(ast.Call() as call, index):
+                return self.output(call, self.term(index, scope), scope)
+        raise refused(node, "a term")
+
+    def output(self, call, index, scope):
+        match call:
+            case ast.Call(ast.Name(key), _, []) if isinstance(network := scope.get(key), Network):
+                which = index or number(0)
+                is_index = isinstance(which.head, Number) and which.sort == NAT and which.head.value < network.outputs
+                if is_index and (index is None) == (network.outputs == 1) and len(call.args) == network.inputs:
+                    return compound(Output(network, int(which.head.value)), [self.term(a, scope) for a in call.args])
+                raise refused(call, f"{network.inputs} inputs, and an index exactly if there are several outputs")
+        raise refused(call, "a term")
+
+    def sum(self, node, key, operands, scope):
+        """S_T(n, the replaced terms), where `operands` starts with n alone."""
+        index = object()
+        summand = self.term(node, bound(scope, key, Term(index, (), NAT, frozenset([index])), hiding=True))
+
+        def template(term):
+            if term.head is index:
+                return Term(0)
+            if index in term.holds or term.head in CONDITIONS:
+                return Term(term.head, tuple(template(operand) for operand in term.operands))
+            operands.append(term)
+            return Term(len(operands) - 1)
+
+        tree = template(summand)
+        return compound(self.sums.setdefault(tree, Sum(tree)), operands, summand.sort, summand.holds - {index})
+
+
+PREDECESSOR = Term("-", (Term(0), number(1)))
+
+
+# ---- Lemmas: polynomials and conditions (lemmas.md, "Goals") ----
+
+
+class Polynomial(Vector):
+    """Monomial → coefficient. A monomial is a tuple of the numbers of atoms, in increasing order."""
+
+    def __hash__(self):
+        return hash(frozenset(self.items()))
+
+    def __add__(self, other):
+        return Polynomial(self.plus(other))
+
+    def __sub__(self, other):
+        return Polynomial(self.plus(other, -1))
+
+    def __mul__(self, other):
+        afford(len(self) * len(other), MOST_SEGMENTS, "terms in a product")
+        return polynomial((a + b, x * y) for a, x in self.items() for b, y in other.items())
+
+    def value(self):
+        """The number that it is, or None if it is not constant."""
+        return self[()] if len(self) == (() in self) else None
+
+
+def polynomial(terms):
+    sums = defaultdict(Fraction)
+    for atoms, coefficient in terms:
+        sums[tuple(sorted(atoms))] += coefficient
+    return Polynomial(item for item in sums.items() if item[1])
+
+
+def constant(value):
+    return polynomial([((), value)])
+
+
+def combination(factors_and_polynomials):
+    return polynomial((atoms, factor * x) for factor, p in factors_and_polynomials for atoms, x in p.items())
+
+
+NOUGHT, UNIT = constant(0), constant(1)
+TRUE, FALSE = ("and", ()), ("or", ())  # the other conditions are ("and" or "or", parts) and (relation, p)
+
+
+def compare(a, relation, b=NOUGHT):
+    if relation in ("<", "<="):
+        return compare(b, relation.replace("<", ">"), a)
+    if relation == "!=":
+        return any_of(compare(a, ">", b), compare(a, "<", b))
+    value = (p := a - b).value()
+    if value is None:
+        return relation, p
+    return TRUE if {">": value > 0, ">=": value >= 0, "==": value == 0}[relation] else FALSE
+
+
+def joined(junction, deciding, *conditions):
+    parts = tuple(chain.from_iterable(c[1] if c[0] == junction else [c] for c in conditions))
+    return deciding if deciding in parts else parts[0] if len(parts) == 1 else (junction, parts)
+
+
+all_of, any_of = partial(joined, "and", FALSE), partial(joined, "or", TRUE)
+
+
+def negation(condition):
+    kind, content = condition
+    if kind in ("and", "or"):
+        return (any_of if kind == "and" else all_of)(*map(negation, content))
+    return compare(content, {">": "<=", ">=": "<", "==": "!="}[kind])
+
+
+def implies(a, b):
+    return any_of(negation(a), b)
+
+
+Atom = namedtuple("Atom", "head arguments sort")
+
+
+class Atoms:
+    """The numbered atoms of one goal. `at` gives a polynomial for each #i, and remembers what was elaborated there."""
+
+    def __init__(self, sorts):
+        self.atoms, self.numbers = [], {}
+        self.parameters = [self.atom(("parameter", i), [], sort) for i, sort in enumerate(sorts)]
+
+    def atom(self, head, arguments, sort=REAL):
+        key = head, tuple(arguments)
+        if key not in self.numbers:
+            self.numbers[key] = len(self.atoms)
+            self.atoms.append(Atom(*key, sort))
+        return Polynomial({(self.numbers[key],): ONE})
+
+    def sort(self, p):
+        """NAT if it is natural, INT if it is whole, and else REAL."""
+        sorts = [number(x).sort for x in p.values()] + [self.atoms[i].sort for atoms in p for i in atoms]
+        return max(sorts, default=NAT)
+
+    def rho(self, p):
+        if p.value() is not None:
+            return constant(max(p.value(), 0))
+        c = Fraction(gcd(*(x.numerator for x in p.values())), lcm(*(x.denominator for x in p.values())))
+        rises = p[max(p)] > 0
+        q = p * constant(1 / c if rises else -1 / c)
+        ramp = constant(c) * self.atom("relu", [q], REAL if self.sort(q) == REAL else NAT)
+        return ramp if rises else ramp + p
+
+    def operate(self, operation, a, b=None):
+        values = [p.value() for p in (a, b) if p is not None]
+        if None not in values and (value := constant_value(operation, *values)) is not None:
+            return constant(value)
+        match operation:
+            case "+" | "-" | "*":
+                return {"+": add, "-": sub, "*": mul}[operation](a, b)
+            case "negative":
+                return NOUGHT - a
+            case "/":
+                return a * constant(1 / values[1]) if values[1] else self.atom("/", [a, b])
+            case "**" if values[0] is None and values[1] is not None and values[1].denominator == 1:
+                afford(abs(values[1]), 10_000, "factors in a power")
+                power = prod([a] * abs(int(values[1])), start=UNIT)
+                return power if values[1] >= 0 else self.operate("/", UNIT, power)
+            case "**":
+                return self.atom("^", [a, b], self.sort(a) if self.sort(b) == NAT else REAL)
+            case "floor":
+                return self.atom("floor", [a], INT) if self.sort(a) == REAL else a
+            case "//":
+                return self.operate("floor", self.operate("/", a, b))
+            case "%":
+                return a - b * self.operate("//", a, b)
+            case "abs":
+                return constant(2) * self.rho(a) - a
+        return b + self.rho(a - b) if operation == "max" else a - self.rho(a - b)
+
+    def term(self, term, at):
+        if isinstance(term.head, int):
+            return at[term.head]
+        if isinstance(term.head, Number):
+            return constant(term.head.value)
+        key = "term", id(term)  # an abbreviation may be used many times
+        if key not in at:
+            if term.head == "if":
+                at[key] = self.choice(self.condition(term.operands[0], at), term.operands[1:], at)
+            else:
+                operands = [self.term(operand, at) for operand in term.operands]
+                is_operation = isinstance(term.head, str)
+                at[key] = self.operate(term.head, *operands) if is_operation else self.atom(term.head, operands)
+        return at[key]
+
+    def choice(self, test, terms, at):
+        a, b = [self.term(term, at) for term in terms]
+        if test in (TRUE, FALSE):
+            return a if test == TRUE else b
+        return self.atom(("if", test), [a, b], max(self.sort(a), self.sort(b)))
+
+    def condition(self, condition, at):
+        if condition.head in RELATIONS.values():
+            a, b = [self.term(term, at) for term in condition.operands]
+            return compare(a, condition.head, b)
+        parts = [self.condition(part, at) for part in condition.operands]
+        return {"and": all_of, "or": any_of, "not": negation}[condition.head](*parts)
+
+    def output(self, head, values):
+        for k, layer in enumerate(head.network.layers):
+            values = [self.rho(value) for value in values] if k else values
+            rows = [[(b, UNIT)] for b in layer.bias]
+            for i, j, x in layer.entries:
+                rows[i].append((x, values[j]))
+            values = [combination(row) for row in rows]
+        return values[head.index]
+
+
+def slots(values):
+    return dict(enumerate(values))
+
+
+# ---- Lemmas: evaluation (lemmas.md, "Counterexamples" and "Ranges") ----
+
+
+class Evaluation(Atoms):
+    """Terms as numbers, or as piecewise-linear functions of x. Atom 0 is x, and every other atom is a neuron."""
+
+    def __init__(self, knots=0):
+        self.atoms, self.numbers, self.values, self.knots = [], {}, {}, knots
+        self.x = super().atom("x", [])
+
+    def atom(self, head, arguments, sort=REAL):
+        if head == "relu":
+            return super().atom(head, arguments)
+        key, values = (head, tuple(arguments)), [p.value() for p in arguments]
+        if key in self.values:
+            return self.values[key]
+        if isinstance(head, Output):
+            result = self.output(head, arguments)
+        elif isinstance(head, Sum):
+            require(fits(values[0], INT), "the length of a sum is not an integer")
+            afford(values[0], MOST_SEGMENTS, "terms in a sum")
+            terms = [self.term(head.template, slots([constant(k), *arguments[1:]])) for k in range(int(values[0]))]
+            result = combination((ONE, term) for term in terms)
+        else:
+            require(isinstance(head, Function), f"this use of {head} has no value")
+            require(head.term, "an arbitrary function has no value")
+            require(all(map(fits, values, head.sorts)), "a definition is used outside the sorts of its parameters")
+            result = self.term(head.term, slots(arguments))
+        self.values[key] = result
+        return result
+
+    def operate(self, operation, a, b=None):
+        linear = operation not in ("*", "**") or a.value() is not None or (operation == "*" and b.value() is not None)
+        require(linear, "the function of x is not piecewise linear")
+        return super().operate(operation, a, b)
+
+    def choice(self, test, terms, at):
+        return self.term(terms[test == FALSE], at)
+
+    def condition(self, condition, at):
+        if condition.head in ("and", "or"):
+            deciding = FALSE if condition.head == "and" else TRUE
+            for part in condition.operands:
+                if self.condition(part, at) == deciding:
+                    return deciding
+            return negation(deciding)
+        result = super().condition(condition, at)
+        require(result in (TRUE, FALSE), "a test depends on x")
+        return result
+
+    def rho(self, p):
+        """A sum of few ramps max(x − t, 0) stays a sum of ramps."""
+        ramps = [(self.atoms[atoms[0]].arguments[0], x) for atoms, x in p.items() if atoms not in ((), (0,))]
+        if len(ramps) >= self.knots or not all(q.keys() <= {(), (0,)} for q, _ in ramps):
+            return super().rho(p)
+        bends = sorted((-q[()] / q[0,], x * q[0,]) for q, x in ramps)
+        c, slope = p[()], p[0,]  # p is c + slope·x on the stretch at hand
+        before = slope < 0 or (slope == 0 and c > 0)
+        terms, kept = [(c, UNIT), (slope, self.x)] * before, slope * before
+        for (start, bend), (stop, _) in pairwise([(None, 0), *bends, (None, 0)]):
+            c, slope = c - bend * (start or 0), slope + bend
+            zero = -c / slope if slope else None
+            crosses = slope and (start is None or start < zero) and (stop is None or zero < stop)
+            for t in [start] * (start is not None) + [zero] * bool(crosses):
+                after = slope * (c + slope * t > 0 or (c + slope * t == 0 and slope > 0))
+                if after != kept:
+                    terms.append((after - kept, super().rho(self.x - constant(t))))
+                kept = after
+        return combination(terms)
+
+    def tail(self, p, direction):
+        """The slope of p far along a direction, and a distance from 0 beyond which no neuron changes sign."""
+        lines, farthest = {(): (ZERO, ONE), (0,): (Fraction(direction), ZERO)}, ZERO
+        for i, atom in enumerate(self.atoms[1:], 1):
+            a, b = (sum(x * lines[atoms][k] for atoms, x in atom.arguments[0].items()) for k in (0, 1))
+            lines[i,] = max((a, b), (ZERO, ZERO))
+            farthest = max(farthest, -b / a) if a else farthest
+        return sum(x * lines[atoms][0] for atoms, x in p.items()), farthest
+
+    def layers(self, p, low):
+        """p as a network of x ≥ low. A neuron is copied from layer to layer until its last use, and so is x − low."""
+        inputs = [self.x, *(atom.arguments[0] for atom in self.atoms[1:])]
+        made = [0]
+        for q in inputs[1:]:
+            made.append(1 + max(made[i] for atoms in q for i in atoms))
+        count = 1 + max((made[i] for atoms in p for i in atoms), default=0)
+        used = {i: count for atoms in p for i in atoms}
+        for k in reversed(range(1, len(inputs))):
+            for i in chain(*inputs[k]) if k in used else ():
+                used[i] = max(used.get(i, 0), made[k])
+        layers, places = [], {0: 0}
+        for depth in range(1, count + 1):
+            alive = [i for i in sorted(used) if made[i] <= depth < used[i]]
+            rows = [inputs[i] if made[i] == depth else Polynomial({(i,): ONE}) for i in alive]
+            rows = [p] if depth == count else [q - constant(low * (q is rows[0] and alive[0] == 0)) for q in rows]
+            entries = [(k, places[atoms[0]], x) for k, q in enumerate(rows) for atoms, x in q.items() if atoms]
+            layers.append(Layer(len(places), entries, [q[()] + low * q[0,] for q in rows]))
+            places = {i: k for k, i in enumerate(alive)}
+        return layers
+
+    def extremes(self, p, low, high):
+        """The infimum and supremum of p between two ends. None stands for no end, and for no bound."""
+        (left, before), (right, after) = self.tail(p, -1), self.tail(p, 1)
+        slopes = [slope for slope, end in ((left, low), (right, high)) if end is None]
+        start = min(-before, high or 0) - 1 if low is None else low
+        stop = max(after, start) + 1 if high is None else high
+        ends = [
+            end
+            for family in fold(self.layers(p, start), [(ZERO, stop - start)])
+            for end in family.coordinate(0).extent()
+        ]
+        return min(ends) if min(slopes, default=0) >= 0 else None, max(ends) if max(slopes, default=0) <= 0 else None
+
+
+def fits(value, sort):
+    return sort == REAL or (value is not None and number(value).sort <= sort)
+
+
+@contextmanager
+def deep_recursion():
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(200_000)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def read_lemma(source, lemma, givens):
+    names = [key for key, other in source.lemmas.items() if other.is_given]
+    expect(lemma in source.lemmas and lemma not in names, lemma, "the name of a lemma")
+    expect(givens == [key for key in names if key in givens], givens, "givens, once each and in the order of the text")
+    return source.lemmas[lemma]
+
+
+def counterexample(sources, witness, lemma, givens):
+    lemma = read_lemma(sources[0], lemma, expect(not givens, givens, "no given"))
+    values = witness.take("at", each, rational, length=len(lemma.sorts))
+    expect(all(map(fits, values, lemma.sorts)), texts(values), "values in the sorts of the parameters")
+    evaluation, at = Evaluation(), slots(map(constant, values))
+    with deep_recursion():
+        for k, assumption in enumerate(lemma.assumptions):
+            require(evaluation.condition(assumption, at) == TRUE, f"assumption {k} is false there, wanted it true")
+        require(evaluation.condition(lemma.steps[-1][2], at) == FALSE, "the conclusion is true there, wanted it false")
+    return 0, 0
+
+
+# ---- Lemmas: proofs (lemmas.md, "Proofs") ----
+
+
+class Goal(Atoms):
+    def __init__(self, lemma, usable, last):
+        super().__init__(lemma.sorts)
+        self.lemma, self.usable, at = lemma, usable, slots(self.parameters)
+        assumed = self.assumed(lemma, self.parameters)
+        *earlier, this = [self.stated(*step, at) for step in lemma.steps[: last + 1]]
+        self.root, self.facts = all_of(assumed, *earlier, negation(this)), []
+
+    def assumed(self, lemma, values):
+        typed, at = list(zip(values, lemma.sorts, strict=True)), slots(values)
+        return all_of(
+            *[compare(self.operate("floor", x), "==", x) for x, sort in typed if sort != REAL],
+            *[compare(x, ">=") for x, sort in typed if sort == NAT],
+            *[self.condition(assumption, at) for assumption in lemma.assumptions],
+        )
+
+    def instance(self, lemma, values):
+        inductive = lemma is self.lemma and lemma.sorts[:1] == [NAT]
+        left = all_of(compare(values[0], "<", self.parameters[0]) if inductive else TRUE, self.assumed(lemma, values))
+        return implies(left, self.condition(lemma.steps[-1][2], slots(values)))
+
+    def stated(self, guards, callee, content, at):
+        if callee and callee.name not in self.usable:
+            return TRUE
+        guard = all_of(*[self.condition(guard, at) for guard in guards])
+        if callee:
+            return implies(guard, self.instance(callee, [self.term(term, at) for term in content]))
+        return implies(guard, self.condition(content, at))
+
+    def read_atom(self, value):
+        return integer(value, 0, len(self.atoms) - 1)
+
+    def read_fact(self, value):
+        return self.facts[integer(value, 0, len(self.facts) - 1)]
+
+    def read_polynomial(self, value):
+        if type(value) is not list:
+            return constant(rational(value))
+        terms = [each(term, least=1) for term in value]
+        return polynomial((each(atoms, self.read_atom), rational(x)) for x, *atoms in terms)
+
+    def refute(self, nodes):
+        """Walk the tree. `pending` has, for each node to come, how many facts it inherits and what is added."""
+        pending = [(0, self.root)]
+        for k, node in enumerate(each(nodes)):
+            with inside(f"node {k}"):
+                require(pending, "the tree is complete without it")
+                inherited, condition = pending.pop()
+                self.facts[inherited:] = condition[1] if condition[0] == "and" else [condition]
+                pending += [(len(self.facts), child) for child in reversed(self.children(node))]
+        require(not pending, f"the tree leaves {len(pending)} cases open")
+
+    def children(self, node):
+        """What a node adds to each of its children."""
+        match node:
+            case ["cases", fact]:
+                kind, parts = self.read_fact(fact)
+                expect(kind == "or", kind, "an or")
+                return parts
+            case ["leaf", *summands]:
+                self.leaf(summands)
+                return []
+            case ["unfold", atom]:
+                return [self.unfolded(self.read_atom(atom))]
+            case ["equal", first, second]:
+                u, v = self.atoms[self.read_atom(first)], self.atoms[self.read_atom(second)]
+                require(u.head == v.head, f"the atoms {first} and {second} have different heads")
+                alike = all_of(*[compare(a, "==", b) for a, b in zip(u.arguments, v.arguments, strict=True)])
+                return [implies(alike, compare(self.atom(*u), "==", self.atom(*v)))]
+            case ["use", str(key), *values]:
+                lemma = self.usable[expect(key in self.usable, key, "a usable lemma or given")]
+                return [self.instance(lemma, each(values, self.read_polynomial, length=len(lemma.sorts)))]
+            case ["split", ">" | ">=" | "==" as relation, p]:
+                condition = compare(self.read_polynomial(p), relation)
+                return [any_of(condition, negation(condition))]
+            case ["whole", written]:
+                p = self.read_polynomial(written)
+                expect(self.sort(p) != REAL, written, "a whole polynomial")
+                return [any_of(compare(p, "<="), compare(p, ">=", UNIT))]
+            case ["square", p]:
+                return [compare(self.read_polynomial(p) * self.read_polynomial(p), ">=")]
+            case ["range", p, x, low, high, knots]:
+                low, high = (None if end is None else rational(end) for end in (low, high))
+                expect(low is None or high is None or low < high, node[3:5], "the lower end first")
+                x = None if x is None else self.read_atom(x)
+                return [self.range(self.read_polynomial(p), x, low, high, integer(knots))]
+        return expect(False, node, "a node of a proof")
+
+    def leaf(self, summands):
+        products, strict = [], False
+        for summand in summands:
+            weight, *facts = each(summand, least=1)
+            weight, facts = self.read_polynomial(weight), each(facts, self.read_fact)
+            relations = {relation for relation, _ in facts}
+            expect(relations <= {">", ">=", "=="}, summand, "comparisons")
+            expect("==" in relations or (weight.value() or 0) > 0, summand, "an equation, or a positive weight")
+            products.append((ONE, prod((p for _, p in facts), start=weight)))
+            strict |= relations <= {">"}
+        value = combination(products).value()
+        require(value is not None, "the sum of the leaf is not a constant")
+        require(value < 0 or (value == 0 and strict), f"the leaf adds up to {shown(value)}, which is no contradiction")
+
+    def unfolded(self, k):
+        (head, arguments, _), u = self.atoms[k], self.atom(*self.atoms[k])
+
+        def either(test, a, b):
+            return any_of(all_of(test, compare(u, "==", a)), all_of(negation(test), compare(u, "==", b)))
+
+        match head, arguments:
+            case "relu", [q]:
+                return all_of(compare(u, ">="), compare(u, ">=", q), either(compare(q, ">"), q, NOUGHT))
+            case "floor", [a]:
+                return all_of(compare(u, "<=", a), compare(a, "<", u + UNIT))
+            case ["if", test], [a, b]:
+                return either(test, a, b)
+            case "/", [a, b]:
+                return any_of(compare(b, "=="), compare(b * u, "==", a))
+            case "^", [a, b]:
+                v, is_whole = self.operate("**", a, b - UNIT), self.sort(a) != REAL
+                return all_of(
+                    implies(compare(b, "=="), compare(u, "==", UNIT)),
+                    implies(any_of(compare(a, "!="), compare(b, ">=", UNIT)), compare(u, "==", a * v)),
+                    implies(compare(a, ">"), compare(u, ">")),
+                    implies(all_of(compare(b, ">="), compare(a, ">=", UNIT)), compare(u, ">=", UNIT)),
+                    implies(compare(b, ">="), compare(self.operate("floor", u), "==", u)) if is_whole else TRUE,
+                )
+            case Sum(template), [n, *rest]:
+                shorter = [n - UNIT, *rest]
+                return either(compare(n, ">"), self.atom(head, shorter) + self.term(template, slots(shorter)), NOUGHT)
+            case Function(sorts, _, Term() as term), _:
+                defined = all_of(*[compare(x, ">=") for x, sort in zip(arguments, sorts, strict=True) if sort == NAT])
+                return implies(defined, compare(u, "==", self.term(term, slots(arguments))))
+            case Output(), _:
+                return compare(u, "==", self.output(head, arguments))
+        return TRUE
+
+    def range(self, p, x, low, high, knots):
+        evaluation = Evaluation(knots)
+        values = {x: evaluation.x}
+
+        def evaluated(q):
+            terms = []
+            for atoms, coefficient in q.items():
+                factors = [values[i] if i in values else values.setdefault(i, of_atom(self.atoms[i])) for i in atoms]
+                terms.append((coefficient, reduce(partial(evaluation.operate, "*"), factors, UNIT)))
+            return combination(terms)
+
+        def of_atom(atom):
+            require(type(atom.head) is not tuple, "another parameter or an if stands in the polynomial")
+            arguments = [evaluated(argument) for argument in atom.arguments]
+            if atom.head == "relu":
+                return evaluation.rho(arguments[0])
+            if isinstance(atom.head, str):
+                return evaluation.operate(atom.head.replace("^", "**"), *arguments)
+            return evaluation.atom(atom.head, arguments)
+
+        def between(q, least, most):
+            ends = ((">=", least), ("<=", most))
+            return all_of(*[compare(q, relation, constant(end)) for relation, end in ends if end is not None])
+
+        with deep_recursion():
+            function = evaluated(p)
+        there = TRUE if x is None else between(self.atom(*self.atoms[x]), low, high)
+        return implies(there, between(p, *evaluation.extremes(function, low, high)))
+
+
+def proof(of, witness, objects, *premises):
+    (source,), options = each(of, objects.get, Lemmas, length=1), read_options("lemma", witness)
+    lemma = read_lemma(source, **options)
+    usable = [*options["givens"], *[lemma.name] * (lemma.sorts[:1] == [NAT])]
+    for premise in premises:
+        serves = premise.quantity == "lemma" and premise.of == of and premise.lower == 1
+        require(serves, f"found that {premise}, wanted a proved lemma of {of[0]}")
+        rests_on = premise.options["givens"]
+        expect(set(rests_on) <= set(options["givens"]), rests_on, "a premise that rests on this step's givens only")
+        usable.append(premise.options["lemma"])
+    asserts = [k for k, (_, callee, _) in enumerate(lemma.steps) if callee is None]
+    for i, (k, nodes) in enumerate(zip(asserts, witness.take("proofs", each, length=len(asserts)), strict=True)):
+        with inside(f"proofs[{i}]"):
+            Goal(lemma, {key: source.lemmas[key] for key in usable}, k).refute(nodes)
+    return Fact("lemma", of, options, ONE, ONE)
+
+
 # ---- Certificates (README.md, "A certificate") ----
 
-WITH_PREMISES = {"loosen": (loosen, 1), "meet": (meet, 2), "via": (via, 2), "same": (same, 1)}
+KINDS = {
+    "network": Network,
+    "pushforward": Curve,
+    "histogram": Histogram,
+    "points": Points,
+    "grid": Grid,
+    "lemmas": Lemmas,
+}
+WITH_PREMISES = {"loosen": (loosen, 1), "meet": (meet, 2), "via": (via, 2), "same": (same, 1), "proof": (proof, None)}
 QUANTITIES = {  # the objects, and the rules
     "depth": ([Network], [depth]),
     "width": ([Network], [width]),
     "connectivity": ([Network], [connectivity]),
+    "lemma": ([Lemmas], [counterexample]),
     "w1": (
         [Law, Law],
         [moments, line, columns, strips, combs, tube, flux, potential, raster, plan, pieces, shared_noise],
@@ -1785,10 +2651,6 @@ QUANTITIES = {  # the objects, and the rules
 RULES = {
     rule.__name__.replace("_", "-"): (quantity, rule) for quantity, (_, rules) in QUANTITIES.items() for rule in rules
 }
-
-
-def read_options(quantity, fields):
-    return {"ground": fields.take("ground", word, *DUAL)} if quantity == "w1" else {}
 
 
 class Objects:
@@ -1823,11 +2685,11 @@ def derive(step, objects, facts, used):
             raise NotCovered(f"the rule {rule}")
         with inside(rule):
             conclude, count = WITH_PREMISES.get(rule, (None, 0))
-            require(len(indices) == count, f"found {len(indices)} premises, wanted {count}")
+            require(count in (None, len(indices)), f"found {len(indices)} premises, wanted {count}")
             if any(facts[i] is None for i in indices):
                 raise NotCovered("a premise")
             if conclude:
-                return conclude(of, fields, *(facts[i] for i in indices))
+                return conclude(of, fields, objects, *(facts[i] for i in indices))
             quantity, bound = RULES[rule]
             kinds, options = QUANTITIES[quantity][0], read_options(quantity, fields)
             require(len(of) == len(kinds), f"found {len(of)} objects, wanted {len(kinds)}")
@@ -1889,8 +2751,11 @@ def check(data):
     if gaps:
         raise NotCovered(gaps[0])
     named = {key: objects.get(key) for claim in proved for key in claim.of}
-    where = [f"where {key} is {thing}; fingerprint {digest(thing.record())[:12]}" for key, thing in named.items()]
-    return [*map(str, proved), *where]
+    lines = [str(claim) for claim in proved]
+    for key, thing in named.items():
+        lines.append(f"where {key} is {described(thing)}")
+        lines += [f"  | {line}" for line in thing.text.splitlines()] if isinstance(thing, Lemmas) else []
+    return lines
 
 
 def judge(path):

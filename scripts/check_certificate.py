@@ -1826,6 +1826,7 @@ class Sum:
 
 @dataclass(frozen=True)
 class Output:
+    name: str
     network: Network
     index: int
 
@@ -2096,7 +2097,9 @@ class Lemmas:
                 which = index or number(0)
                 is_index = isinstance(which.head, Number) and which.sort == NAT and which.head.value < network.outputs
                 if is_index and (index is None) == (network.outputs == 1) and len(call.args) == network.inputs:
-                    return compound(Output(network, int(which.head.value)), [self.term(a, scope) for a in call.args])
+                    return compound(
+                        Output(key, network, int(which.head.value)), [self.term(a, scope) for a in call.args]
+                    )
                 raise refused(call, f"{network.inputs} inputs, and an index exactly if there are several outputs")
         raise refused(call, "a term")
 
@@ -2386,8 +2389,8 @@ class Evaluation(Atoms):
         layers, places = [], {0: 0}
         for depth in range(1, count + 1):
             alive = [i for i in sorted(used) if made[i] <= depth < used[i]]
-            rows = [inputs[i] if made[i] == depth else Polynomial({(i,): ONE}) for i in alive]
-            rows = [p] if depth == count else [q - constant(low * (q is rows[0] and alive[0] == 0)) for q in rows]
+            copies = {i: Polynomial({(i,): ONE}) - constant(low * (i == 0)) for i in alive if made[i] < depth}
+            rows = [copies.get(i, inputs[i]) for i in alive] if depth < count else [p]
             entries = [(k, places[atoms[0]], x) for k, q in enumerate(rows) for atoms, x in q.items() if atoms]
             layers.append(Layer(len(places), entries, [q[()] + low * q[0,] for q in rows]))
             places = {i: k for k, i in enumerate(alive)}
@@ -2399,11 +2402,8 @@ class Evaluation(Atoms):
         slopes = [slope for slope, end in ((left, low), (right, high)) if end is None]
         start = min(-before, high or 0) - 1 if low is None else low
         stop = max(after, start) + 1 if high is None else high
-        ends = [
-            end
-            for family in fold(self.layers(p, start), [(ZERO, stop - start)])
-            for end in family.coordinate(0).extent()
-        ]
+        families = fold(self.layers(p, start), [(ZERO, stop - start)])
+        ends = [end for family in families for end in family.coordinate(0).extent()]
         return min(ends) if min(slopes, default=0) >= 0 else None, max(ends) if max(slopes, default=0) <= 0 else None
 
 

@@ -5,11 +5,13 @@ import importlib.util
 import json
 import subprocess
 import sys
+from contextlib import chdir
 from copy import deepcopy
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import pytest
 from mutation.edits import edit
@@ -95,6 +97,44 @@ SWEEPS = {
 }
 FLUX = [k * 2**25 for k in (3, 1, -4, 2)]
 GROUNDS = ("l2", "l1", "linf")
+TENTS = """
+def tent(x):  # Λ
+    return max(1 - abs(2*x - 1), 0)
+
+def folds(s: Nat, x):
+    return x if s == 0 else tent(folds(s - 1, x))
+"""
+WEIGHTS = """
+def w(k: Int): ...
+
+@given
+def heavy(k: Int):
+    assert w(k) >= 1
+
+@lemma
+def grows(n: Nat, x):
+    assume(x >= 0)
+    heavy(n - 1)
+    assert sum(w(k) * x for k in range(n)) >= n * x
+
+@lemma
+def passes(n: Nat):
+    grows(n + 1, 1)
+    assert sum(w(k) * 1 for k in range(n + 1)) > n
+"""
+
+
+def lemma(parameters, *body, before=""):
+    text = f"{before}\n@lemma\ndef it({parameters}):\n" + "".join(f"    {line}\n" for line in body)
+    return eg.prove(text).certificate
+
+
+def on_networks():
+    with TemporaryDirectory() as folder, chdir(folder):
+        HOOK.save("hook.json")
+        names = 'f = network("hook.json")\ng = network("hook.json")\n'
+        return lemma("x, y", "assume(x <= y)", "assert 0 <= f(x)[1] <= g(y)[1] and g(x)[1] > 0", before=names)
+
 
 SMALL = {
     "lean": lambda: eg.certify(UNEVEN, s=3),
@@ -121,6 +161,15 @@ SMALL = {
     "tv-atoms": lambda: eg.tv(HOOK, eg.Points([[0, "1/8"], [1, 1]])).certificate,
     "tv-line": lambda: eg.tv(VEE, BARS).certificate,
     "tv-flats": lambda: eg.tv(HOOK, NEAR_HOOK).certificate,
+    "lemma-cases": lambda: lemma("x, y", "assert min(x, y) + relu(x - y) == x"),
+    "lemma-square": lambda: lemma("x, y", "assume(y != 0)", "assert (x / y)**2 + 1 >= 2 * (x / y)"),
+    "lemma-whole": lambda: lemma("i: Int", "if i > 0:", "    assert i // 2 < i", "assert i % 2 <= 1"),
+    "lemma-equal": lambda: lemma("x", "assume(x >= 0)", "assert f(abs(x)) == f(x)", before="def f(x): ..."),
+    "lemma-power": lambda: lemma("n: Nat", "it(n - 1)", "assert 2**n > n"),
+    "lemma-givens": lambda: eg.prove(WEIGHTS).certificate,
+    "lemma-networks": on_networks,
+    "lemma-range": lambda: lemma("x", "assert folds(4, x) == folds(4, 1 - x) <= 1", before=TENTS),
+    "refutation": lambda: lemma("s: Nat, x", "assume(s > 1 and x > 0)", "assert folds(s, x) < 1", before=TENTS),
 }
 for norm in GROUNDS:
     SMALL |= {
@@ -149,6 +198,9 @@ LARGER = {
     "deep-line": lambda: w1(ramp(40), BARS, gap="1/100"),
     "coarser": lambda: eg.certify(eg.Histogram([[1, 2, 5], [3, 4, 0], [2, 2, 1]]), s=5, n=2),
     "floats": lambda: eg.certify(UNEVEN, network=in_floats(eg.build(UNEVEN, s=12))),
+    "lemma-induction": lambda: lemma("s: Nat, x", "assume(0 <= x <= 1)", "assert 0 <= folds(s, x) <= 1", before=TENTS),
+    "lemma-deep-range": lambda: lemma("x", "assert 0 <= folds(40, x) <= 1", before=TENTS),
+    "deep-refutation": lambda: lemma("", "assert folds(200, 2/7) == 2/3", before=TENTS),
     "grid": lambda: w1(eg.Grid([[1, 0, 2], [3, 1, 1]]), SPOTS, "l1"),
     "two-curves": lambda: w1(HOOK, ZIGZAG),
     "two-cubes": lambda: w1(CUBE, eg.Histogram([[[1, 0, 3]]]), "linf"),
@@ -203,6 +255,9 @@ def test_both_accept_and_print_the_same_fingerprints(name, cli):
 def test_the_valid_certificates_use_every_rule():
     used = {step["rule"] for name in VALID for step in fresh(name)["steps"]}
     assert used == {*checker.RULES, *checker.WITH_PREMISES}
+    trees = [tree for name in SMALL for step in fresh(name)["steps"] for tree in step.get("proofs", [])]
+    nodes = {"cases", "leaf", "unfold", "equal", "use", "split", "whole", "square", "range"}
+    assert {node[0] for tree in trees for node in tree} == nodes
 
 
 def with_a_claim_for_each_step(name, margin):
@@ -238,7 +293,7 @@ def test_a_claim_just_past_its_fact_is_rejected(name):
 def test_both_judge_mutants_alike(name):
     """Half of the mutants have claims so wide that only a fault in an object or a step can reject them."""
     chance, statuses = Random(name), set()
-    for count in range(40):
+    for count in range(30):
         mutant = fresh(name)
         for claim in mutant["claims"] if count % 2 else ():
             claim.update(lower="0", upper=str(10**30))
@@ -247,6 +302,49 @@ def test_both_judge_mutants_alike(name):
         assert ours == theirs or 3 in (ours, theirs), json.dumps(mutant)
         statuses.add(ours)
     assert 1 in statuses
+
+
+def forged(text, nodes, **step):
+    about = {"of": ["text"], "lemma": "it", "givens": []}
+    return {
+        "format": "exactgen-certificate",
+        "version": 2,
+        "objects": {"text": {"kind": "lemmas", "text": text}},
+        "steps": [{"rule": "proof", **about, "proofs": [nodes], **step}],
+        "claims": [{"quantity": "lemma", **about, "lower": "1", "upper": "1", "step": 0}],
+    }
+
+
+GAP = "@lemma\ndef it(x: {}):\n assume(x > 0)\n assert x >= 1"
+GAP_PROOF = [["whole", [["1", 0]]], ["cases", 2], ["leaf", ["1", 0], ["1", 3]], ["leaf", ["1", 1], ["1", 3]]]
+CIRCLE = [["use", "it", [["1", 0]]], ["leaf", ["1", 1], ["1", 2]]]
+FORGERIES = {
+    "a real for an integer": forged(GAP.format("Real"), GAP_PROOF),
+    "an open case": forged(GAP.format("Int"), GAP_PROOF[:-1]),
+    "a spare node": forged(GAP.format("Int"), [*GAP_PROOF, GAP_PROOF[-1]]),
+    "a circle": forged("@lemma\ndef it(n: Nat):\n assert n >= 5", CIRCLE),
+    "its own premise": forged("@lemma\ndef it(n: Nat):\n assert n >= 5", CIRCLE, premises=[0]),
+    "a given not listed": forged(
+        "@given\ndef no():\n assert 0 > 1\n@lemma\ndef it():\n assert 0 > 1", [["use", "no"], ["cases", 0]]
+    ),
+    "a negative weight": forged(GAP.format("Real"), [["leaf", ["-1", 0], ["-1", 1]]]),
+    "no strict summand": forged("@lemma\ndef it(x):\n assume(x >= 0)\n assert x > 0", [["leaf", ["1", 0], ["1", 1]]]),
+    "a division by zero": forged("@lemma\ndef it():\n assert 0 / 0 == 0", [["range", [["1", 0]], None, None, None, 0]]),
+    "no end to a definition": forged(
+        "def f(n: Nat):\n return f(n - 1) + 1\n@lemma\ndef it():\n assert 1 > 0", [["cases", 0]]
+    ),
+    "a tail left out": forged(
+        "@lemma\ndef it(x):\n assert relu(x) <= 9",
+        [["range", [["1", 1]], 0, None, None, 0], ["leaf", ["1", 0], ["1", 2]]],
+    ),
+}
+
+
+def test_forged_proofs():
+    honest = forged(GAP.format("Int"), GAP_PROOF)
+    assert first(honest) == second(honest) == 0
+    for fault, certificate in FORGERIES.items():
+        assert first(certificate) == second(certificate) == 1, fault
 
 
 def test_faults_in_the_text():

@@ -413,7 +413,7 @@ class Layer:
         self.entries = sorted(entry for entry in entries if entry[2])
         self.columns = defaultdict(Vector)
         for row, column, value in self.entries:
-            self.columns[column][row] = value
+            self.columns[column][row] += value
         self.on_by_default = {i for i, b in enumerate(bias) if b > 0}
 
     def linear(self, entries):
@@ -2375,26 +2375,25 @@ class Evaluation(Atoms):
             farthest = max(farthest, -b / a) if a else farthest
         return sum(x * lines[atoms][0] for atoms, x in p.items()), farthest
 
-    def layers(self, p, low):
-        """p as a network of x ≥ low. A neuron is copied from layer to layer until its last use, and so is x − low."""
-        inputs = [self.x, *(atom.arguments[0] for atom in self.atoms[1:])]
-        made = [0]
-        for q in inputs[1:]:
-            made.append(1 + max(made[i] for atoms in q for i in atoms))
-        count = 1 + max((made[i] for atoms in p for i in atoms), default=0)
-        used = {i: count for atoms in p for i in atoms}
-        for k in reversed(range(1, len(inputs))):
-            for i in chain(*inputs[k]) if k in used else ():
-                used[i] = max(used.get(i, 0), made[k])
-        layers, places = [], {0: 0}
-        for depth in range(1, count + 1):
-            alive = [i for i in sorted(used) if made[i] <= depth < used[i]]
-            copies = {i: Polynomial({(i,): ONE}) - constant(low * (i == 0)) for i in alive if made[i] < depth}
-            rows = [copies.get(i, inputs[i]) for i in alive] if depth < count else [p]
-            entries = [(k, places[atoms[0]], x) for k, q in enumerate(rows) for atoms, x in q.items() if atoms]
-            layers.append(Layer(len(places), entries, [q[()] + low * q[0,] for q in rows]))
-            places = {i: k for k, i in enumerate(alive)}
-        return layers
+    def layers(self, p):
+        """p as a network of x, from the last layer back. Of earlier layers' neurons, only the sums y that are still
+        needed pass through a layer, as ρ(y) − ρ(−y). So it forgets all that it can, and folds."""
+        depths = [0]
+        for atom in self.atoms[1:]:
+            depths.append(1 + max(depths[i] for i in chain(*atom.arguments[0])))
+        layers, wanted = [], [p]
+        for depth in range(max((depths[i] for i in chain(*p)), default=0), 0, -1):
+            places, entries = {}, []
+            for row, q in enumerate(wanted):
+                new = {atoms: x for atoms, x in q.items() if atoms and depths[atoms[0]] == depth}
+                terms = [(self.atoms[i].arguments[0], x) for (i,), x in new.items()]
+                if old := Polynomial(item for item in q.items() if item[0] and item[0] not in new):
+                    c = old[max(old)]
+                    terms += [(old * constant(1 / c), c), (old * constant(-1 / c), -c)]
+                entries += [(row, places.setdefault(y, len(places)), x) for y, x in terms]
+            layers.append(Layer(len(places), entries, [q[()] for q in wanted]))
+            wanted = list(places)
+        return [Layer(1, [(row, 0, q[0,]) for row, q in enumerate(wanted)], [q[()] for q in wanted]), *layers[::-1]]
 
     def extremes(self, p, low, high):
         """The infimum and supremum of p between two ends. None stands for no end, and for no bound."""
@@ -2402,7 +2401,7 @@ class Evaluation(Atoms):
         slopes = [slope for slope, end in ((left, low), (right, high)) if end is None]
         start = min(-before, high or 0) - 1 if low is None else low
         stop = max(after, start) + 1 if high is None else high
-        families = fold(self.layers(p, start), [(ZERO, stop - start)])
+        families = fold(self.layers(p), [(start, stop)])
         ends = [end for family in families for end in family.coordinate(0).extent()]
         return min(ends) if min(slopes, default=0) >= 0 else None, max(ends) if max(slopes, default=0) <= 0 else None
 

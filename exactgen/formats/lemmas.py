@@ -43,16 +43,18 @@ def _stating(condition: str, parameters: list[str], assumptions: list[str]) -> L
 
 def claim(text: str) -> Lemmas:
     """A lemma named `claim`, whose parameters are the free names, all real, in the order of the alphabet."""
+    if "#" in text:
+        raise BadInput("a claim cannot hold a comment")
     reader = Reader(" ".join(text.split()))
     match reader.statements:
         case [ast.Expr(value=node)]:
             names = sorted({part.id for part in ast.walk(node) if isinstance(part, ast.Name)}.difference(RESERVED))
             names = [name for name in names if name not in _called(node)]
             try:
-                reader.condition(node, {name: Term(Formula(name), Sort.Real) for name in names})
+                free = reader.condition(node, {name: Term(Formula(name), Sort.Real) for name in names}).variables
             except RecursionError:
                 raise LimitExceeded("the claim is nested too deeply") from None
-            return _stating(reader.text_of(node), [name for name in names if name in reader.used], [])
+            return _stating(reader.text_of(node), list(free), [])
     raise BadInput(f"a claim is one condition, such as 'relu(x) >= x', and {shown(text)} is not")
 
 

@@ -77,6 +77,7 @@ def test_verdicts_statuses_and_the_certificate(cli):
         (["b.lemma", "-o", "b.lemma"], "overwrite"),
         (["--claim", "x + > 1"], "line 1, column 5"),
         (["--claim", "x > 0; assert 1 > 0"], "one condition"),
+        (["--claim", "x >= x # and\n x > 0"], "comment"),
         (["--claim", "x + 1"], "expected a condition"),
         (["--claim", "pi > 3"], "unknown name"),
         (["--claim", "open('made', 'w') == 1"], "unknown function"),
@@ -87,6 +88,11 @@ def test_bad_input(cli, arguments, reason):
     Path("b.lemma").write_text("def f(x): return x")
     run = cli("prove", *arguments)
     assert (run.status, run.err.count("\n")) == (2, 1) and reason in run.err and not Path("made").exists()
+
+
+def test_the_free_names_of_a_claim_are_its_parameters(cli):
+    run = cli("prove", "--claim", "sum(y + k for k in range(2)) > x", "--json")
+    assert (run.status, list(run.json["results"][0]["counterexample"])) == (1, ["x", "y"])
 
 
 def test_networks_are_found_beside_the_file_and_held_by_the_certificate(cli):

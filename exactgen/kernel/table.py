@@ -196,7 +196,7 @@ RULES["tv-line"] = Rule("tv", "variation.line.bound", "two laws on a line", "tv"
 RULES["tv-cells"] = Rule(
     "tv", "variation.cellwise.cells", "a density and another law", "tv", {"cells": "count", **_TREES}
 )
-RULES["tv-grid"] = Rule("tv", "variation.grid.bound", "any two laws, on a grid", "targets", {"edges": "edges"})
+RULES["tv-grid"] = Rule("tv", "overlaps.bound", "any two laws, on a grid", "targets", {"edges": "edges"})
 
 # One law
 

@@ -18,7 +18,7 @@ from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.objects import Bounds, Law
-from exactgen.kernel.rules.variation.grid import Overlap, overlap
+from exactgen.kernel.rules.overlaps import Overlap, overlap
 from exactgen.kernel.views import Continuous, Polygons, Singular, Squashed
 
 MOST_CELLS, MOST_ON_A_LINE, MOST_ROUNDS = 1 << 19, 1 << 15, 60
@@ -82,10 +82,9 @@ def _finer(grid: Grid, found: Overlap, points: Floats, allowed: float) -> Grid:
     finer = []
     for axis, cuts in enumerate(grid):
         doubts = _by_slab(found.doubts, axis)
-        chosen = doubts > max(allowed / 4, doubts.sum() / 4) / max(
-            np.count_nonzero(doubts > allowed / len(cuts) / 8), 1
-        )
-        if found.rest > allowed / 3:
+        many = int(np.count_nonzero(doubts > allowed / len(cuts) / 8)) or 1
+        chosen = doubts > max(allowed, float(doubts.sum())) / (4 * many)
+        if float(found.rest) > allowed / 3:
             masses = _by_slab(found.masses[0] + found.masses[1], axis)
             masses += np.histogram(points[:, axis], np.array(cuts, dtype=float))[0] / _SAMPLES
             near = np.convolve(np.pad(masses, 1), [1, 1, 1], "valid")

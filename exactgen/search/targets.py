@@ -86,7 +86,9 @@ def _simplified(law: Law, side: int, ground: str) -> Fact | None:
         return None
     mixture, moves, size = law.view(Mixture), None, extent(law)
     for index, part in enumerate(mixture.laws):
-        own = max(int(side * min(2 * extent(part) / size, 1)), 4) if part.offers(Bounds) and law.dimension > 1 else side
+        own = (
+            max(int(side * min(2 * extent(part) / size, ONE)), 4) if part.offers(Bounds) and law.dimension > 1 else side
+        )
         if mixture.weights[index] and (move := _simplified(part, own, ground)):
             nearer = Mixture([*mixture.laws[:index], far_end(move, part), *mixture.laws[index + 1 :]], mixture.weights)
             moves, mixture = _then(law, moves, derive("part", [mixture, nearer], {"ground": ground}, [move])), nearer

@@ -25,6 +25,7 @@ from exactgen.show import curves
 SAMPLES = 400_000
 SIDE = 256
 _DENSITY_SIDES = {1: 1024, 2: SIDE, 3: 96}
+_TAIL = 0.005
 _THINNEST = 1e-4  # of a box, in pixels
 
 
@@ -135,5 +136,9 @@ def raster(law: Law, axes: Sequence[int], cells: Sequence[int] = (SIDE, SIDE)) -
             box = law.bounding_box()
             if all(widened(float(low), float(high)) == (float(low), float(high)) for low, high in box):
                 return raster(drawn(law, box, (SIDE // 2, SIDE // 2), "l2").histogram, axes)
-    points = drawn_samples(law)
-    return binned(points[:, axes], None, f"{len(points):,} samples")
+    points = drawn_samples(law)[:, axes]
+    low, high = np.quantile(points, [_TAIL, 1 - _TAIL], axis=0)
+    if (np.ptp(points, axis=0) <= 4 * (high - low)).all():
+        return binned(points, None, f"{len(points):,} samples")
+    kept = points[((low <= points) & (points <= high)).all(axis=1)]  # heavy tails would squeeze all else into one cell
+    return binned(kept, None, f"the central {len(kept):,} of {len(points):,} samples")

@@ -17,7 +17,8 @@ def _factor(law: Normal) -> list[list[arb]]:
     spend(law.dimension**3)
     rows: list[list[arb]] = []
     for i, given in enumerate(law.covariance):
-        rows.append(row := [])
+        row: list[arb] = []
+        rows.append(row)
         for j in range(i + 1):
             left = real(given[j]) - sum((a * b for a, b in zip(row, rows[j], strict=False)), arb(0))
             row.append(left / rows[j][j] if j < i else left.sqrt())

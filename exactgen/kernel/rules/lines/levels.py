@@ -100,7 +100,7 @@ def has_levels(law: Law) -> bool:
 
 def _of_law(law: Law) -> Reader:
     if law.offers(Levels):
-        return Reader(*(partial(function, 0) for function in law.view(Levels)))
+        return Reader(partial(law.view(Levels).along, 0), partial(law.view(Levels).density, 0))
     if not law.offers(Mixed):
         return _of_profile(line_profile(law))
     parts = [(weight, _of_law(part)) for weight, part in law.view(Mixed).parts]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactgen.formats.formulas import read_density
+from exactgen.formats.formulas import read_formula
 from exactgen.generators.binning import binned
 from exactgen.generators.regrid import filled
 from exactgen.halving.integrals import total_of
@@ -20,7 +20,7 @@ _EMPTY_SHARE = Q(1, 1 << 20)
 
 def _lipschitz(n: int = 4, s: int = 10, target: Density | None = None, lipschitz: Q | None = None) -> Values:
     """Unless it is given, Λ is the kernel's bound on the slope, rounded up."""
-    target = target or read_density("x + y")
+    target = target or Density(read_formula("x + y"))
     cube = box_json(dict.fromkeys(target.formula.variables, (ZERO, ONE)))
     slope = measured("lipschitz", target.formula, box=cube, ground="l2").enclosure / total_of(target)
     return {"target": target, "lipschitz": round_up(slope.upper, 10)}

@@ -12,19 +12,20 @@ from exactgen.kernel.rules.envelopes import Leaves, length
 from exactgen.kernel.rules.envelopes.plan import MASS_BITS, Groups
 from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.search.transport.compiled import ORDERS, lowest_cones
+from exactgen.search.transport.multiscale import spatial_order
 from exactgen.search.transport.solving import proposals
 
 _BITS = 26  # of a coordinate: enough for any gap in reach, and squares fit int64
-_STEPS = (1, 3, 9, 27)  # how far from a group its anchor is tried, in its deviations
+_STEPS = (1.5, 5, 20)  # how far from a group its anchor is tried, in its deviations
 
 
 def grouped(leaves: Leaves, most: int) -> Integers:
     """A k-d tree that splits the groups of the greatest mass times variance^(3/4) at their means."""
     group, rows = np.zeros(len(leaves.masses), dtype=np.int64), np.arange(len(leaves.masses))
     if len(rows) <= most:
-        return rows
+        group = rows
     centres = leaves._replace(variances=np.zeros((1, 1)))
-    while (count := group.max() + 1) < most:
+    while (count := group.max() + 1) < min(most, len(rows)):
         masses, means, variances = Groups.of(centres, group)
         axes = variances.argmax(axis=1)
         is_upper = leaves.means[rows, axes[group]] > means[np.arange(count), axes][group]
@@ -36,7 +37,9 @@ def grouped(leaves: Leaves, most: int) -> Integers:
         target = np.arange(count)
         target[chosen] = count + np.arange(len(chosen))
         group = np.where(is_upper, target[group], group)
-    return group
+    means = Groups.of(centres, group).means  # the search for lowest cones is quick only if neighbours come together
+    places = (means - means.min(axis=0)) / (np.ptp(means, axis=0).max() or 1) * 2.0**_BITS
+    return np.argsort(spatial_order(places, np.arange(len(means))))[group]
 
 
 def _whole(masses: Floats) -> Integers:

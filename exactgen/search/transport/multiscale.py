@@ -67,7 +67,7 @@ def _starts(count: int, depth: int) -> Integers:
     return np.arange(count) if 1 << depth >= count else np.arange(1 << depth) * count >> depth
 
 
-def _spatial_order(points: Floats, nodes: Integers) -> Integers:
+def spatial_order(points: Floats, nodes: Integers) -> Integers:
     """The nodes in the order of a k-d tree: each run of `_starts` is halved across its widest axis."""
     for depth in range((len(nodes) - 1).bit_length()):
         starts, placed = _starts(len(nodes), depth), points[nodes]
@@ -92,7 +92,7 @@ class _Side:
     """The sources or the sinks."""
 
     def __init__(self, points: Floats, supplies: Integers, nodes: Integers) -> None:
-        self.nodes = _spatial_order(points, nodes)
+        self.nodes = spatial_order(points, nodes)
         self._points, self._masses = points[self.nodes], abs(supplies[self.nodes])
 
     def masses(self, depth: int) -> Integers:

@@ -128,7 +128,7 @@ def w1(
         check_dimensions(*laws)
         return EstimatedDistance(f"W1 ({ground})", (public(named["first"]), public(named["second"])), ground, sampling)
     if period is not None:
-        from exactgen.search.w2 import circle_fact
+        from exactgen.search.w2.choosing import circle_fact
 
         fact = claimed(circle_fact(*laws, "arc", length := values.positive(period, "period")))
         return Distance(
@@ -160,7 +160,7 @@ def w2(
     >>> w2(Points([0, 0]), Points([0, 2])).squared.upper
     Fraction(2, 1)
     """
-    from exactgen.search.w2 import w2_facts
+    from exactgen.search.w2.choosing import w2_facts
 
     wanted, length = values.positive(gap, "gap"), None if period is None else values.positive(period, "period")
     if not isinstance(ground, str) or ground != "l2":

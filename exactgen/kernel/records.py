@@ -135,6 +135,11 @@ class Record:
     def rational(self, key: str) -> Q:
         return rational(self.raw(key), self.at(key))
 
+    def positive(self, key: str) -> Q:
+        if (number := self.rational(key)) <= 0:
+            raise Malformed(f"{self.at(key)}: expected a positive number")
+        return number
+
     def sequence(self, key: str, length: int | None = None) -> list[Json]:
         return sequence(self.raw(key), self.at(key), length)
 

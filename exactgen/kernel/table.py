@@ -173,8 +173,28 @@ RULES["coupling"] = Rule(
     "costs",
     {"from": ["index"], "to": ["index"], "masses": ["not-negative"], "prices": ["rational"]},
 )
-RULES["root"] = Rule("w2", "squares.root_of", "two laws, from the squared cost", "costs", premises=1)
-RULES["square"] = Rule("transport", "squares.square_of", "two laws, from their W2", "costs", premises=1)
+RULES["root"] = Rule("w2", "w2.squares.root_of", "two laws, from the squared cost", "costs", premises=1)
+RULES["square"] = Rule("transport", "w2.squares.square_of", "two laws, from their W2", "costs", premises=1)
+RULES["from-w1"] = Rule("w2", "w2.moments.from_w1", "two bounded laws, from their W1", "costs", premises=1)
+RULES["spreads"] = Rule("transport", "w2.moments.spreads", "two laws with variances", "costs")
+RULES["normals"] = Rule("transport", "w2.moments.normals", "two normal laws", "costs", {"map": [["rational"]]})
+RULES["quantiles"] = Rule("transport", "w2.quantiles.bound", "two laws on a line", "costs", RULES["line"].witness)
+RULES["quantile-levels"] = Rule(
+    "transport", "w2.levels.bound", "a law and points, on a line", "costs", {"knots": ["rational"]}
+)
+_SKETCH = {"size": "count", "cell": "count"}
+RULES["sketches"] = Rule(
+    "w2",
+    "w2.sketches.bound",
+    "points, histograms, simplices and their mixtures",
+    "costs",
+    {"origin": ["rational"], "unit": "positive", "first": _SKETCH, "second": _SKETCH}
+    | {f"{name}?": shape for name, shape in RULES["coupling"].witness.items()},
+)
+RULES["flattened"] = Rule("w2", "w2.nearby.flattened", "a density or a normal law, and a histogram", "costs", _TREES)
+RULES["w2-stand-in"] = Rule("w2", "w2.nearby.stand_in_bound", "a pushforward and its stand-in", "costs", _POLYLINES)
+RULES["swept"] = Rule("w2", "w2.nearby.swept", "a curve and a histogram", "costs", RULES["strips"].witness)
+RULES["w2-part"] = Rule("w2", "w2.nearby.part", "two mixtures that differ in one law", "costs", premises=1)
 
 # Total variation
 

@@ -43,7 +43,7 @@ def _corner_tree(problem: Problem) -> Integers:
     return hang(*corner_arcs(problem.masses), perturbed(problem.masses))
 
 
-def _first_tree(problem: Problem) -> Integers:
+def _first_tree(problem: Problem, tolerance: float = 0) -> Integers:
     """The best tree for rounded costs and masses."""
     cost = problem.cost
     pairs = cost.shape[0] * cost.shape[1]
@@ -51,19 +51,17 @@ def _first_tree(problem: Problem) -> Integers:
         from exactgen.search.transport.multiscale import Solver
 
         points = np.concatenate([cost.xs[problem.rows], cost.ys[problem.columns]])
-        return Solver(points, problem.masses, "squared").best_tree()
+        return Solver(points, problem.masses, "squared").best_tree(tolerance)
     within(pairs, MAX_TABLE, "pairs of points")
     from exactgen.search.transport.dense import best_tree
 
     return best_tree(problem)
 
 
-def _witness(basis: Basis) -> Witness | None:
+def _witness(basis: Basis, flows: Integers) -> Witness:
     problem = basis.problem
-    if (flows := basis.flows(problem.masses)).min() < 0:
-        return None
     prices = -basis.potential(problem.at(basis.tails, basis.heads))[problem.split :]
-    prices, used = problem.spread(prices, problem.columns, problem.cost.shape[1]), np.flatnonzero(flows)
+    prices, used = problem.spread(prices, problem.columns, problem.cost.shape[1]), np.flatnonzero(flows > 0)
     return {
         "from": problem.rows[basis.tails[used]],
         "to": problem.columns[basis.heads[used] - problem.split],
@@ -72,15 +70,29 @@ def _witness(basis: Basis) -> Witness | None:
     }
 
 
+def rough_witness(problem: Problem, tolerance: float) -> Witness:
+    """A plan and prices within about this share of the best. The plan may miss the masses by their rounding."""
+    if len(problem.masses) <= SMALL:
+        basis = polished(Basis(problem, _corner_tree(problem)), is_small=True)
+    else:
+        basis = Basis(problem, _first_tree(problem, tolerance))
+    return _witness(basis, basis.flows(problem.masses))
+
+
+def _checked(objects: Sequence[Object], options: Witness, basis: Basis) -> Fact | None:
+    flows = basis.flows(basis.problem.masses)
+    return derive("coupling", objects, options | _witness(basis, flows)) if flows.min() >= 0 else None
+
+
 def coupling_fact(objects: Sequence[Object], options: Witness) -> Fact:
     """Exact, unless a limit on the work ends the search; `options` are those of the quantity `transport`."""
     problem = problem_of(objects, options)
     is_small, fact = len(problem.masses) <= SMALL, None
     basis = Basis(problem, _corner_tree(problem) if is_small else _first_tree(problem))
-    if not is_small and (witness := _witness(basis)):
-        fact = derive("coupling", objects, options | witness)
-    if not (fact and fact.enclosure.is_exact) and (witness := _witness(polished(basis, is_small))):
-        fact = derive("coupling", objects, options | witness)
+    if not is_small:
+        fact = _checked(objects, options, basis)
+    if not (fact and fact.enclosure.is_exact):
+        fact = _checked(objects, options, polished(basis, is_small)) or fact
     if fact is None:
         raise LimitExceeded("too much work: no plan with exactly these masses was found")
     return fact

@@ -1,7 +1,6 @@
 """The plan and the potentials behind a distance between two point sets, by the points' own numbers."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from graphlib import TopologicalSorter
 from math import lcm
 from typing import NamedTuple
@@ -21,7 +20,9 @@ from exactgen.kernel.rules.transport.costs import Squares
 from exactgen.kernel.rules.transport.shipments import Shipments, read_shipments
 from exactgen.search.costs import problem_of
 from exactgen.search.transport.trees import overlaps
+from exactgen.search.w2.steps import steps_by
 
+_NO_PLAN = "the search ended at a limit before it had a plan"
 Parcels = list[tuple[int, int]]  # a point of the first law, and some of its mass
 
 
@@ -31,13 +32,6 @@ class Potentials(NamedTuple):
     first: Integers
     second: Integers
     unit: Q
-
-
-def _steps(fact: Fact, rule: str) -> Iterator[Fact]:
-    if fact.rule == rule:
-        yield fact
-    for premise in fact.premises:
-        yield from _steps(premise, rule)
 
 
 class _Places:
@@ -105,17 +99,17 @@ def _in_order(first: Points, second: Points) -> Shipments:
 
 def _w1_step(fact: Fact, is_upper: bool) -> Record | None:
     """The witness behind one of the bounds. None if the laws are the same."""
-    if steps := list(_steps(fact, "plan")):
+    if fact.subject.quantity == "w1" and (steps := list(steps_by(fact, "plan"))):
         best = min(steps, key=lambda step: step.enclosure.upper if is_upper else -step.enclosure.lower)
         return Record(best.witness, "plan")
     if fact.enclosure.upper:
-        raise Undecided("the search ended at a limit before it had a plan")
+        raise Undecided(_NO_PLAN)
     return None
 
 
 def plan_behind(fact: Fact, first: Points, second: Points) -> Shipments:
     """Masses are in units of 1/lcm of the two totals."""
-    for step in _steps(fact, "coupling"):
+    for step in steps_by(fact, "coupling"):
         return read_shipments(Record(step.witness, "plan"), len(first.weights), len(second.weights))
     if first.dimension == 1:
         return _in_order(first, second)
@@ -143,7 +137,7 @@ def _squared_on_a_line(first: Points, second: Points) -> Potentials:
 
 def potentials_behind(fact: Fact, first: Points, second: Points) -> Potentials:
     """u_i + v_j is at most the cost of each pair, also where a point has no mass."""
-    for step in _steps(fact, "coupling"):
+    for step in steps_by(fact, "coupling"):
         problem = problem_of(step.subject.objects, step.subject.options)
         unit = problem.cost.unit
         ours = problem.cost.lowest(np.array([int(Q(price) // unit) for price in step.witness["prices"]], dtype=object))[
@@ -151,6 +145,8 @@ def potentials_behind(fact: Fact, first: Points, second: Points) -> Potentials:
         ]
         return Potentials(ours, problem.flipped.lowest(ours)[0], unit)
     if fact.subject.quantity != "w1":
+        if first.dimension > 1:
+            raise Undecided(_NO_PLAN)
         return _squared_on_a_line(first, second)
     places = _Places(first, second)
     points, denominator, masses, _ = places.difference

@@ -35,7 +35,7 @@ def _spacings(networks: list[Law], powers: range) -> Iterator[Witness]:
         yield {"rule": "line", "spacing": str(spacing)}
 
 
-def _witnesses(first: Law, second: Law) -> Iterator[Witness]:
+def line_witnesses(first: Law, second: Law) -> Iterator[Witness]:
     networks = [law for law in (first, second) if law.offers(Curve) or law.offers(Simplices)]
     if not all(map(is_listable, networks)):
         yield {"rule": "moments"}
@@ -52,7 +52,7 @@ def _witnesses(first: Law, second: Law) -> Iterator[Witness]:
 def line_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
     evidence = Evidence(first, second, ground)
     with suppress(LimitExceeded):
-        for witness in _witnesses(first, second):
+        for witness in line_witnesses(first, second):
             evidence.add(witness)
             if evidence.meets(gap):
                 return evidence

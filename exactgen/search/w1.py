@@ -63,7 +63,7 @@ def _run(home: str, *given: object) -> Evidence:
     return evidence
 
 
-def _may_be_equal(first: Law, second: Law) -> bool:
+def may_be_equal(first: Law, second: Law) -> bool:
     """A quick filter before an exact comparison. On a line the exact rule finds zero by itself."""
     if are_alike(first, second):
         return True
@@ -74,14 +74,14 @@ def _may_be_equal(first: Law, second: Law) -> bool:
     return all(a.lower <= b.upper and b.lower <= a.upper for a, b in means)
 
 
-def _same(first: Law, second: Law, ground: str) -> Fact:
+def same_fact(first: Law, second: Law, ground: str) -> Fact:
     return derive("same", [first, second], {"ground": ground}, [exact_tv(first, second)])
 
 
 def _to_view(law: Law, ground: str) -> Fact | None:
     """From a law of another kind to the points or the histogram that it offers, which is what searches take."""
     views = (law.view(kind) for kind in (Points, Histogram) if kind in law.views())
-    return next((_same(law, view, ground) for view in views), None)
+    return next((same_fact(law, view, ground) for view in views), None)
 
 
 def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GAP) -> Evidence:
@@ -93,8 +93,8 @@ def w1_evidence(first: Law, second: Law, ground: str = "l2", gap: Q = DEFAULT_GA
         require_means(first, second)
     evidence, laws = Evidence(first, second, ground), (first, second)
     with suppress(Rejected, LimitExceeded):
-        if _may_be_equal(first, second):
-            evidence.keep(_same(first, second, ground))
+        if may_be_equal(first, second):
+            evidence.keep(same_fact(first, second, ground))
             return evidence
     if any(moves := [_to_view(law, ground) for law in laws]):
         evidence.keep(through(laws, moves, lambda a, b: w1_evidence(a, b, ground, gap).fact))

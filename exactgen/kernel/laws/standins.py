@@ -14,7 +14,7 @@ from exactgen.kernel.arithmetic.norms import norm
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits, round_up
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.networks.network import Entry, Layer, Network, room_for_weights
-from exactgen.kernel.networks.noise import BEYOND_ROOT, Noise, Normal
+from exactgen.kernel.networks.noise import Noise, Normal
 from exactgen.kernel.networks.outputs import Output
 from exactgen.kernel.networks.polylines import Approximation, read_polyline
 from exactgen.kernel.records import Record
@@ -63,7 +63,7 @@ def _noise_errors(law: Output, index: int, deviation: Q, quantile: Approximation
     gains = [abs(radius) * rate for _, radius, rate in map(squash.as_tanh, range(law.dimension))] if squash else None
     shares = [
         (inside, quantile.error),
-        (global_slopes(law.network, index), (1 - quantile.line.values[0]) * BEYOND_ROOT),
+        (global_slopes(law.network, index), (1 - quantile.line.values[0]) * quantile.beyond),
     ]
     return [
         [deviation * share * slope * (gains[axis] if gains else 1) for axis, slope in enumerate(slopes)]

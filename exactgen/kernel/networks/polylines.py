@@ -17,7 +17,7 @@ from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, round_up
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.limits import spend, within
-from exactgen.kernel.networks.noise import REACH
+from exactgen.kernel.networks.noise import BEYOND_ROOT, REACH
 from exactgen.kernel.records import Record, rationals
 
 MAX_PIECES = 1024  # on each side of zero
@@ -30,6 +30,7 @@ class Approximation:
 
     line: Polyline
     error: Q
+    beyond: Q = BEYOND_ROOT  # times 1 + max|line|, this bounds the error that arises outside the noise's box
 
 
 def _gaps(

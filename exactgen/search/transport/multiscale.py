@@ -235,9 +235,9 @@ class Solver:
             if preview and not is_last:
                 meanwhile(lambda: [preview(self._proposal(scale)[0])])  # noqa: B023
 
-    def best_tree(self) -> Integers:
+    def best_tree(self, gap: float) -> Integers:
         """Each node's parent in the finest solution within the limits."""
-        *_, proposal = self.proposals(0, is_hurried=False)
+        *_, proposal = self.proposals(gap, is_hurried=False)
         return np.asarray(hang(proposal.tails, proposal.heads, np.zeros(len(self.points), dtype=np.int64)))
 
     def along(self, tails: Integers, heads: Integers) -> Proposal:

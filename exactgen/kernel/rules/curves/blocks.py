@@ -93,8 +93,8 @@ def read_blocks(target: Histogram, witness: Record) -> Blocks:
     return Blocks(target, [int(count) for count in counts])
 
 
-def redraw_cost(combs: Sequence[Comb], ground: str) -> Q:
-    """An upper bound on the mean distance moved when x is drawn afresh, uniformly in its strip.
+def redraw_moves(combs: Sequence[Comb]) -> tuple[Q, Q]:
+    """Upper bounds on the mean l1 move and the mean squared move, when x is drawn afresh, uniformly in its strip.
 
     From offset v in a strip of width δ, the mean move is at most v²/δ + δ/4 (with equality inside the
     strip), and its mean square is v² + δ²/12.
@@ -105,6 +105,11 @@ def redraw_cost(combs: Sequence[Comb], ground: str) -> Q:
             square = integral_of_square(comb.run.times, offsets) + scatter
             along_axes = tidy(along_axes + comb.run.mass * (square / teeth.width + teeth.width / 4))
             mean_square = tidy(mean_square + comb.run.mass * (square + teeth.width**2 / 12))
+    return along_axes, mean_square
+
+
+def redraw_cost(combs: Sequence[Comb], ground: str) -> Q:
+    along_axes, mean_square = redraw_moves(combs)
     return along_axes if ground == "l1" else min(along_axes, sqrt(mean_square).upper)
 
 

@@ -5,7 +5,7 @@ and how it was folded or is cut here affects only the time taken.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 from math import lcm, prod
 
@@ -15,7 +15,7 @@ from exactgen.kernel.geometry.profiles import Profile
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import MAX_FAMILIES, spend, within
-from exactgen.kernel.objects import Law
+from exactgen.kernel.objects import Box, Law
 from exactgen.kernel.records import Record, integer, sequence
 from exactgen.kernel.rules.curves.blocks import MAX_STRIDE, Blocks, Comb, Move, read_blocks, redraw_cost
 from exactgen.kernel.rules.curves.columns import Column, carrying_cost, diameter, histogram_columns
@@ -143,9 +143,10 @@ def _read_falling(witness: Record, blocks: Blocks) -> Falling:
     return [{integer(block, place, 0, blocks.size - 1) for block in row} for row in lists]
 
 
-@bounds_w1
-def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
-    curve, target = either_order(first, second, Curve, Histogram, witness)
+def matched(
+    curve: Curve, target: Histogram, witness: Record, ground: str
+) -> tuple[list[Comb], Sequence[Box], Q, Callable[[], Q]]:
+    """The combs and their bases; W1 from the redrawn curve to the target, or more; and W1 from the curve, or less."""
     blocks = read_blocks(target, witness)
     falling, axes = _read_falling(witness, blocks), target.dimension - 1
     combs, wanted = list(_combs(curve, blocks, falling)), [profile for _, profile in histogram_columns(target)]
@@ -160,10 +161,20 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     bases = [tuple((t.left, t.left + t.width * (t.stride * (t.number - 1) + 1)) for t in comb.teeth) for comb in combs]
     across = diameter([*bases, target.bounding_box()[:-1]], ground)
     ceiling = max(target.edges[-1][-1], *(comb.run.coordinates[-1][-1] for comb in combs))
-    upper = redraw_cost(combs, ground)
+    carried = ZERO
     for block, (group, profile) in enumerate(zip(groups, wanted, strict=True)):
-        upper += carrying_cost(list(_mismatch(group, blocks.count(block), profile, axes)), ceiling, across)
-    if axes > 1 or blocks.are_cells:
-        return between(ZERO, upper)
-    ridges = [_ridge(column, blocks.first_strip(i)[0][1], i in falling[0]) for i, column in enumerate(wanted)]
-    return between(zigzag_bound(list(filter(None, groups)), ridges, wanted, blocks, ground), upper)
+        carried += carrying_cost(list(_mismatch(group, blocks.count(block), profile, axes)), ceiling, across)
+
+    def lower() -> Q:
+        if axes > 1 or blocks.are_cells:
+            return ZERO
+        ridges = [_ridge(column, blocks.first_strip(i)[0][1], i in falling[0]) for i, column in enumerate(wanted)]
+        return zigzag_bound(list(filter(None, groups)), ridges, wanted, blocks, ground)
+
+    return combs, bases, carried, lower
+
+
+@bounds_w1
+def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
+    combs, _, carried, lower = matched(*either_order(first, second, Curve, Histogram, witness), witness, ground)
+    return between(lower(), redraw_cost(combs, ground) + carried)

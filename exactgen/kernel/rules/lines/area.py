@@ -1,7 +1,7 @@
 """On a line, W1 is ∫|F − G|."""
 
 from exactgen.kernel.arithmetic.numbers import PRECISION, ZERO, Enclosure, Q
-from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.profiles import Profile, area, combined
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Law
@@ -16,9 +16,7 @@ MAX_PRECISION = 1 << 13
 @bounds_w1
 def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     precision = witness.integer("bits", 8, MAX_PRECISION) if "bits" in witness else PRECISION
-    spacing = witness.rational("spacing") if "spacing" in witness else None
-    if spacing is not None and spacing <= 0:
-        raise Malformed(f"{witness.at('spacing')}: expected a positive number")
+    spacing = witness.positive("spacing") if "spacing" in witness else None
     if first.dimension != 1:
         raise Rejected(f"{witness.place}: this rule is about laws on a line")
     if first.offers(Points) and second.offers(Points):

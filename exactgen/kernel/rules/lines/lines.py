@@ -16,7 +16,7 @@ from exactgen.kernel.rules.lines.samples import atom_profile
 from exactgen.kernel.views import Curve, Mixed, Polynomial, Simplices
 
 
-def _runs(strands: Iterable[Strand]) -> Profile:
+def profile_of(strands: Iterable[Strand]) -> Profile:
     runs = (run for strand in strands for part in strand.unfolded() for run in part.monotone_runs())
     return combined([Profile(run.coordinates[0], run.times).scaled(run.mass) for run in runs])
 
@@ -42,7 +42,7 @@ def line_profile(law: Law) -> Profile:
     if law.offers(Histogram):
         return histogram_columns(law.view(Histogram))[0].profile
     if law.offers(Curve):
-        return _runs(law.view(Curve).strands)
+        return profile_of(law.view(Curve).strands)
     if law.offers(Simplices):
         return combined([tent(mass, [x for (x,) in vertices]) for mass, vertices in law.view(Simplices).simplices])
     if law.offers(Profile):
@@ -73,7 +73,7 @@ def near_profile(law: Law, spacing: Q) -> tuple[Profile, Q]:
         return line_profile(law), ZERO
     if law.offers(Curve):
         parts = [with_fewer_copies(strand, spacing) for strand in law.view(Curve).strands]
-        return _runs([strand for strand, _ in parts]), total(moved for _, moved in parts).upper
+        return profile_of([strand for strand, _ in parts]), total(moved for _, moved in parts).upper
     simplices = law.view(Simplices).simplices
     places, count = [x for _, vertices in simplices for (x,) in vertices], len(simplices)
     low, high = min(places), max(places)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import dot
+from exactgen.kernel.arithmetic.arrays import Integers, dot
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits, longest_bits
-from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Measured
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import room_for, spend
@@ -17,13 +17,7 @@ from exactgen.kernel.rules import exactly_these
 from exactgen.kernel.rules.distances import two_laws
 from exactgen.kernel.rules.lines.samples import signed_masses
 from exactgen.kernel.rules.transport.costs import Arcs, Cost, Listed, Squares
-from exactgen.kernel.rules.transport.shipments import read_shipments
-
-
-def _positive(fields: Record, key: str) -> Q:
-    if (number := fields.rational(key)) <= 0:
-        raise Malformed(f"{fields.at(key)}: expected a positive number")
-    return number
+from exactgen.kernel.rules.transport.shipments import Shipments, read_shipments
 
 
 def _is_counting(law: Points, count: int) -> bool:
@@ -46,23 +40,32 @@ def read_problem(about: Sequence[Object], fields: Record) -> tuple[Points, Point
         return first, second, Squares(first, second), f"{name} between {{0}} and {{1}}"
     if first.dimension != 1:
         raise Rejected(f"{fields.place}: a point on a circle has one coordinate")
-    cost = Arcs(first, second, period := _positive(fields, "period"), 1 if kind == "arc" else 2)
+    cost = Arcs(first, second, period := fields.positive("period"), 1 if kind == "arc" else 2)
     return first, second, cost, f"{name} on a circle of length {period} between {{0}} and {{1}}"
 
 
-def bound(about: Sequence[Object], fields: Record) -> Measured:
+def read_plan(cost: Cost, fields: Record) -> tuple[Shipments, Integers]:
+    """The plan, with the second law's points numbered after the first's, and the cost of each shipment."""
+    plan = read_shipments(fields, *cost.shape)
+    room_for(4 * len(plan.masses), cost.highest.bit_length())
+    return plan._replace(heads=plan.heads + cost.shape[0]), cost.at(plan.tails, plan.heads)
+
+
+def priced(cost: Cost, masses: Integers, fields: Record) -> Q:
     """With u_i = min_j (c_ij − v_j), every pair has u_i + v_j ≤ c_ij, so no plan costs less than Σ a·u + Σ b·v."""
-    first, second, cost, wording = read_problem(about, fields)
-    (masses, whole), (count, width) = signed_masses(first, second), cost.shape
-    plan, listed = read_shipments(fields, count, width), fields.rationals("prices", width)
-    size = longest_bits(listed) + bits(cost.unit) + cost.highest.bit_length() + whole.bit_length()
-    spend(8 * (count + width), size)
-    room_for(4 * (count + width + len(plan.masses)), size)
-    if plan._replace(heads=plan.heads + count).left(masses).any():
-        raise Rejected(f"{fields.place}: the plan does not have the two laws as its marginals")
+    listed = fields.rationals("prices", cost.shape[1])
+    spend(8 * len(masses), size := longest_bits(listed) + bits(cost.unit) + cost.highest.bit_length())
+    room_for(4 * len(masses), size)
     prices = np.array([int(price // cost.unit) for price in listed], dtype=object)
-    lower = dot(masses, np.concatenate([cost.lowest(prices)[0], -prices]))
-    found = Enclosure(lower, dot(plan.masses, cost.at(plan.tails, plan.heads))) * (cost.unit / whole)
+    return dot(masses, np.concatenate([cost.lowest(prices)[0], -prices]))
+
+
+def bound(about: Sequence[Object], fields: Record) -> Measured:
+    first, second, cost, wording = read_problem(about, fields)
+    (masses, whole), (plan, costs) = signed_masses(first, second), read_plan(cost, fields)
+    if plan.left(masses).any():
+        raise Rejected(f"{fields.place}: the plan does not have the two laws as its marginals")
+    found = Enclosure(priced(cost, masses, fields), dot(plan.masses, costs)) * (cost.unit / whole)
     if "total" in fields:
-        return Measured(found * (total := _positive(fields, "total")), f"{wording}, for a mass of {total},")
+        return Measured(found * (total := fields.positive("total")), f"{wording}, for a mass of {total},")
     return Measured(found, wording)

@@ -1,0 +1,133 @@
+"""Choosing the method for W2 between two laws, by the views that they offer."""
+
+from contextlib import suppress
+
+from exactgen.kernel.arithmetic.numbers import ZERO, Q
+from exactgen.kernel.errors import BadInput, LimitExceeded, NotExact, Rejected, Undecided
+from exactgen.kernel.facts import Fact, derive
+from exactgen.kernel.laws.histogram import Histogram
+from exactgen.kernel.laws.points import Points
+from exactgen.kernel.objects import Bounds, Law
+from exactgen.kernel.rules.lines.lines import has_profile
+from exactgen.kernel.views import Covariances, Levels, Mixed, Simplices, Tallies
+from exactgen.search.costs import coupling_fact
+from exactgen.search.evidence import Evidence, check_dimensions, through
+from exactgen.search.w1 import may_be_equal, same_fact, w1_evidence
+from exactgen.search.w2.steps import SQUARED, rooted, square_of
+
+ROUGH_GAP, ROUNDS = Q(1, 8), 3
+
+
+def circle_fact(first: Law, second: Law, cost: str, period: Q) -> Fact:
+    for law in (first, second):
+        if law.dimension != 1 or not isinstance(law, Points):
+            raise BadInput(
+                f"a period needs points or grids with one coordinate, not {law.describe()}; "
+                "for counts in bins, give the bins' centres as points and the counts as their weights"
+            )
+    return coupling_fact([first, second], {"cost": cost, "period": str(period)})
+
+
+def _parts(law: Law) -> list[Law]:
+    return [leaf for _, part in law.view(Mixed).parts for leaf in _parts(part)] if law.offers(Mixed) else [law]
+
+
+def _has_levels(law: Law) -> bool:
+    return all(part.offers(Levels) or has_profile(part) for part in _parts(law))
+
+
+def _is_plain(law: Law) -> bool:
+    from exactgen.search.w2.nearby import is_folded
+
+    return all(any(map(part.offers, (Points, Histogram, Simplices))) and not is_folded(part) for part in _parts(law))
+
+
+def _add_replaced(evidence: Evidence, gap: Q) -> None:
+    """Coarse stand-ins show the size of the distance. A third of the gap then goes to finer ones."""
+    from exactgen.search.w2.nearby import near
+
+    laws, allowed, before = [evidence.first, evidence.second], None, None
+    for _ in range(1 + ROUNDS):
+        moves = [near(law, allowed) for law in laws]
+        error = sum((move.enclosure.upper for move in moves if move), ZERO)
+        if not any(moves) or (before is not None and 5 * error > 4 * before):
+            return
+        share = max(gap, ROUGH_GAP)
+        if allowed:  # bounds much closer than the errors would gain nothing
+            size = evidence.enclosure.upper
+            share, before = max(gap * 3 / 5, gap * 9 / 10 - 2 * error / size, error / size), error
+        evidence.keep(through(laws, moves, lambda a, b: w2_evidence(a, b, share).fact))  # noqa: B023
+        if evidence.meets(gap):
+            return
+        allowed = gap * (evidence.enclosure.lower + evidence.enclosure.upper) / (12 * sum(map(bool, moves)))
+
+
+def _add_best(evidence: Evidence, gap: Q) -> None:
+    laws = first, second = evidence.first, evidence.second
+    if all(map(has_profile, laws)):
+        from exactgen.search.w2.line import add_quantiles
+
+        return add_quantiles(evidence, gap)
+    if all(law.offers(Points) for law in laws):
+        evidence.keep(derive("root", laws, premises=[coupling_fact(laws, SQUARED)]))
+        return None
+    if all(law.offers(Tallies) for law in laws):
+        from exactgen.kernel.laws.normal import Normal
+        from exactgen.search.w2.normals import add_normals
+
+        if first.offers(Normal) and second.offers(Normal):
+            return add_normals(evidence)
+    if first.dimension == 1 and all(map(_has_levels, laws)):
+        from exactgen.search.w2.line import add_levels
+
+        return add_levels(evidence, gap)
+    if not all(map(_is_plain, laws)):
+        return _add_replaced(evidence, gap)
+    from exactgen.search.w2.sketches import add_sketches
+
+    return add_sketches(evidence, gap)
+
+
+def w2_evidence(first: Law, second: Law, gap: Q) -> Evidence:
+    """The best witnesses found, whether or not they reach the relative gap."""
+    evidence, laws, failure = Evidence(first, second), (first, second), None
+    with suppress(Rejected, LimitExceeded):
+        if not all(law.offers(Points) for law in laws) and may_be_equal(first, second):
+            evidence.keep(derive("from-w1", laws, premises=[same_fact(first, second, "l2")]))
+            return evidence
+    try:
+        _add_best(evidence, gap)
+    except (LimitExceeded, NotExact) as error:
+        failure = error
+    if not evidence.meets(gap):
+        with suppress(Rejected, LimitExceeded, NotExact):
+            evidence.keep(rooted("spreads", first, second))
+    if not evidence.meets(max(gap, Q(1, 2))) and all(law.offers(Bounds) for law in laws):
+        with suppress(Rejected, LimitExceeded, NotExact):
+            evidence.keep(
+                derive("from-w1", laws, premises=[w1_evidence(first, second, "l2", max(gap, ROUGH_GAP)).fact])
+            )
+    try:
+        _ = evidence.fact
+    except Undecided as error:
+        raise failure or error from None
+    return evidence
+
+
+def check_second_moments(*laws: Law) -> None:
+    for part in (part for law in laws for part in _parts(law)):
+        if part.offers(Tallies) and not part.offers(Covariances):
+            raise BadInput(f"W2 needs a finite second moment, and {part.describe()} has none")
+
+
+def w2_facts(first: Law, second: Law, gap: Q, period: Q | None = None) -> tuple[Fact, Fact]:
+    """W2 and its square."""
+    check_dimensions(first, second)
+    check_second_moments(first, second)
+    if period:
+        square = circle_fact(first, second, "squared", period)
+        return derive("root", [first, second], {"period": str(period)}, [square]), square
+    fact = w2_evidence(first, second, gap).fact
+    if fact.subject.objects[0] is not first:  # the square takes its laws in order
+        return fact, derive("square", [first, second], SQUARED, [fact])
+    return fact, square_of(fact)

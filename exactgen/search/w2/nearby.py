@@ -1,0 +1,105 @@
+"""Simpler laws near a given one, each as a fact on W2 whose other object it is."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from gmpy2 import iroot
+
+from exactgen.kernel.arithmetic.numbers import Q
+from exactgen.kernel.errors import LimitExceeded, Rejected
+from exactgen.kernel.facts import Fact, Witness, derive
+from exactgen.kernel.laws.histogram import Histogram, equal_edges
+from exactgen.kernel.laws.mixture import Mixture
+from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import work_budget
+from exactgen.kernel.objects import Law
+from exactgen.kernel.views import CellBounds, Curve, Mixed, Simplices, Tallies
+from exactgen.search.evidence import Evidence, far_end, joined
+from exactgen.search.listing import listed_pieces
+from exactgen.search.w2.steps import steps_by
+
+FIRST_CELLS, MOST_CELLS = 1 << 8, 1 << 17
+FIRST_PIECES, MOST_PIECES = 6, {1: 1024, 2: 64}  # of a stand-in, by the number of free inputs
+MOST_LISTED = 1 << 14  # pieces of a folded curve; with more, its histogram stands for it
+_MASS_BITS = 56
+
+
+@lru_cache(maxsize=8)
+def flattened(law: Law, side: int) -> Fact:
+    """To the histogram of a density formula or a normal law, with so many cells per side."""
+    from exactgen.generators.tallying import bulk
+
+    edges = [equal_edges(side, *ends) for ends in bulk(law, min(1e-4, 10 / side**4))]
+    witness: Witness = {}
+    with work_budget():
+        if law.offers(CellBounds):
+            from exactgen.halving.integrals import cell_tree, cells_of
+            from exactgen.kernel.laws.density import Density
+
+            given = law.view(Density), edges, Q(1, 16 * side**4)
+            witness, masses = {"trees": [cell_tree(*given)]}, -(cells_of(*given).lower * -(1 << _MASS_BITS) // 1)
+        else:
+            from exactgen.kernel.geometry.tallies import BITS, added
+
+            masses = added(law.view(Tallies).on(edges), (side,) * law.dimension, "mass") >> BITS - _MASS_BITS
+    masses.flat[0] += not masses.any()
+    return derive("flattened", [law, Histogram(masses.astype(np.int64), edges)], witness)
+
+
+@lru_cache(maxsize=8)
+def _stand_in(law: Pushforward, pieces: int) -> Fact:
+    from exactgen.search.standins import polylines, replaced
+
+    with work_budget():
+        near = replaced(law, pieces, pieces).law
+    return derive("w2-stand-in", [law, Pushforward(near.network, near.latent)], polylines(law, pieces, pieces))
+
+
+def swept(law: Law, histogram: Histogram, strips: Sequence[int], is_built: bool = False) -> Fact:
+    """From a curve that sweeps across strips to a histogram. The witness for W1 serves."""
+    from exactgen.search.strips import strip_evidence
+
+    evidence, w1 = Evidence(law, histogram), strip_evidence(law, histogram, strips, "l2", is_built).fact
+    evidence.keep(derive("from-w1", [law, histogram], premises=[w1]))
+    for step in steps_by(w1, "strips"):
+        evidence.keep(derive("swept", [law, histogram], {k: v for k, v in step.witness.items() if k != "ground"}))
+    return evidence.fact
+
+
+def is_folded(law: Law) -> bool:
+    return law.dimension > 1 and law.offers(Curve) and listed_pieces(law.view(Curve).strands) > MOST_LISTED
+
+
+def _of_mixture(law: Law, allowed: Q | None) -> Fact | None:
+    parts, fact, current = law.view(Mixed).parts, None, law.view(Mixture)
+    for part in dict.fromkeys(part for _, part in parts):
+        if move := near(part, allowed and allowed / int(len(parts) ** 0.5 + 1)):
+            later = Mixture([far_end(move, part) if one is part else one for one in current.laws], current.weights)
+            step = derive("w2-part", [current, later], premises=[move])
+            fact, current = joined(law, later, fact, step) if fact else step, later
+    return fact
+
+
+def near(law: Law, allowed: Q | None) -> Fact | None:
+    """Within the allowed distance, if the limits permit; with no allowance, a coarse one. None if it is simple."""
+    if law.offers(Mixed):
+        return _of_mixture(law, allowed)
+    if is_folded(law):
+        from exactgen.search.strips import guess_histogram, guess_strips
+
+        return swept(law, found, guess_strips(law, found)) if (found := guess_histogram(law)) else None
+    if isinstance(law, Pushforward) and not law.offers(Simplices):
+        law.require_regions()
+        make, count, most = _stand_in, FIRST_PIECES, MOST_PIECES[max(len(law.free), 1)]
+    elif law.offers(CellBounds) or law.offers(Tallies):
+        make, (count, most) = flattened, (int(iroot(cells, law.dimension)[0]) for cells in (FIRST_CELLS, MOST_CELLS))
+    else:
+        return None
+    fact = make(law, count)
+    with suppress(LimitExceeded, Rejected):
+        while allowed and (error := fact.enclosure.upper) > allowed and count < most:  # it is of order 1/count²
+            count = min(int(count * min(max(1.1 * float(min(error / allowed, 100)) ** 0.5, 1.25), 4)) + 1, most)
+            fact = min(fact, make(law, count), key=lambda one: one.enclosure.upper)
+    return fact

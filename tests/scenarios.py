@@ -32,6 +32,12 @@ distance tanh.json hist:bars.csv --latent normal --gap 1/10
 distance bells.json samples:dots.csv
 distance bells.json hist:bars.csv --metric tv --gap 1/10
 certify bells.json --eps 1/10
+distance samples:many.csv samples:more.csv --metric w2
+distance samples:long.csv samples:dots.csv --period 1
+distance hist:bars.csv samples:dots.csv --metric w2
+distance density:1+x*y samples:few.csv --metric w2 --gap 1/2
+distance bell-1.json bell-2.json --metric w2
+certify hist:tiles.csv --s 3 --metric w2
 certify hist:tiles.csv --s 3
 certify hist:tiles.csv --s 1 --n 2
 certify density:1+x*y --s 2 --n 2
@@ -48,6 +54,14 @@ COMMANDS = [
 ]
 
 
+def _plan():
+    """No command asks for a plan."""
+    result = eg.w2("samples:few.csv", "samples:others.csv")
+    assert result.plan and result.potentials
+    result.certificate.save("out/c.json")
+    print(json.dumps({"w2": {"lower": str(result.lower), "upper": str(result.upper)}}))
+
+
 def _holder_ipm():
     """No command asks for this metric."""
     result = eg.holder_ipm("hist:bars.csv", "density:exp(x)", beta=2, gap="1/2")
@@ -55,7 +69,7 @@ def _holder_ipm():
     print(json.dumps({"ipm": {"lower": str(result.lower), "upper": str(result.upper)}}))
 
 
-COMMANDS.append(_holder_ipm)
+COMMANDS += [_holder_ipm, _plan]
 
 
 def write_inputs():
@@ -67,6 +81,9 @@ def write_inputs():
         name: rng.integers(0, 1000, (n, 2)) / 1000
         for name, n in (("few", 7), ("others", 5), ("many", 300), ("more", 200))
     }
+    tables["long"] = np.arange(150) / 200
+    for sd in (1, 2):
+        Path(f"bell-{sd}.json").write_text(json.dumps({"kind": "normal", "mean": [0], "sd": sd}))
     for name, table in tables.items():
         np.savetxt(f"{name}.csv", table, "%g", ",")
     crease, fold = ([[1, 0], [0, 1], [1, -1]], [0, 0, 0]), ([[2, -4, 0], [2, -4, 0], [0, 0, 1]], [0, "-1/2", 0])

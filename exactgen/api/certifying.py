@@ -27,6 +27,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.objects import Law
+from exactgen.kernel.records import shown
 from exactgen.runtime.goals import was_cut
 from exactgen.search.anytime import best_in_time, is_close
 from exactgen.search.claims import claimed, meets
@@ -44,7 +45,7 @@ class Certified:
     target: Law
     law: Pushforward
     generator: Generator | None  # None for the user's own network
-    w1: Enclosure
+    w1: Enclosure  # or W2, if that is the metric
     sizes: dict[str, int]  # of the network
     facts: list[Fact]
     named: Named
@@ -52,6 +53,8 @@ class Certified:
     saved_w1: Enclosure  # of the network as the saved file holds it
     reading: Reading  # of the target
     gap: Q | None  # asked for; a network that we build has the bounds that its construction gives
+    metric: str
+    square: Enclosure | None  # of W2
 
     @property
     def meets_gap(self) -> bool:
@@ -119,6 +122,32 @@ def _distance(law: Pushforward, target: Law, generator: Generator | None, gap: Q
     )
 
 
+def _planned(metric: str, target: Law, *choices: Any) -> tuple[Generator, Fact | None]:
+    if metric == "w1":
+        return planned(target, *choices), None
+    from exactgen.search.w2.choosing import check_second_moments
+    from exactgen.search.w2.generators import planned_for_w2
+
+    check_second_moments(target)
+    return planned_for_w2(target, *choices)
+
+
+def _w2(
+    law: Pushforward, generator: Generator | None, goal: Law, move: Fact | None, gap: Q, pair: Named
+) -> list[Result]:
+    """W2 and its square."""
+    from exactgen.search.w2.choosing import w2_facts
+    from exactgen.search.w2.generators import generator_fact
+    from exactgen.search.w2.steps import square_of
+
+    if generator:
+        fact = generator_fact(law, generator, goal, move, law.network is generator.network)
+    else:
+        fact = w2_facts(law, goal, gap)[0]
+    square = square_of(fact, law, goal)
+    return [Result(claimed(fact, [law, goal]), "w2", pair), Result(claimed(square), "transport", pair, cost="squared")]
+
+
 def run_certify(
     target: Source,
     *,
@@ -129,11 +158,14 @@ def run_certify(
     network: Source | None = None,
     latent: Any = None,
     gap: Any = DEFAULT_GAP,
+    metric: str = "w1",
     save_network: Location | None = None,
     dtype: str | None = None,
     **options: Unpack[Options],
 ) -> Certified:
     """Nothing is written: the contents of `save_network` are part of the result."""
+    if metric not in ("w1", "w2"):
+        raise BadInput(f"metric must be w1 or w2, not {shown(metric)}")
     if save_network is not None:
         float_type(save_network, dtype)
     elif dtype is not None:
@@ -145,35 +177,36 @@ def run_certify(
     if network is None:
         if latent is not None:
             raise BadInput("latent describes the noise of your own network: give the network too")
-        generator = planned(goal, s, accuracy(eps), n, construction)
+        generator, move = _planned(metric, goal, s, accuracy(eps), n, construction)
         exact = generator.network
     else:
         if (s, n, construction) != (None, None, None):
             raise BadInput("s, n and construction choose a network to build, so they cannot go with your own")
-        generator, exact = None, sources.load_network(own[0])
+        generator, move, exact = None, None, sources.load_network(own[0])
     saved = None if save_network is None else _prepared(exact, latent, generator, construction, save_network, dtype)
     networks = {"": exact} | ({f"saved-{saved.dtype}-": saved.network} if saved and saved.network is not exact else {})
     laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
     origin = own[0].source if own else None
     named = {f"{prefix}law": Reading(law, source=None if prefix else origin) for prefix, law in laws.items()}
     aim = {"target": replace(reading, found=goal)}
-    distances, sizes = [], []
+    distances, sizes = [], []  # for each network
     with work_budget() if len(laws) > 1 else nullcontext():  # `verify` has one budget for both networks
         for name, law in zip(named, laws.values(), strict=True):
-            distances.append(
-                Result(
-                    claimed(_distance(law, goal, generator, wanted), [law, goal]),
-                    "w1",
-                    {name: named[name]} | aim,
-                    ground="l2",
-                )
-            )
+            pair = {name: named[name]} | aim
+            if metric == "w2":
+                distances.append(_w2(law, generator, goal, move, wanted, pair))
+            else:
+                fact = claimed(_distance(law, goal, generator, wanted), [law, goal])
+                distances.append([Result(fact, "w1", pair, ground="l2")])
             sizes.append({size: Result.stated(size, {"network": Reading(law.network)}) for size in SIZES})
-    facts = [one.fact for w1, found in zip(distances, sizes, strict=True) for one in (w1, *found.values())]
+    facts = [one.fact for w1, found in zip(distances, sizes, strict=True) for one in (*w1, *found.values())]
     counts = {size: int(found) for size, found in sizes[0].items()}
-    ends = distances[0].fact.enclosure, distances[-1].fact.enclosure
+    ends = distances[0][0].fact.enclosure, distances[-1][0].fact.enclosure
+    square = distances[0][1].fact.enclosure if metric == "w2" else None
     asked = None if generator and not was_cut() else wanted
-    return Certified(goal, laws[""], generator, ends[0], counts, facts, named | aim, saved, ends[1], reading, asked)
+    return Certified(
+        goal, laws[""], generator, ends[0], counts, facts, named | aim, saved, ends[1], reading, asked, metric, square
+    )
 
 
 @aimed
@@ -188,6 +221,7 @@ def certify(
     network: Source | None = None,
     latent: Any = None,
     gap: Any = DEFAULT_GAP,
+    metric: str = "w1",
     save_network: Location | None = None,
     dtype: str | None = None,
     atol: Any = None,
@@ -196,6 +230,7 @@ def certify(
 ) -> Certificate:
     """Build a generator as `build` does, or take `network`, and certify its size and its W1 distance to `target`.
 
+    With `metric="w2"` the distance, and `eps`, are W2.
     `gap` is the (upper − lower)/upper to aim for with your own network. `save_network` also writes the network;
     if rounding it to `dtype` changes it, the certificate makes the same claims about the saved one too.
     `atol` and `time` end the search as in `w1`.
@@ -204,7 +239,7 @@ def certify(
     Fraction(1, 3072)
     """
     check_writable(save_network)
-    rest = {"latent": latent, "gap": gap, "save_network": save_network, "dtype": dtype}
+    rest = {"latent": latent, "gap": gap, "metric": metric, "save_network": save_network, "dtype": dtype}
     found = run_certify(target, s=s, eps=eps, n=n, construction=construction, network=network, **rest, **options)
     if save_network is not None and found.saved:
         write_files({save_network: found.saved.data})

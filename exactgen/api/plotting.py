@@ -111,6 +111,9 @@ def plot(
 
 def certified_picture(found: Certified) -> Picture:
     captions = NO_CAPTIONS.of([found.reading], found.target.dimension)
+    if found.metric == "w2":  # the paper's bounds are on W1
+        captions = NO_CAPTIONS.of([Reading(found.law), found.reading], found.target.dimension)
+        return figures.distance_picture([found.law, found.target], captions, "W2", found.facts[0])
     return figures.generator_picture(found.target, found.law, found.w1, found.generator, captions)
 
 

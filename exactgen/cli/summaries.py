@@ -39,10 +39,10 @@ def certified_lines(found: Certified) -> list[str]:
         f"Network:   {origin}; "
         + ", ".join(f"{size} {found.sizes[size]:,}" for size in ("depth", "width", "connectivity"))
         + f"; {fingerprint_in_words(network)}",
-        f"Certified: W1 from the network's output to the target is {in_words(found.w1)}",
+        f"Certified: {found.metric.upper()} from the network's output to the target is {in_words(found.w1)}",
     ]
     if network.rounded:
         lines.insert(2, f"Rounded:   the claim is about the network with {ROUNDINGS[network.rounded]}")
-    if generator and (promise := _printed(generator, found.target)):
+    if generator and found.metric == "w1" and (promise := _printed(generator, found.target)):
         lines.append(f"Paper:     {promise}")
     return lines

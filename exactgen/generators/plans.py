@@ -98,7 +98,10 @@ def _density_plan(target: Law, eps: Q | None, n: int | None) -> tuple[Histogram,
     return histogram, goal - error if error < goal else error / 4, None if eps else goal
 
 
-def generator_for(target: Law, s: int | None, eps: Q | None, n: int | None, construction: str | None) -> Generator:
+def generator_for(
+    target: Law, s: int | None, eps: Q | None, n: int | None, construction: str | None, is_squared: bool = False
+) -> Generator:
+    """If `is_squared`, the accuracy is one in W2, where a stray mass costs its root."""
     if s is not None and eps is not None:
         raise BadInput("give s or eps, not both")
     d, name = target.dimension, _construction(construction, target.dimension)
@@ -112,10 +115,10 @@ def generator_for(target: Law, s: int | None, eps: Q | None, n: int | None, cons
         histogram, sweep_error, default_eps = _density_plan(target, eps, n)
     if name == "thm-4.3":
         histogram = _single_column(histogram)
-    order = _order(histogram, sweep_error) if s is None else whole(s, "s")
+    order = _order(histogram, sweep_error * (Q(4, 5) if is_squared else 1)) if s is None else whole(s, "s")
     within(order, MAX_ORDER, "folds (s)")
     extent = sum((high - low for low, high in histogram.bounding_box()), ZERO)
     share = _EMPTY_SHARE * _error_at_order_zero(histogram) / (extent * 2**order)
-    network = CONSTRUCTIONS[name](filled(histogram, share), order)
+    network = CONSTRUCTIONS[name](filled(histogram, share**2 if is_squared else share), order)
     strips = snake_strips(histogram, order) if name == "snake" else [2**order]
     return Generator(network, "thm-3.3" if d == 1 else name, order, histogram, strips, default_eps)

@@ -188,7 +188,7 @@ RULES["sketches"] = Rule(
     "w2.sketches.bound",
     "points, histograms, simplices and their mixtures",
     "costs",
-    {"origin": ["rational"], "unit": "positive", "first": _SKETCH, "second": _SKETCH}
+    {"origin": ["rational"], "unit": "positive", "parts": "count", "first": _SKETCH, "second": _SKETCH}
     | {f"{name}?": shape for name, shape in RULES["coupling"].witness.items()},
 )
 RULES["flattened"] = Rule("w2", "w2.nearby.flattened", "a density or a normal law, and a histogram", "costs", _TREES)

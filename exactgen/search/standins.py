@@ -28,10 +28,13 @@ def _snapped(value: Q, bits: int) -> Q:
     return Q(round(value * 2**bits), 2**bits)
 
 
-def _proposed(function: Callable[[arb], arb], pieces: int, lift: Q) -> tuple[list[Q], list[Q]]:
+def _proposed(function: Callable[[arb], arb], pieces: int, lift: Q, is_even: bool = False) -> tuple[list[Q], list[Q]]:
     """Knots that are crowded where the function bends, and heights that are `lift` of a chord's sag above it."""
     angles = (arb.pi() * k / (2 * pieces + 1) for k in range(pieces + 1))
     knots = [_snapped(enclosed(angle.tan().asinh()).lower, KNOT_BITS) for angle in angles]
+    if is_even:  # a mean square weighs the tails more
+        reach = min(knots[-1] + Q(5, 4), Q(6))
+        knots = [_snapped(reach * k * (2 * pieces + k) / (3 * pieces**2), KNOT_BITS) for k in range(pieces + 1)]
     values = [enclosed(function(real(x))).lower for x in knots]
     middles = [enclosed(function(real((a + b) / 2))).lower for a, b in pairwise(knots)]
     sags = [middle - (a + b) / 2 for middle, (a, b) in zip(middles, pairwise(values), strict=True)]
@@ -59,16 +62,16 @@ def near_tanh(pieces: int) -> Witness:
 
 
 @cache
-def near_quantile(pieces: int) -> Witness:
+def near_quantile(pieces: int, is_even: bool = False) -> Witness:
     with precise():
-        knots, heights = _proposed(centred_normal, pieces, Q(2, 3))
+        knots, heights = _proposed(centred_normal, pieces, Q(2, 3), is_even)
     heights = [_snapped(height, HEIGHT_BITS) for height in heights]
     return _written(_with_dyadic_slopes(heights, knots), heights)
 
 
-def polylines(law: Pushforward, noise: int, squash: int) -> Witness:
+def polylines(law: Pushforward, noise: int, squash: int, is_even: bool = False) -> Witness:
     """Those that the law has a use for, with so many pieces on each side of zero. With 0 there is none."""
-    quantile = {"quantile": near_quantile(noise)} if noise and law.has_normal_noise else {}
+    quantile = {"quantile": near_quantile(noise, is_even)} if noise and law.has_normal_noise else {}
     return deepcopy(quantile | ({"tanh": near_tanh(squash)} if squash and law.network.squash else {}))
 
 

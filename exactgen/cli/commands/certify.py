@@ -1,4 +1,4 @@
-"""Build a generator for a target, or take yours, and certify its W1 distance and its size."""
+"""Build a generator for a target, or take yours, and certify its W1 or W2 distance and its size."""
 
 from __future__ import annotations
 
@@ -20,12 +20,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--n", type=int, help="cells per side (default: the target's own; for a density, enough for --eps)"
     )
     parser.add_argument("--s", type=int, help="sawtooth order; each one more halves the error")
-    parser.add_argument("--eps", metavar="E", help="the W1 distance to reach, in place of --s")
+    parser.add_argument("--eps", metavar="E", help="the distance to reach, in place of --s")
     parser.add_argument(
         "--construction",
         metavar="NAME",
         help="lean (default), paper, thm-4.3, snake; thm-5.1 (default in 3-D and up)",
     )
+    parser.add_argument("--metric", choices=("w1", "w2"), default="w1", help="the distance (default w1)")
     parser.add_argument("--network", metavar="FILE", help="certify this network instead of building one")
     add_latent(parser)
     add_reading(parser)
@@ -45,12 +46,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_json(parser)
 
 
-def _saved_line(saved: Saved, w1: Enclosure, is_changed: bool) -> str:
+def _saved_line(saved: Saved, metric: str, distance: Enclosure, is_changed: bool) -> str:
     from exactgen.kernel.arithmetic.decimals import in_words
 
     if not is_changed:
         return "Saved:     the file holds exactly this network"
-    return f"Saved:     with the file's weights, rounded to {saved.dtype}, W1 is {in_words(w1)}"
+    return f"Saved:     with the file's weights, rounded to {saved.dtype}, {metric.upper()} is {in_words(distance)}"
 
 
 def run(args: Namespace) -> int:
@@ -59,13 +60,14 @@ def run(args: Namespace) -> int:
     from exactgen.formats.files import check_writable, json_bytes, write_files
 
     check_writable(args.output, args.save_network, args.plot)
-    names = ("s", "eps", "n", "construction", "network", "latent", "gap", "save_network", "dtype")
+    names = ("s", "eps", "n", "construction", "network", "latent", "gap", "metric", "save_network", "dtype")
     eps = accuracy(args.eps)
     found = run_certify(args.target, **{name: getattr(args, name) for name in names}, **reading_options(args))
     network = found.law.network
     if found.generator and (goal := found.generator.default_eps):
         note(f"No --eps was given: using s = {found.generator.s}; sizes left open aim at an accuracy of {goal}.")
-    result: dict[str, object] = {"w1": quantity(found.w1)}
+    result: dict[str, object] = {found.metric: quantity(found.w1)}
+    result |= {"w2_squared": quantity(found.square)} if found.square else {}
     result |= found.sizes
     result |= {"rounded": network.rounded} if network.rounded else {}
     result |= {"read": read} if (read := found.reading.to_json()) else {}
@@ -75,8 +77,12 @@ def run(args: Namespace) -> int:
     if saved := found.saved:
         files[args.save_network] = saved.data
     if saved and saved.dtype:
-        lines.append(_saved_line(saved, found.saved_w1, saved.network is not network))
-        result["saved"] = {"dtype": saved.dtype, "exact": saved.network is network, "w1": quantity(found.saved_w1)}
+        lines.append(_saved_line(saved, found.metric, found.saved_w1, saved.network is not network))
+        result["saved"] = {
+            "dtype": saved.dtype,
+            "exact": saved.network is network,
+            found.metric: quantity(found.saved_w1),
+        }
     if args.plot:
         from exactgen.api.plotting import certified_picture
 

@@ -4,12 +4,13 @@ from contextlib import suppress
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput, LimitExceeded, NotExact, Rejected, Undecided
-from exactgen.kernel.facts import Fact, derive
+from exactgen.kernel.facts import Fact, Subject, derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Bounds, Law
 from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.kernel.views import Covariances, Levels, Mixed, Simplices, Tallies
+from exactgen.search.anytime import best_in_time
 from exactgen.search.costs import coupling_fact
 from exactgen.search.evidence import Evidence, check_dimensions, through
 from exactgen.search.w1 import may_be_equal, same_fact, w1_evidence
@@ -127,7 +128,6 @@ def w2_facts(first: Law, second: Law, gap: Q, period: Q | None = None) -> tuple[
     if period:
         square = circle_fact(first, second, "squared", period)
         return derive("root", [first, second], {"period": str(period)}, [square]), square
-    fact = w2_evidence(first, second, gap).fact
-    if fact.subject.objects[0] is not first:  # the square takes its laws in order
-        return fact, derive("square", [first, second], SQUARED, [fact])
-    return fact, square_of(fact)
+    subject, crude = Subject.of("w2", [first, second], {}), lambda: rooted("spreads", first, second)
+    fact = best_in_time(subject, "W2", lambda: w2_evidence(first, second, gap).fact, crude)
+    return fact, square_of(fact, first, second)

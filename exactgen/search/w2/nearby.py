@@ -10,18 +10,20 @@ from gmpy2 import iroot
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Rejected
 from exactgen.kernel.facts import Fact, Witness, derive
+from exactgen.kernel.geometry.tallies import BITS, MAX_TALLY_CELLS, added
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.mixture import Mixture
 from exactgen.kernel.laws.pushforward import Pushforward
-from exactgen.kernel.limits import work_budget
+from exactgen.kernel.limits import within, work_budget
 from exactgen.kernel.objects import Law
+from exactgen.kernel.records import Record
 from exactgen.kernel.views import CellBounds, Curve, Mixed, Simplices, Tallies
 from exactgen.search.evidence import Evidence, far_end, joined
 from exactgen.search.listing import listed_pieces
 from exactgen.search.w2.steps import steps_by
 
 FIRST_CELLS, MOST_CELLS = 1 << 8, 1 << 17
-FIRST_PIECES, MOST_PIECES = 6, {1: 1024, 2: 64}  # of a stand-in, by the number of free inputs
+FIRST_PIECES, MOST_PIECES = 6, {1: 512, 2: 48}  # of a stand-in, by the number of free inputs
 MOST_LISTED = 1 << 14  # pieces of a folded curve; with more, its histogram stands for it
 _MASS_BITS = 56
 
@@ -31,6 +33,7 @@ def flattened(law: Law, side: int) -> Fact:
     """To the histogram of a density formula or a normal law, with so many cells per side."""
     from exactgen.generators.tallying import bulk
 
+    within(side**law.dimension, MAX_TALLY_CELLS, "cells in a grid")
     edges = [equal_edges(side, *ends) for ends in bulk(law, min(1e-4, 10 / side**4))]
     witness: Witness = {}
     with work_budget():
@@ -41,8 +44,6 @@ def flattened(law: Law, side: int) -> Fact:
             given = law.view(Density), edges, Q(1, 16 * side**4)
             witness, masses = {"trees": [cell_tree(*given)]}, -(cells_of(*given).lower * -(1 << _MASS_BITS) // 1)
         else:
-            from exactgen.kernel.geometry.tallies import BITS, added
-
             masses = added(law.view(Tallies).on(edges), (side,) * law.dimension, "mass") >> BITS - _MASS_BITS
     masses.flat[0] += not masses.any()
     return derive("flattened", [law, Histogram(masses.astype(np.int64), edges)], witness)
@@ -50,11 +51,13 @@ def flattened(law: Law, side: int) -> Fact:
 
 @lru_cache(maxsize=8)
 def _stand_in(law: Pushforward, pieces: int) -> Fact:
-    from exactgen.search.standins import polylines, replaced
+    from exactgen.kernel.laws.standins import read_polylines, stand_in
+    from exactgen.search.standins import polylines
 
+    witness = polylines(law, pieces, pieces, is_even=True)
     with work_budget():
-        near = replaced(law, pieces, pieces).law
-    return derive("w2-stand-in", [law, Pushforward(near.network, near.latent)], polylines(law, pieces, pieces))
+        near = stand_in(law, *read_polylines(law, Record(witness, "a stand-in"))).law
+    return derive("w2-stand-in", [law, Pushforward(near.network, near.latent)], witness)
 
 
 def swept(law: Law, histogram: Histogram, strips: Sequence[int], is_built: bool = False) -> Fact:

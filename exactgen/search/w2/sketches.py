@@ -52,6 +52,7 @@ def _add_round(evidence: Evidence, frame: Frame, across: Q, size: int, tolerance
         found = rough_witness(problem_of([one, other], SQUARED), tolerance)
         witness = {key: value for key, value in found.items() if (key == "prices") == is_outer}
         witness |= {"origin": list(map(str, frame.origin)), "unit": str(frame.unit), "first": first, "second": second}
+        witness["parts"] = frame.parts
         with suppress(LimitExceeded):
             evidence.keep(derive("sketches", laws, witness))
     return max(counts)
@@ -62,7 +63,12 @@ def add_sketches(evidence: Evidence, gap: Q) -> None:
     boxes, dimension = [law.bounding_box() for law in (evidence.first, evidence.second)], evidence.first.dimension
     reach = root(square := squared_diameter(*boxes)).upper or Q(1)
     unit = Q(2) ** (reach.numerator.bit_length() - reach.denominator.bit_length() - _UNIT_BITS)
-    frame = Frame([min(a[0], b[0]) // unit * unit for a, b in zip(*boxes, strict=True)], unit, False)
+    frame = Frame(
+        [min(a[0], b[0]) // unit * unit for a, b in zip(*boxes, strict=True)],
+        unit,
+        False,
+        (1 << 20) // max(dimension, 2),
+    )
     extent = int(max(high - low for box in boxes for low, high in box) / unit) + 1
     most, rank = MOST_POINTS.get(dimension, MOST_POINTS_BEYOND), min(dimension, 3)
     size, before = int(extent / FIRST_POINTS ** (1 / rank)) + 1, None
@@ -78,6 +84,8 @@ def add_sketches(evidence: Evidence, gap: Q) -> None:
             if before and size > 0.85 * before[0]:
                 return
             continue
+        if before and count <= before[1] and 2 * size < before[0]:  # no piece could be cut further
+            return
         if before and count > before[1]:
             rank = min(dimension, max(1, np.log(count / before[1]) / np.log(before[0] / size)))
         before, found = (size, count), evidence.enclosure

@@ -13,8 +13,11 @@ def rooted(rule: str, first: Law, second: Law, witness: Witness | None = None) -
     return derive("root", [first, second], premises=[derive(rule, [first, second], SQUARED | (witness or {}))])
 
 
-def square_of(fact: Fact) -> Fact:
-    return fact.premises[0] if fact.rule == "root" else derive("square", fact.subject.objects, SQUARED, [fact])
+def square_of(fact: Fact, first: Law, second: Law) -> Fact:
+    """The square of W2, which takes its laws in order."""
+    if fact.rule == "root" and fact.subject.objects == (first, second):
+        return fact.premises[0]
+    return derive("square", [first, second], SQUARED, [fact])
 
 
 def steps_by(fact: Fact, rule: str) -> Iterator[Fact]:

@@ -5,10 +5,10 @@ from operator import or_
 
 import numpy as np
 
-from oracles.claims import classes, events, formulas, laws, lemmas, networks
+from oracles.claims import classes, costs, events, formulas, laws, lemmas, networks
 from oracles.claims.ranges import OutOfReach
 
-ORACLES = reduce(or_, (module.QUANTITIES for module in (classes, events, formulas, laws, lemmas, networks)))
+ORACLES = reduce(or_, (module.QUANTITIES for module in (classes, costs, events, formulas, laws, lemmas, networks)))
 
 
 def true_range(question):

@@ -11,9 +11,10 @@ from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, root, round_up, total
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Fact
+from exactgen.kernel.geometry.edges import Edges
 from exactgen.kernel.geometry.halvings import Trees
 from exactgen.kernel.geometry.polylines import Polyline, integral_of_square
-from exactgen.kernel.geometry.tallies import WHOLE, Edges, added, checked_shape
+from exactgen.kernel.geometry.tallies import WHOLE, added, checked_shape
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.normal import Normal
 from exactgen.kernel.laws.pushforward import Pushforward

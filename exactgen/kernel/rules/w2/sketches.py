@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import Integers, dot, in_units
+from exactgen.kernel.arithmetic.arrays import Integers, dot, in_units, square_roots
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, root
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.laws.histogram import Histogram
@@ -36,6 +36,7 @@ class Frame(NamedTuple):
     origin: Sequence[Q]
     unit: Q
     is_outer: bool  # corners, or else centres
+    parts: int  # a simplex is cut into no more than about so many, times its mass
 
 
 class Cloud(NamedTuple):
@@ -95,6 +96,8 @@ def _of_simplices(law: Simplices, share: Q, size: int, frame: Frame) -> Iterator
         vertices = _placed([x for one in simplices for x in one.vertices], frame).reshape(len(simplices), n, -1)
         masses = np.array([-int(-one.mass * share * 2**MASS_BITS // 1) for one in simplices], dtype=object)
         counts = np.maximum(-(-np.ptp(vertices, axis=1).max(axis=1) // size), 1)
+        allowed = (masses * frame.parts >> MASS_BITS).astype(np.int64)
+        counts = np.minimum(counts, 1 + (square_roots(allowed, round_up=False) if n == 3 else allowed))
         listed += n * vertices.shape[2] * int((counts.astype(object) ** (n - 1)).sum())
         within(listed, MAX_NUMBERS, "coordinates of pieces")
         spend(8 * listed + 20 * len(simplices))
@@ -178,7 +181,7 @@ def read_frame(first: Law, second: Law, witness: Record) -> tuple[Frame, Q]:
     across = squared_diameter(first.bounding_box(), second.bounding_box(), tuple((x, x) for x in origin)) / unit**2
     if across > MAX_UNITS**2:
         raise Rejected(f"{witness.at('unit')}: the laws and the origin must lie within {MAX_UNITS:,} units")
-    return Frame(origin, unit, "prices" in witness), across
+    return Frame(origin, unit, "prices" in witness, witness.integer("parts", 1, MAX_NUMBERS)), across
 
 
 @bounds_w2

@@ -61,7 +61,12 @@ def test_rational_squares_are_exact():
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [*((name, "points") for name in NEAR_A_LINE), ("normal", "exponential"), ("tent", "normal"), ("formula", "normal")],
+    [
+        *((name, "points") for name in NEAR_A_LINE),
+        ("normal", "exponential"),
+        ("tent", "normal"),
+        ("formula", "exponential"),
+    ],
 )
 def test_other_laws_on_a_line(one, other):
     (first, f), (second, g) = ((ON_A_LINE | NEAR_A_LINE)[name] for name in (one, other))
@@ -95,6 +100,7 @@ NOISE = sqrt(4 / 3 - 1 / sqrt(pi))  # from the standard normal law to U[0, 1]
         ("uniform:2", eg.Grid(np.ones((2, 2), dtype=int)), sqrt(1 / 24)),
         (eg.Network([([[1], [0]], [0, "1/2"])]), "uniform:2", sqrt(1 / 12)),
         (eg.Density("x*y"), "uniform:2", sqrt(1 / 15)),
+        (eg.Density("x", box=[[0, 2], [0, 1]]), "uniform:2", sqrt(11 / 15)),
         (eg.Normal([0, 0], sd=1), "uniform:2", sqrt(2) * NOISE),
         (eg.Normal([0, 0], covariance=[[2, 1], [1, 2]]), eg.Points([[1, 1], [-1, -1]]), sqrt(6 - 4 * sqrt(3 / pi))),
         (eg.pushforward(eg.Network([([[1], [0]], [0, 0])]), "normal"), "uniform:2", sqrt(NOISE**2 + 1 / 3)),

@@ -5,11 +5,12 @@ from exactgen.generators.plans import DEFAULT_DENSITY_EPS, Generator, generator_
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.objects import Law
-from exactgen.kernel.views import CellBounds, Tallies
+from exactgen.kernel.views import CellBounds, Mixed, Tallies
 from exactgen.search.evidence import far_end, joined
+from exactgen.search.generators import planned
 from exactgen.search.w1 import DEFAULT_GAP
 from exactgen.search.w2.choosing import ROUGH_GAP, w2_evidence
-from exactgen.search.w2.nearby import flattened, near, swept
+from exactgen.search.w2.nearby import flattened, is_flattened, near, swept
 
 
 def planned_for_w2(
@@ -17,9 +18,11 @@ def planned_for_w2(
 ) -> tuple[Generator, Fact | None]:
     """The generator; and W2 from the target to its histogram, if that was made by flattening a density."""
     move = None
-    if target.offers(CellBounds) or (target.offers(Tallies) and target.dimension > 1):
+    if is_flattened(target):
         goal = eps or DEFAULT_DENSITY_EPS * (1 if target.offers(CellBounds) and target.dimension <= 2 else 10)
         move = flattened(target, whole(n, "n")) if n is not None else near(target, goal * 3 / 4)
+    elif target.offers(Tallies) or target.offers(Mixed):  # its grid is chosen by W1
+        target, n = planned(target, s, eps, n, name).histogram, None
     if not move:
         return generator_for(target, s, eps, n, name, is_squared=True), None
     error = move.enclosure.upper

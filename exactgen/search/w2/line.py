@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from exactgen.generators.landmarks import landmarks, middle
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down
 from exactgen.kernel.errors import LimitExceeded
@@ -14,7 +15,6 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.lines.levels import reader
 from exactgen.kernel.views import Curve
 from exactgen.search.evidence import Evidence, far_end, joined
-from exactgen.search.landmarks import landmarks, middle
 from exactgen.search.line import line_witnesses
 from exactgen.search.w2.steps import rooted
 
@@ -36,8 +36,8 @@ class _Knots:
     """A law's levels at more and more places. They reach out until at most `tail` lies beyond, on each side."""
 
     def __init__(self, law: Law, tail: Q) -> None:
-        self.law, self._read = law, reader(law)
-        fresh = landmarks([law], 0)
+        self.law, self._read = law, reader(law).levels
+        fresh = landmarks([law], 0, Q(1, 1000))
         self.levels = dict(zip(fresh, self._read(fresh), strict=True))
         for _ in range(400):
             low, high = min(self.levels), max(self.levels)

@@ -17,7 +17,7 @@ from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import within, work_budget
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
-from exactgen.kernel.views import CellBounds, Curve, Mixed, Simplices, Tallies
+from exactgen.kernel.views import CellBounds, Curve, Mixed, Simplices, Stretch, Tallies
 from exactgen.search.evidence import Evidence, far_end, joined
 from exactgen.search.listing import listed_pieces
 from exactgen.search.w2.steps import steps_by
@@ -37,11 +37,12 @@ def flattened(law: Law, side: int) -> Fact:
     edges = [equal_edges(side, *ends) for ends in bulk(law, min(1e-4, 10 / side**4))]
     witness: Witness = {}
     with work_budget():
-        if law.offers(CellBounds):
+        if not law.offers(Tallies):
             from exactgen.halving.integrals import cell_tree, cells_of
             from exactgen.kernel.laws.density import Density
 
-            given = law.view(Density), edges, Q(1, 16 * side**4)
+            core = law.view(Stretch).core if law.offers(Stretch) else law
+            given = core.view(Density), [equal_edges(side)] * law.dimension, Q(1, 16 * side**4)
             witness, masses = {"trees": [cell_tree(*given)]}, -(cells_of(*given).lower * -(1 << _MASS_BITS) // 1)
         else:
             masses = added(law.view(Tallies).on(edges), (side,) * law.dimension, "mass") >> BITS - _MASS_BITS
@@ -71,6 +72,11 @@ def swept(law: Law, histogram: Histogram, strips: Sequence[int], is_built: bool 
     return evidence.fact
 
 
+def is_flattened(law: Law) -> bool:
+    """On a line, normal laws and the other families are taken as they are."""
+    return law.offers(CellBounds) or law.offers(Stretch) or (law.offers(Tallies) and law.dimension > 1)
+
+
 def is_folded(law: Law) -> bool:
     return law.dimension > 1 and law.offers(Curve) and listed_pieces(law.view(Curve).strands) > MOST_LISTED
 
@@ -96,7 +102,7 @@ def near(law: Law, allowed: Q | None) -> Fact | None:
     if isinstance(law, Pushforward) and not law.offers(Simplices):
         law.require_regions()
         make, count, most = _stand_in, FIRST_PIECES, MOST_PIECES[max(len(law.free), 1)]
-    elif law.offers(CellBounds) or law.offers(Tallies):
+    elif is_flattened(law):
         make, (count, most) = flattened, (int(iroot(cells, law.dimension)[0]) for cells in (FIRST_CELLS, MOST_CELLS))
     else:
         return None

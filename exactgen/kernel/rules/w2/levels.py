@@ -24,7 +24,7 @@ def bound(first: Law, second: Law, witness: Record) -> Enclosure:
     knots, points = witness.rationals("knots"), second.view(Points)
     if not has_levels(first) or knots != distinct(knots):
         raise Rejected(f"{witness.place}: this rule needs a distribution function on a line, and knots that increase")
-    levels, (places, weights, running) = reader(first)(knots), in_order(points)
+    levels, (places, weights, running) = reader(first).levels(knots), in_order(points)
     starts, ends = [level.below.upper for level in levels], [level.up_to.lower for level in levels]
     ys, lows, highs = [Q(y) / points.denominator for y in places[weights > 0].tolist()], [], []
     spend(60 * len(ys), bits(ys[-1]) + points.total.bit_length() + max(map(bits, knots), default=0))

@@ -19,6 +19,7 @@ from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.normal import Normal
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.laws.standins import read_polylines, stand_in
+from exactgen.kernel.laws.stretched import Stretched
 from exactgen.kernel.limits import spend
 from exactgen.kernel.networks.noise import BEYOND_ROOT
 from exactgen.kernel.objects import Law
@@ -34,6 +35,8 @@ from exactgen.kernel.views import CellBounds, Curve, Mixed, Tallies
 def _cells(law: Law, edges: Edges, witness: Record) -> Iterator[tuple[Q, Q]]:
     """For each cell, at most its mass, and at least its volume times the range of the density."""
     shape = checked_shape(edges, law.dimension)
+    if law.offers(Stretched):  # neither number changes with the scale
+        return _cells((found := law.view(Stretched)).core, found.in_cube(edges), witness)
     if law.offers(CellBounds):
         with Trees(witness) as trees:
             cells = law.view(CellBounds).on(edges, trees.take())

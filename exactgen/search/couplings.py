@@ -86,7 +86,8 @@ def _followed(places: _Places, flow: Shipments) -> Shipments:
                 plan[origin, index - places.split] += part
         for head, mass in onward[place]:
             held[head] = _take(here, mass) + held[head]  # a place's own mass is used first, and so stays
-    return Shipments(*np.array(list(plan)).T, np.array(list(plan.values()), dtype=object))
+    pairs = np.array(list(plan))
+    return Shipments(pairs[:, 0], pairs[:, 1], np.array(list(plan.values()), dtype=object))
 
 
 def _in_order(first: Points, second: Points) -> Shipments:

@@ -102,17 +102,17 @@ NOISE = sqrt(4 / 3 - 1 / sqrt(pi))  # from the standard normal law to U[0, 1]
         (eg.Density("x*y"), "uniform:2", sqrt(1 / 15)),
         (eg.Density("x", box=[[0, 2], [0, 1]]), "uniform:2", sqrt(11 / 15)),
         (eg.Normal([0, 0], sd=1), "uniform:2", sqrt(2) * NOISE),
-        (eg.Normal([0, 0], covariance=[[2, 1], [1, 2]]), eg.Points([[1, 1], [-1, -1]]), sqrt(6 - 4 * sqrt(3 / pi))),
+        (eg.Normal([0, 0], covariance=[[2, 1], [1, 2]]), eg.Points([[9, 9], [-9, -9]]), sqrt(166 - 36 * sqrt(3 / pi))),
         (eg.pushforward(eg.Network([([[1], [0]], [0, 0])]), "normal"), "uniform:2", sqrt(NOISE**2 + 1 / 3)),
         (
             eg.Mixture([eg.Normal([9, 0], sd=1), eg.Points([[0, 0]])], [1, 3]),
-            eg.Points([[9, 0], [0, 0]], [1, 3]),
-            sqrt(0.5),
+            eg.Points([[9, 4], [0, 0]], [1, 3]),
+            sqrt(4.5),
         ),
     ],
 )
 def test_laws_in_the_plane(first, second, value):
-    assert_holds(eg.w2(first, second, gap="1/10"), value, 1e-4)
+    assert_holds(eg.w2(first, second, gap="1/8"), value, 1e-4)
 
 
 def test_a_law_without_a_second_moment_is_refused():

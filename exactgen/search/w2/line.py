@@ -98,5 +98,7 @@ def add_levels(evidence: Evidence, gap: Q) -> None:
             evidence.keep(ours.against(other.view(Points), ours.refine(count)))
         if evidence.meets(gap) or count == MOST_KNOTS:
             return
-        factor = float(min(evidence.enclosure.width / (gap * evidence.enclosure.upper), 256)) ** (1 if theirs else 0.5)
+        factor = float(min(evidence.enclosure.width / (gap * evidence.enclosure.upper), Q(256))) ** (
+            1 if theirs else 0.5
+        )
         count = min(int(count * max(2, min(1.2 * factor, 16))), MOST_KNOTS)

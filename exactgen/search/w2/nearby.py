@@ -109,6 +109,6 @@ def near(law: Law, allowed: Q | None) -> Fact | None:
     fact = make(law, count)
     with suppress(LimitExceeded, Rejected):
         while allowed and (error := fact.enclosure.upper) > allowed and count < most:  # it is of order 1/count²
-            count = min(int(count * min(max(1.1 * float(min(error / allowed, 100)) ** 0.5, 1.25), 4)) + 1, most)
+            count = min(int(count * min(max(1.1 * float(min(error / allowed, Q(100))) ** 0.5, 1.25), 4)) + 1, most)
             fact = min(fact, make(law, count), key=lambda one: one.enclosure.upper)
     return fact

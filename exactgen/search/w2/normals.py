@@ -21,13 +21,13 @@ def _maps(first: Normal, second: Normal) -> list[list[list[Q]]]:
     """Exact where that is plain to see; else A^(−1/2)·(A^(1/2)·B·A^(1/2))^(1/2)·A^(−1/2), shrunk more and more."""
     a, b = (np.array(law.covariance, dtype=object) for law in (first, second))
     if (first.is_diagonal and second.is_diagonal) or (a * b[0, 0] == b * a[0, 0]).all():
-        return [np.where(np.eye(len(a)), [sqrt(x).lower for x in b.diagonal() / a.diagonal()], ZERO).tolist()]
+        return [[[sqrt(b[i, i] / a[i, i]).lower if i == j else ZERO for j in range(len(a))] for i in range(len(a))]]
     gain = sqrt(b.trace() / a.trace(), 40).lower
     x, y = (a / a.trace()).astype(float), (b / b.trace()).astype(float)
     with np.errstate(all="ignore"):
         half, inverse = _power(x, 0.5), _power(x, -0.5)
         found = np.nan_to_num(inverse @ _power(half @ y @ half, 0.5) @ inverse, posinf=0, neginf=0)
-    exact = np.frompyfunc(Q, 1, 1)(found)
+    exact = np.array([list(map(Q, row)) for row in found.tolist()], dtype=object)
     return [((exact + exact.T) * gain * (1 - Q(1, 1 << bits)) / 2).tolist() for bits in (44, 32, 20, 8)]
 
 

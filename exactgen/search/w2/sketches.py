@@ -18,8 +18,9 @@ from exactgen.search.evidence import Evidence
 from exactgen.search.w2.steps import SQUARED
 
 FIRST_POINTS = 1 << 10
-MOST_POINTS = {1: 1 << 17, 2: 1 << 17, 3: 1 << 16}  # on a side, by dimension
-MOST_POINTS_BEYOND = 1 << 13
+MOST_IN_A_PLANE = 1 << 17
+MOST_POINTS = {1: MOST_IN_A_PLANE, 2: MOST_IN_A_PLANE, 3: MOST_IN_A_PLANE // 2}  # on a side, by dimension
+MOST_POINTS_BEYOND = MOST_IN_A_PLANE // 16
 _UNIT_BITS = 27
 
 
@@ -74,7 +75,7 @@ def add_sketches(evidence: Evidence, gap: Q) -> None:
     size, before = int(extent / FIRST_POINTS ** (1 / rank)) + 1, None
     for _ in range(12):
         try:
-            count = _add_round(evidence, frame, square / unit**2, size, float(min(gap, 1)) / 20)
+            count = _add_round(evidence, frame, square / unit**2, size, float(min(gap, Q(1))) / 20)
         except LimitExceeded:
             count = 4 * most
         if evidence.meets(gap) or (count > most and size > 2 * extent):

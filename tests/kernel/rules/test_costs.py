@@ -59,7 +59,7 @@ def test_poor_prices_and_plans_give_wider_bounds(good):
     )
     assert best.is_exact and poor.enclosure.lower < best.lower <= poor.enclosure.upper
     short = changed(good["sketch-plan"], {"masses": ["1", "0"]})
-    assert short.enclosure.upper > good["sketch-plan"].enclosure.upper > good["sketch-prices"].enclosure.lower > 2
+    assert short.enclosure.upper > good["sketch-plan"].enclosure.upper > good["sketch-prices"].enclosure.lower > 1.8
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def _cells(law: Law, edges: Edges, witness: Record) -> Iterator[tuple[Q, Q]]:
     """For each cell, at most its mass, and at least its volume times the range of the density."""
     shape = checked_shape(edges, law.dimension)
     if law.offers(Stretched):  # neither number changes with the scale
-        return _cells((found := law.view(Stretched)).core, found.in_cube(edges), witness)
+        return _cells((wide := law.view(Stretched)).core, wide.in_cube(edges), witness)
     if law.offers(CellBounds):
         with Trees(witness) as trees:
             cells = law.view(CellBounds).on(edges, trees.take())

@@ -388,7 +388,8 @@ def merged(families):
     while True:
         groups = defaultdict(list)
         for family in map(Family.tidy, families):
-            groups[family.mass, family.shape()].append(family)
+            at_rest = frozenset(item for item in family.p.items() if item[0] not in family.q)
+            groups[family.mass, family.shape(), at_rest].append(family)
         result = []
         for group in groups.values():
             axes = sorted({i for family in group for i in family.p})

@@ -191,7 +191,7 @@ for norm in GROUNDS:
 LARGER = {
     "deep": lambda: eg.certify(UNEVEN, s=40),
     "deep-uniform": lambda: eg.certify(eg.Histogram([[1] * 2] * 5), s=40, construction="paper"),
-    "deep-snake": lambda: eg.certify(SQUARE, s=40, construction="snake"),
+    "deep-snake": lambda: eg.certify(eg.Histogram([[1] * 4] * 2), s=40, construction="snake"),
     "deep-cube": lambda: eg.certify(CUBE, s=20),
     "deep-cube-l1": lambda: w1(eg.build(CUBE, s=20), CUBE, "l1"),
     "deep-same": lambda: w1(eg.build(SQUARE, s=40), eg.build(SQUARE, s=40, construction="paper")),

@@ -21,6 +21,7 @@ distance grid:tiles.csv grid:large.csv --ground l1
 distance grid:large.csv grid:turned.csv --ground l1
 distance hist:tiles.csv hist:large.csv --gap 1/10
 distance hist:tiles.csv samples:few.csv --gap 1/10
+distance uniform:2 samples:more.csv
 distance folded.json samples:few.csv --gap 1/4
 distance folded.json hist:tiles.csv --gap 1/2
 distance folded.json uniform:2 --gap 1/4

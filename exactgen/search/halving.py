@@ -6,7 +6,8 @@ from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.rules.transport.pieces import EDGES, Pieces
 
-_HALVED_AXES, _HALVED_BOXES = 3, 1 << 17  # past either, 3^d nodes in each box cost too much
+_HALVED_AXES = 3  # with more, 3^d nodes in each box cost too much
+_HALVED_BOXES = 400_000  # the kernel takes no more in three dimensions
 
 
 def halve(pieces: Pieces, chosen: Integers) -> tuple[Pieces, Witness]:
@@ -19,6 +20,6 @@ def halve(pieces: Pieces, chosen: Integers) -> tuple[Pieces, Witness]:
     return pieces.halved(chosen, across), {"halve": chosen, "across": across.astype(np.int64)}
 
 
-def nodes_for(are_boxes: bool, count: int, dimension: int) -> str:
+def nodes_for(are_boxes: bool, count: int, dimension: int, most: int = _HALVED_BOXES) -> str:
     """The corners of a box's halves lose far less than its own."""
-    return "halves" if are_boxes and dimension <= _HALVED_AXES and count <= _HALVED_BOXES else "corners"
+    return "halves" if are_boxes and dimension <= _HALVED_AXES and count <= most else "corners"

@@ -1,6 +1,7 @@
 """W1 between a point set and a histogram or a network's law, by halving the pieces that keep the bounds apart."""
 
 from contextlib import suppress
+from copy import copy
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from exactgen.kernel.rules.transport.naming import named_simplices
 from exactgen.kernel.rules.transport.pieces import MAX_CORNERS, WHOLE, Lattice, Pieces, rounded_masses
 from exactgen.kernel.rules.transport.shipments import Shipments
 from exactgen.kernel.views import Curve
+from exactgen.search.anytime import meanwhile
 from exactgen.search.evidence import Evidence
 from exactgen.search.halving import halve, nodes_for
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
@@ -24,6 +26,9 @@ from exactgen.search.transport.trees import Proposal, written
 MAX_PIECES = 1 << 20  # made by halving
 MAX_PAIRS = 1 << 32  # of such a piece and a point
 _FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a histogram
+_MANY = 1 << 12  # pieces; with fewer, the simplex is quicker than Newton's method
+_BLUR = 2  # a piece is shared among the cones within so many of its unit losses
+_ROUGH = 1 / 256  # mass that may be misplaced on the way to smaller pieces
 
 
 def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
@@ -103,9 +108,13 @@ def _close_near_miss(
         evidence.add(_step(pieces, rounds) | potential)
 
 
+def _unit_losses(pieces: Pieces, travel: Integers) -> Integers:
+    """About what a unit of mass adds to the gap: second order in the radius, once that is small beside the way."""
+    return np.asarray(pieces.variances / (travel + np.sqrt(pieces.variances) + 1))
+
+
 def _losses(pieces: Pieces, travel: Integers) -> Integers:
-    """About what each piece adds to the gap: second order in its radius, once it is small beside its journey."""
-    return np.asarray(pieces.masses / WHOLE * pieces.variances / (travel + np.sqrt(pieces.variances) + 1))
+    return np.asarray(pieces.masses / WHOLE * _unit_losses(pieces, travel))
 
 
 def _worst(losses: Integers, goal: float, room: int) -> Integers:
@@ -116,25 +125,115 @@ def _worst(losses: Integers, goal: float, room: int) -> Integers:
     return np.sort(chosen[: min(needed, room)])
 
 
-def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None:
-    pieces, points, demands = lattice.pieces, lattice.points, rounded_masses(atoms.weights, atoms.total)
-    most = min(MAX_PIECES, MAX_PAIRS // min(len(points), 1 << 13), MAX_CORNERS // (2 * pieces.fine[0].size))
-    rounds: list[Witness] = []
-    travel, share, size = np.zeros(len(pieces.masses)), 0.0, min(most, max(64, min(len(points), 2048)))
-    floor = 8 * atoms.dimension * lattice.unit  # what the lattice alone leaves between the bounds
-    while True:
-        losses = _losses(pieces, travel)
-        goal = share * losses.sum()
-        while len(losses) < size and losses.sum() > goal:
+class _Refinement:
+    """The pieces so far, the rounds that made them, and how far each travelled in the last plan."""
+
+    def __init__(self, evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None:
+        self.evidence, self.gap, self.pieces, self.points = evidence, gap, lattice.pieces, lattice.points
+        self.demands, self.unit = rounded_masses(atoms.weights, atoms.total), lattice.unit
+        self.dearest = atoms.dimension * lattice.span
+        pairs, corners = MAX_PAIRS // min(len(self.points), 1 << 12), MAX_CORNERS // (2 * self.pieces.fine[0].size)
+        self.most, self.travel = min(MAX_PIECES, pairs, corners), np.zeros(len(self.pieces.masses))
+        self.rounds: list[Witness] = []
+
+    def loss(self) -> float:
+        return float(_losses(self.pieces, self.travel).sum())
+
+    def cut(self, goal: float, size: int) -> None:
+        """Halve until the losses add up to the goal, or there are so many pieces."""
+        size = min(size, self.most)
+        while len(losses := _losses(self.pieces, self.travel)) < size and losses.sum() > goal:
             chosen = _worst(losses, goal, size - len(losses))
-            (pieces, step), travel = halve(pieces, chosen), np.append(travel, travel[chosen])
-            rounds.append(step)
-            losses = _losses(pieces, travel)
-        travel, potential = _transport(evidence, pieces, points, demands, rounds, gap)
-        if len(travel) >= len(points):  # against more points than pieces, the cones cost more than a new plan
-            _close_near_miss(evidence, rounds, pieces, most, potential, gap)
-        lower, upper = evidence.enclosure.lower, evidence.enclosure.upper
-        if evidence.meets(gap) or len(travel) >= most or upper - lower < 2 * floor or not losses.any():
-            return
+            self._halve(chosen)
+
+    def _halve(self, chosen: Integers) -> None:
+        (self.pieces, step), self.travel = halve(self.pieces, chosen), np.append(self.travel, self.travel[chosen])
+        self.rounds = [*self.rounds, step]
+
+    def _lighten(self, mass: int) -> None:
+        """Halve the pieces that are heavier, unless they are points."""
+        while len(heavy := np.flatnonzero((self.pieces.masses > mass) & (self.pieces.variances > 64))):
+            if len(self.travel) + len(heavy) > self.most:
+                return
+            self._halve(heavy)
+
+    def is_over(self) -> bool:
+        found, floor = self.evidence.enclosure, 8 * self.points.shape[1] * self.unit  # what the lattice alone leaves
+        is_stuck = len(self.travel) >= self.most or found.upper - found.lower < 2 * floor or not self.loss()
+        return is_stuck or self.evidence.meets(self.gap)
+
+    def goal(self) -> float:
+        """The losses that would meet the gap, to judge by the bounds so far."""
+        lower, upper = self.evidence.enclosure.lower, self.evidence.enclosure.upper
         caution = 0.8 if 4 * lower > 3 * upper else 1  # very wide bounds narrow faster than the losses say
-        share, size = min(0.8, caution * float(gap * upper / (upper - lower))), min(most, 16 * len(travel))
+        return min(0.8, caution * float(self.gap * upper / (upper - lower))) * self.loss()
+
+    def by_simplex(self) -> Witness:
+        """Returns the potential."""
+        evidence, pieces = self.evidence, self.pieces
+        self.travel, potential = _transport(evidence, pieces, self.points, self.demands, self.rounds, self.gap)
+        if len(self.travel) >= len(self.points):  # against more points than pieces, the cones cost more than a new plan
+            _close_near_miss(evidence, self.rounds, pieces, self.most, potential, self.gap)
+        return potential
+
+    def suits_newton(self) -> bool:
+        """Will the gap need many pieces, and several for each point? Losses fall with the square of their size."""
+        growth = self.loss() / max(self.goal(), self.loss() / MAX_PIECES)
+        needed = len(self.travel) * growth ** min(self.points.shape[1] / 2, 8)
+        return self.evidence.ground == "l2" and min(needed, self.most) >= max(_MANY, 4 * len(self.points))
+
+    def by_newton(self, potential: Witness) -> bool:
+        """Follow the heights through ever smaller pieces, and ask the kernel only when the gap seems to be met.
+
+        Returns whether that went as far as any method can.
+        """
+        from exactgen.search.transport.newton import Blurred, apportioned, blurred_plan, heights_at
+
+        sinks, dimension = np.flatnonzero(self.demands), self.points.shape[1]
+        points, places = np.unique(self.points[sinks], axis=0, return_inverse=True)
+        demands = np.bincount(places := places.ravel(), self.demands[sinks] / WHOLE)
+        heights = heights_at(points, self.points[potential["apexes"]], np.array(potential["heights"], dtype=float))
+
+        def checked(plan: Blurred) -> Fact:
+            masses = (plan.shares * self.pieces.masses[plan.tails]).astype(np.int64)
+            tails, heads, masses = apportioned(plan.tails, plan.heads, masses, places, self.demands[sinks])
+            fields = written(Shipments(tails, sinks[heads], masses), sinks, plan.heights[places].astype(np.int64))
+            return self.evidence.derived(_step(self.pieces, self.rounds) | fields)
+
+        goal, size, doubt = self.goal(), max(8 * len(points), 2 * len(self.travel)), 1.0
+        self._lighten(WHOLE // (4 * len(points)))
+        size = max(size, 3 * len(self.travel) // 2)
+        while True:
+            self.cut(goal, size)
+            count, supplies = len(self.travel), self.pieces.masses / WHOLE
+            is_last, blurs = count < size or count >= self.most, _BLUR * _unit_losses(self.pieces, self.travel) + 1
+            slip = (self.loss() + 1) / 24 / self.dearest if is_last else _ROUGH
+            if not (plan := blurred_plan(self.pieces.centres, supplies, blurs, points, demands, heights, slip)):
+                return False
+            heights, self.travel = plan.heights, np.bincount(plan.tails, plan.shares * plan.lengths, count)
+            by_halves, loss = nodes_for(self.pieces.are_boxes, count, dimension) == "halves", self.loss()
+            width = loss * (1.6 - 0.15 * dimension if by_halves else 2.3) + 1  # as measured between the bounds
+            allowed = float(self.gap) * ((supplies * self.travel).sum() + loss / 2)
+            if is_last and (doubt * width <= allowed or count >= self.most or loss < 8 * dimension):
+                found = self.evidence.keep(checked(plan))
+                if self.is_over():
+                    return True
+                doubt = max(1.05 * doubt, float((found.upper - found.lower) / self.unit) / width)
+            else:
+                meanwhile(lambda: [checked(plan)])
+            share = min(0.9, 0.96 * allowed / (doubt * width))
+            goal, size = share * loss, count * (8 if share ** (dimension / 2) > 1 / 6 else 4)
+
+
+def _refine(evidence: Evidence, lattice: Lattice, atoms: Points, gap: Q) -> None:
+    work, has_tried_newton = _Refinement(evidence, lattice, atoms, gap), False
+    work.cut(0, max(64, min(len(work.points), 2048)))
+    while True:
+        potential = work.by_simplex()
+        if not work.is_over() and not has_tried_newton and work.suits_newton():
+            has_tried_newton = True
+            if copy(work).by_newton(potential):
+                return
+        if work.is_over():
+            return
+        work.cut(work.goal(), 16 * len(work.travel))

@@ -38,6 +38,6 @@ def pieces(laws: Sequence[Law], ground: str, witness: Record) -> Fact:
             rounds.append(written)
         count = len(found.masses)
     fields = fields_of(
-        witness, "rule", ground=ground, nodes=nodes_for(are_boxes, count, law.dimension), **as_folded(law)
+        witness, "rule", ground=ground, nodes=nodes_for(are_boxes, count, law.dimension, 1 << 17), **as_folded(law)
     )
     return derive("pieces", laws, fields | {"rounds": rounds}, place=witness.place)

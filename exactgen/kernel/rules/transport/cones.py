@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import Integers, lengths, safe_bits
+from exactgen.kernel.arithmetic.arrays import Integers, lengths, safe_bits, square_roots
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import spend
 from exactgen.kernel.progress import tracked
@@ -16,17 +16,21 @@ from exactgen.kernel.records import Record
 from exactgen.kernel.rules.transport.shipments import read_indices, read_whole_numbers
 
 _GROUP = 128  # neighbouring points that share one short list of cones
+_FEW_AXES = 4
 _BLOCK = 1 << 14  # pairs that are compared at once
 
 
-def _groups(points: Integers) -> list[Integers]:
-    """The points' indices, each once, in runs along a Z-shaped curve. Which runs they are affects only speed."""
+def z_order(points: Integers) -> Integers:
+    """The points' indices, each once, along a Z-shaped curve. Which order it is affects only speed."""
     size, key = int(points.max(initial=0)).bit_length(), np.zeros(len(points), dtype=np.int64)
     for bit in reversed(range(max(0, size - 12), size)):
         for axis in points.T[:4]:
             key = 2 * key + (axis >> bit & 1)
-    order = np.argsort(key, kind="stable")
-    return [order[start : start + _GROUP] for start in range(0, len(order), _GROUP)]
+    return np.argsort(key, kind="stable")
+
+
+def _runs(order: Integers, size: int) -> list[Integers]:
+    return [order[start : start + size] for start in range(0, len(order), size)]
 
 
 class Cones(NamedTuple):
@@ -39,21 +43,43 @@ class Cones(NamedTuple):
         differences = (x[:, None] - y for x, y in zip(points.T, columns, strict=True))
         return np.asarray(lengths(differences, self.ground) + heights)
 
+    def _by_groups(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers]]:
+        """Neighbouring points, and the cones that the triangle inequality leaves for them."""
+        columns = np.ascontiguousarray(self.apexes.T)
+        for group in tracked(_runs(z_order(points), _GROUP), "Checking a potential"):
+            centre = (points[group].min(axis=0) + points[group].max(axis=0)) >> 1
+            radius = lengths((points[group] - centre).T, self.ground, round_up=True).max()
+            (values,) = self._table(centre[None], columns, self.heights)
+            yield group, np.flatnonzero(values <= values.min() + 2 * radius + margins[group].max())
+
+    def _by_products(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers]]:
+        """In many dimensions no points are neighbours. A cone is dropped if it is too far above one that is guessed.
+
+        Each square ‖x‖² − 2x·a + ‖a‖² comes from one product, whose sums are whole and below 2^53. It is compared
+        with another whole square, which is rounded only where it is the greater by far.
+        """
+        xs, apexes, heights = (part.astype(np.float64) for part in (points, self.apexes, self.heights))
+        left = np.column_stack([xs, (xs * xs).sum(axis=1), np.ones(len(xs))])
+        right = np.vstack([-2 * apexes.T, np.ones(len(apexes)), (apexes * apexes).sum(axis=1)])
+        for group in tracked(_runs(np.arange(len(points)), _GROUP // 4), "Checking a potential"):
+            spend(len(group) * len(apexes) * (64 + len(right)) // 1024)
+            squares = left[group] @ right
+            table = np.sqrt(squares)
+            guess = np.add(table, heights, out=table).argmin(axis=1)
+            bars = square_roots(squares[np.arange(len(group)), guess].astype(np.int64), False) + self.heights[guess]
+            np.subtract((bars + margins[group] + 1).astype(np.float64)[:, None], heights, out=table)
+            yield group, np.flatnonzero((squares < np.square(table, out=table)).any(axis=0))
+
     def tables(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers, Integers]]:
         """Some points, some cones, and the values of those at these, rounded down.
 
         Coordinates, and heights over the dimension, must be within `safe_bits`.
         Each point comes once, with every cone whose rounded value there is within its margin of the least.
         """
-        columns = np.ascontiguousarray(self.apexes.T)
-        for group in tracked(_groups(points), "Checking a potential"):
-            centre = (points[group].min(axis=0) + points[group].max(axis=0)) >> 1
-            radius = lengths((points[group] - centre).T, self.ground, round_up=True).max()
-            (values,) = self._table(centre[None], columns, self.heights)
-            live = np.flatnonzero(values <= values.min() + 2 * radius + margins[group].max())
-            kept, heights, step = columns.take(live, axis=1), self.heights[live], 1 + _BLOCK // len(live)
-            for start in range(0, len(group), step):
-                block = group[start : start + step]
+        is_spread = self.ground == "l2" and points.shape[1] > _FEW_AXES
+        for group, live in (self._by_products if is_spread else self._by_groups)(points, margins):
+            kept, heights = np.ascontiguousarray(self.apexes[live].T), self.heights[live]
+            for block in _runs(group, 1 + _BLOCK // len(live)):
                 yield block, live, self._table(points[block], kept, heights)
 
     def lowest(self, points: Integers) -> tuple[Integers, Integers]:

@@ -4,9 +4,9 @@ A piece's law is an average of laws on its corners, with equal shares overall. S
 over a piece is at most its mean over the corners, and that of a concave function at least.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from math import comb
 
@@ -91,21 +91,26 @@ class Pieces:
         corners = self.corners.transpose(1, 0, 2)
         return np.asarray(-(-sum(lengths(moves(corner), ground) for corner in corners) // len(corners)))
 
-    def _nodes(self, in_halves: bool) -> tuple[Integers, list[int]]:
-        """Places in each piece, and weights, that give a concave function at most its mean over the piece.
+    def _nodes(self, in_halves: bool) -> tuple[Callable[[Integers], Integers], list[int]]:
+        """Places in any pieces, and weights, that give a concave function at most its mean over the piece.
 
-        They are the corners; or, for a box, the corners of its 2^d halves.
+        They are the corners; or, for a box, the corners of its 2^d halves. Each is given from the piece's centre,
+        and they are indexed by axis, node and piece.
         """
         pieces, count, dimension = self.fine.shape
         if not in_halves:
-            return self.corners, [1] * count
+            return lambda chosen: (self.corners[chosen] - self.centres[chosen, None]).T, [1] * count
         if not self.are_boxes:
             raise Rejected("only boxes have their nodes in halves")
         within(size := pieces * dimension * 3**dimension, MAX_CORNERS, "coordinates in the corners of pieces")
         spend(size // 16 + 20 * 3**dimension)
         steps = np.array(list(product((0, 1, 2), repeat=dimension)))
-        places = (self.fine[:, :1] * (2 - steps) + self.fine[:, -1:] * steps) >> _FINE + 1
-        return places, (1 << (steps == 1).sum(axis=1)).tolist()
+
+        def offsets(chosen: Integers) -> Integers:
+            low, high, ups = self.fine[chosen, 0].T[:, None], self.fine[chosen, -1].T[:, None], steps.T[:, :, None]
+            return np.asarray(((low * (2 - ups) + high * ups) >> _FINE + 1) - self.centres[chosen].T[:, None])
+
+        return offsets, (1 << (steps == 1).sum(axis=1)).tolist()
 
     def mean_potentials(self, cones: Cones, in_halves: bool) -> Integers:
         """Lower bounds on the mean of φ over each piece.
@@ -113,20 +118,20 @@ class Pieces:
         Each cone that can be the lowest somewhere on a piece lies above its tangent plane at the piece's centre,
         and the least of those planes is concave.
         """
-        (corners, weights), centres = self._nodes(in_halves), self.centres
-        offsets = (corners - centres[:, None]).transpose(2, 1, 0)
-        margins = 2 * lengths(offsets, cones.ground, round_up=True).max(axis=0)
-        means = np.zeros(len(corners), dtype=np.int64)
+        (offsets, weights), centres = self._nodes(in_halves), self.centres
+        # The farthest node is a corner.
+        margins = 2 * lengths((self.corners - centres[:, None]).T, cones.ground, round_up=True).max(axis=0)
+        means = np.zeros(len(centres), dtype=np.int64)
         for block, live, table in cones.tables(centres, margins):
             rows, near, starts = near_least(table, margins[block])
-            spend((len(rows) // 16 + 32) * corners[0].size)
+            spend((len(rows) // 16 + 32) * len(weights) * centres.shape[1])
             near = live[near]
             rays = centres[block].T.take(rows, axis=1) - cones.apexes.take(near, axis=0).T
             slopes = _slopes(rays, cones.ground)
             at_centre = ((slopes * rays).sum(axis=0) >> _SLOPE) + cones.heights[near]
-            for offset, weight in zip(offsets[:, :, block].transpose(1, 0, 2), weights, strict=True):
-                rise = (slopes * offset.take(rows, axis=1)).sum(axis=0) >> _SLOPE
-                means[block] += weight * np.minimum.reduceat(at_centre + rise, starts)
+            moves = zip(slopes, offsets(block), strict=True)
+            rises = reduce(np.add, (slope * offset.take(rows, axis=1) for slope, offset in moves)) >> _SLOPE
+            means[block] = weights @ np.minimum.reduceat(at_centre + rises, starts, axis=1)
         return np.asarray(means // sum(weights))
 
 

@@ -1,5 +1,6 @@
 """Transport plans, as lists of shipments. Nothing here depends on what the cost is."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from exactgen.kernel.errors import Malformed
 from exactgen.kernel.limits import spend
 from exactgen.kernel.records import Record
 
+_SHORT_WHOLE = re.compile("[0-9]{1,200}").fullmatch
+
 
 def read_indices(witness: Record, key: str, count: int, length: int | None = None) -> Integers:
     indices = witness.int64s(key, length)
@@ -19,6 +22,10 @@ def read_indices(witness: Record, key: str, count: int, length: int | None = Non
 
 
 def read_whole_numbers(witness: Record, key: str, length: int) -> Integers:
+    entries = witness.sequence(key, length)
+    if set(map(type, entries)) == {str} and all(map(_SHORT_WHOLE, entries)):
+        spend(2 * length)
+        return np.fromiter(map(int, entries), object, length)
     numbers = witness.rationals(key, length)
     if any(number < 0 or number.denominator != 1 for number in numbers):
         raise Malformed(f"{witness.at(key)}: expected whole numbers, none of them negative")

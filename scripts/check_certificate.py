@@ -586,6 +586,8 @@ def read_layer(value):
     with Fields(value) as fields:
         outputs, inputs = fields.take("shape", each, integer, 1, length=2)
         bias = fields.take("bias", each, rational, length=outputs)
+        if "activation" in fields:
+            raise NotCovered("a layer that names its activation")
         rows = fields.take("entries", each, lambda entry: each(entry, length=3))
     with inside("entries"):
         entries = [(integer(i, 0, outputs - 1), integer(j, 0, inputs - 1), rational(x)) for i, j, x in rows]

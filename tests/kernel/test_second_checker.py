@@ -379,6 +379,12 @@ def test_what_is_not_covered_is_never_valid(name):
     assert second(UNCOVERED[name]()) == 3
 
 
+def test_another_activation_is_not_taken_for_a_relu():
+    certificate = by_hand(VEE, BARS, {"rule": "tv-range"})
+    certificate["objects"]["a-network"]["layers"][0]["activation"] = "tanh"
+    assert first(certificate) == 0 and second(certificate) == 3
+
+
 def test_a_false_claim_is_rejected_beside_what_is_not_covered():
     certificate = fresh("line-curve")
     certificate["objects"]["unused"] = {"kind": "formula", "text": "x"}

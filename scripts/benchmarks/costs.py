@@ -23,7 +23,7 @@ def timed(action, repeats=3):
 
 
 def race(case, ours, peer, target):
-    (seconds, result), (others, value) = timed(ours), timed(peer, 2)
+    (seconds, result), (others, value) = timed(ours), timed(peer, 1 if target == 10 else 3)
     assert result.is_exact
     assert abs(float(result) - value) < 1e-9
     compare(case, seconds, "ot.emd2", others, target)

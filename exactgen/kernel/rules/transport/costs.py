@@ -62,10 +62,12 @@ class Listed(Cost):
     def __init__(self, entries: NDArray[Any], denominator: int) -> None:
         spend(entries.size)
         self.entries, self.shape, self.places = entries, entries.shape, 0
+        sizes = np.abs(entries)
+        largest = Q(sizes.max(keepdims=True).item())
         if entries.dtype == np.float64:
-            self.places = max(0, 53 - int(np.frexp(entries)[1].min()))
-        self.unit = Q(1, denominator << self.places)
-        self.highest = int(Q(np.abs(entries).max(keepdims=True).item()) * 2**self.places)
+            sizes[sizes == 0] = 0.5  # which has the exponent of 0
+            self.places = max(0, 53 - int(np.frexp(sizes.min())[1]))
+        self.unit, self.highest = Q(1, denominator << self.places), int(largest * 2**self.places)
 
     def at(self, rows: Integers, columns: Integers) -> Integers:
         spend(4 * len(rows), self.highest.bit_length())
@@ -76,7 +78,8 @@ class Listed(Cost):
 
     def rough(self, shift: int) -> Rough:
         if self.entries.dtype == np.float64:  # scaling by a power of 2 is exact, but for what falls below 2^−1022
-            return lambda rows: np.floor(np.ldexp(self.entries[rows], self.places - shift)), 1
+            half, rest = (np.ldexp(1.0, (self.places - shift + odd) // 2) for odd in (0, 1))
+            return lambda rows: np.floor(self.entries[rows] * half * rest), 1
         spend(self.entries.size * (self.entries.dtype == object), self.highest.bit_length())
         return lambda rows: (self.entries[rows] >> shift).astype(np.float64), 1
 

@@ -177,7 +177,7 @@ RULES["root"] = Rule("w2", "w2.squares.root_of", "two laws, from the squared cos
 RULES["square"] = Rule("transport", "w2.squares.square_of", "two laws, from their W2", "costs", premises=1)
 RULES["from-w1"] = Rule("w2", "w2.moments.from_w1", "two bounded laws, from their W1", "costs", premises=1)
 RULES["spreads"] = Rule("transport", "w2.moments.spreads", "two laws with variances", "costs")
-RULES["normals"] = Rule("transport", "w2.moments.normals", "two normal laws", "costs", {"map": [["rational"]]})
+RULES["w2-normals"] = Rule("transport", "w2.moments.normals", "two normal laws", "costs", {"map": [["rational"]]})
 RULES["quantiles"] = Rule("transport", "w2.quantiles.bound", "two laws on a line", "costs", RULES["line"].witness)
 RULES["quantile-levels"] = Rule(
     "transport", "w2.levels.bound", "a law and points, on a line", "costs", {"knots": ["rational"]}

@@ -35,5 +35,5 @@ def add_normals(evidence: Evidence) -> None:
     first, second = evidence.first.view(Normal), evidence.second.view(Normal)
     for rows in _maps(first, second):
         with suppress(Rejected, LimitExceeded):
-            evidence.keep(rooted("normals", first, second, {"map": [list(map(str, row)) for row in rows]}))
+            evidence.keep(rooted("w2-normals", first, second, {"map": [list(map(str, row)) for row in rows]}))
             return

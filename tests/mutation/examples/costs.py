@@ -34,7 +34,7 @@ def facts():
     yield "spreads", derive("spreads", [square, dots], SQUARED)
     yield "from-w1", derive("from-w1", [bars, rows], premises=[derive("line", [bars, rows], {"ground": "l2"})])
     bells = [Normal([ZERO], [[ONE]]), Normal([ONE], [[Q(5)]])]
-    yield "normals", derive("normals", bells, SQUARED | {"map": [["2"]]})
+    yield "w2-normals", derive("w2-normals", bells, SQUARED | {"map": [["2"]]})
 
     pieces = {"size": 1024, "cell": 1}
     frame = {"origin": ["0", "0"], "unit": "1/1024", "parts": 8, "first": pieces, "second": pieces}

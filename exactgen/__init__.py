@@ -8,7 +8,8 @@ __version__ = "0.1.0"
 # Names load on first use, so that checking a certificate loads the trusted code alone.
 _HOMES = {
     "api.certifying": "build certify",
-    "api.laws": "Density Grid Histogram Law Points Pushforward float_pushforward pushforward",
+    "api.laws": "Grid Histogram Law Points Pushforward float_pushforward pushforward",
+    "api.densities": "Density",
     "api.targets": "Mixture Normal",
     "api.networks": "Network network stack",
     "api.objects": "load",

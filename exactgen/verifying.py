@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from exactgen.formats.files import read_text
 from exactgen.formats.labels import Described, described_objects, parts_of
@@ -14,14 +14,16 @@ from exactgen.kernel.fingerprints import Digests
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.records import Json, Record, parse_json
 from exactgen.runtime.watchdog import watched
-from exactgen.statements.judging import Judgement, judge_certificate
+
+if TYPE_CHECKING:
+    from exactgen.statements.judging import Judgement
 
 Ways = Sequence[Sequence[tuple[str, str]]]  # to read some sources: in each way, their names and full hashes
 
 
 @dataclass(frozen=True)
 class Verified(Checked):
-    judgement: Judgement | None  # on the statement, if the certificate names one
+    judgement: "Judgement | None"  # on the statement, if the certificate names one
 
     def __repr__(self) -> str:
         shown = "; ".join(map(str, self.claims[:4])) + f"; and {len(self.claims) - 4} more" * (len(self.claims) > 4)
@@ -34,11 +36,17 @@ def _upgrade(top: Record) -> Proofs:
     return Witnesses(top)
 
 
+def _judged(checked: Checked) -> "Judgement":
+    from exactgen.statements.judging import judge_certificate
+
+    return judge_certificate(checked)
+
+
 def _verified(read: Callable[[], Json]) -> Verified:
     def task() -> Verified:
         with work_budget():
             checked = check(read(), _upgrade)
-            judgement = None if checked.statement is None else judge_certificate(checked)
+            judgement = None if checked.statement is None else _judged(checked)
         return Verified(**vars(checked), judgement=judgement)
 
     return watched(task)
@@ -96,7 +104,7 @@ class FileResult(NamedTuple):
     reason: str = ""
     claims: tuple[Claim, ...] = ()
     objects: tuple[Described, ...] = ()
-    judgement: Judgement | None = None
+    judgement: "Judgement | None" = None
     about: tuple[Match, ...] = ()
 
 

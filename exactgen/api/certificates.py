@@ -5,12 +5,13 @@ from dataclasses import replace
 from fractions import Fraction
 from os import PathLike
 
-from exactgen.formats.certificates import certificate_of
+from exactgen.formats.certificates import certificate_of, cost_of
 from exactgen.formats.files import json_bytes, write_files
 from exactgen.formats.labels import label_of
 from exactgen.formats.readings import Reading
+from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
-from exactgen.kernel.errors import BadInput
+from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.records import Json
@@ -38,6 +39,15 @@ class Certificate(dict[str, Json]):
         return f"<a certificate of {', '.join(claim['quantity'] for claim in self['claims'])}>"
 
 
+def _try_out(certificate: Certificate) -> None:
+    from exactgen.verifying import verify
+
+    try:
+        verify(certificate)
+    except LimitExceeded as error:
+        raise LimitExceeded(f"`verify` would give up on this certificate, so there is none: {error}") from None
+
+
 def written(facts: Sequence[Fact], named: Mapping[str, Reading]) -> Certificate:
     """A claim for each fact. A law's network is named after the law, and objects carry their readings' labels."""
     readings: dict[str, Reading] = {}
@@ -52,4 +62,6 @@ def written(facts: Sequence[Fact], named: Mapping[str, Reading]) -> Certificate:
     certificate = Certificate(certificate_of(facts, objects))
     if labels := {name: label for name, label in labels.items() if name in certificate["objects"]}:
         certificate["labels"] = labels
+    if cost_of(facts) > limits.MAX_STEPS // 3:  # `verify` also pays for what the search had left in caches
+        _try_out(certificate)
     return certificate

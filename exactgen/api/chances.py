@@ -1,5 +1,6 @@
 """Chances and means that are narrowed to a gap: those of events, and those of laws without exact pieces."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from exactgen.api.results import Result
@@ -11,6 +12,7 @@ from exactgen.kernel.facts import Fact, Subject
 from exactgen.kernel.records import Json, shown
 from exactgen.kernel.rules.statistics import box_to_json
 from exactgen.kernel.views import Limits
+from exactgen.runtime.goals import goal
 from exactgen.search.anytime import best_in_time
 from exactgen.search.claims import claimed, with_room_for_floats
 from exactgen.search.witnesses import found_fact
@@ -72,9 +74,8 @@ def direct_mass(law: Reading, box: Limits, gap: Any) -> Result:
         return rough_mass(law.numeric(), box)
 
     about, options = [law.found], {"box": box_to_json(box)}
-    fact = best_in_time(
-        Subject.of("mass", about, options), "the mass", lambda: found_fact("mass", about, options), rough
-    )
+    search = partial(found_fact, "mass", about, options)
+    fact = best_in_time(Subject.of("mass", about, options), "the mass", search, rough) if goal.get() else search()
     if fact.rule == "mass":
         return Result(claimed(fact), "mass", {"law": law}, **options)
     return Narrowed(fact, law, values.positive(gap, "gap"), box=options["box"])

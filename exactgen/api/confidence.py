@@ -1,6 +1,6 @@
 """Bounds from samples. They hold with a stated chance, and have no certificate."""
 
-import secrets
+import os
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
@@ -59,7 +59,7 @@ def read_sampling(confidence: Any, seed: Any, gap: Any) -> Sampling | None:
     chance = values.exact(repr(float(confidence)) if isinstance(confidence, float) else confidence, "confidence")
     if not 0 < chance <= ONE - LEAST_RISK:
         raise BadInput(f"confidence is a chance above 0 and at most 1 − 1e-15, such as 0.999; not {shown(confidence)}")
-    seed = secrets.randbits(32) if seed is None else values.whole(seed, "the seed", 0)
+    seed = int.from_bytes(os.urandom(4)) if seed is None else values.whole(seed, "the seed", 0)
     return Sampling(chance, seed, values.positive(gap, "gap"), tolerance.get())
 
 

@@ -17,18 +17,15 @@ from exactgen.api.goals import aimed
 from exactgen.api.networks import Network
 from exactgen.api.objects import Held, Source, in_fractions, public
 from exactgen.api.results import Result
-from exactgen.estimates import sampling
 from exactgen.estimates.law import FloatLaw
-from exactgen.formats import boxes, counts, samples, sources, values
+from exactgen.formats import boxes, counts, samples, sources
 from exactgen.formats.files import json_bytes, write_files
-from exactgen.formats.formulas import read_density
 from exactgen.formats.latent import as_law
 from exactgen.formats.options import Options
-from exactgen.formats.readings import Reading
 from exactgen.kernel import objects
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.geometry import regions
-from exactgen.kernel.laws import density, grid, histogram, points, stretched
+from exactgen.kernel.laws import grid, histogram, points
 from exactgen.kernel.laws import pushforward as kernel_pushforward
 from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.limits import work_budget
@@ -57,6 +54,8 @@ class Law(Held):
 
     def sample(self, count: int, *, seed: int | None = None) -> NDArray[np.float64]:
         """Float samples from the exact law, as an array of shape (count, dimension)."""
+        from exactgen.estimates import sampling
+
         self.reading.numeric()
         return sampling.sample(self._found, count, seed)
 
@@ -196,24 +195,6 @@ class Grid(Points):
         self.reading = counts.grid_of(weights)
 
     shape = property(lambda self: self._found.shape)
-
-
-class Density(Law):
-    """The law whose density is proportional to a formula in x, y, z (or x1, x2, ...).
-
-    It lies on `box`, which has a side (low, high) for each axis, or else on the unit cube.
-
-    >>> Density("1 + x*y")
-    <the law on [0, 1]^2 with density proportional to 1 + x*y>
-    """
-
-    holds = density.Density | stretched.Stretched
-
-    def __init__(self, formula: str, dimension: int | None = None, *, box: Any = None) -> None:
-        size = None if dimension is None else values.whole(dimension, "dimension")
-        self.reading = Reading(read_density(formula, size, box))
-
-    formula = property(lambda self: str(self._found.formula))
 
 
 class Atom(NamedTuple):

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from exactgen.api.objects import Held, in_fractions, public
 from exactgen.api.results import Exact, Result, Whole
-from exactgen.estimates import sampling
 from exactgen.formats import values
 from exactgen.formats.latent import noises
 from exactgen.formats.networks import algebra
@@ -101,6 +100,8 @@ class Network(Held):
 
     def sample(self, count: int, *, latent: Any = None, seed: int | None = None) -> NDArray[np.float64]:
         """Float samples of the output. Any number of inputs may be free."""
+        from exactgen.estimates import sampling
+
         return sampling.sample_network(self._found, noises(self._found, latent), count, seed)
 
     def save(self, path: str | PathLike[str], *, dtype: str | None = None) -> "Network":

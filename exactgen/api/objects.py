@@ -54,8 +54,10 @@ def in_fractions(value: Any) -> Any:
 
 def public(found: Reading | Object) -> Any:
     """The public law or network that holds this one. A formula is given as its text."""
-    import_module("exactgen.api.targets")  # defining a facade lists it
     reading = found if isinstance(found, Reading) else Reading(found)
+    for home in ("laws", "densities", "targets"):
+        if type(reading.found) not in _FACADES:
+            import_module(f"exactgen.api.{home}")  # defining a facade lists it
     if not (facades := [_FACADES[kind] for kind in type(reading.found).__mro__ if kind in _FACADES]):
         return str(reading.found)
     result = object.__new__(facades[0])

@@ -57,6 +57,9 @@ class Samples:
             yield batch
 
     def array(self) -> Floats:
+        if 0 < self.shape[0] * self.shape[1] <= BATCH_NUMBERS:  # one batch needs no copy
+            [points] = self.batches()
+            return np.ascontiguousarray(points, dtype=np.float64)
         points, start = np.empty(self.shape), 0
         for batch in self.batches():
             points[start : (start := start + len(batch))] = batch

@@ -4,7 +4,9 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import numpy as np
 
+from exactgen.kernel import limits
 from exactgen.kernel.certificate import FORMAT, VERSION
+from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Object
@@ -33,6 +35,16 @@ def _in_runs(found: Object) -> dict[str, Json] | None:
     return {"kind": "histogram", "runs": {"shape": list(found.shape), **runs}, "edges": edges}
 
 
+def cost_of(facts: Sequence[Fact]) -> int:
+    """The steps that these facts and their premises took, each counted once."""
+    costs, pending = dict[int, int](), list(facts)
+    while pending:
+        if id(fact := pending.pop()) not in costs:
+            costs[id(fact)] = fact.steps
+            pending += fact.premises
+    return sum(costs.values())
+
+
 def certificate_of(
     facts: Sequence[Fact],
     names: Mapping[str, Object],
@@ -40,6 +52,11 @@ def certificate_of(
     identity: Callable[[Object], Hashable] = id,
 ) -> dict[str, Json]:
     """A claim for each fact. Objects get the names given, or their kind and a number; one `identity` is one object."""
+    if cost_of(facts) > limits.MAX_STEPS:
+        raise LimitExceeded(
+            f"too much work for one certificate: `verify` stops at {limits.MAX_STEPS:,} steps; "
+            "ask for fewer numbers at once, or for a wider gap"
+        )
     preferred = {identity(found): name for name, found in reversed(list(names.items()))}
     given: dict[Hashable, str] = {}
     objects: dict[str, Json] = {}

@@ -3,13 +3,11 @@
 import io
 import json
 import os
-import secrets
 import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import MAX_FILE_BYTES, within
@@ -98,7 +96,13 @@ def _check_writable(path: Location) -> None:
                 raise BadInput(f"cannot write {path}: it is read-only")
             if not stat.S_ISREG(mode):
                 return
-        TemporaryFile(dir=Path(path).resolve().parent).close()
+        _try_writing(Path(path).resolve().parent)
+
+
+def _try_writing(folder: Path) -> None:
+    from tempfile import TemporaryFile
+
+    TemporaryFile(dir=folder).close()
 
 
 def check_writable(*paths: Location | None) -> None:
@@ -117,7 +121,7 @@ def check_folder(folder: Location, names: Iterable[str] = ()) -> None:
     if not os.path.isdir(nearest):
         raise BadInput(f"cannot write into {folder}: {'it' if nearest == Path(folder) else nearest} is not a folder")
     with _failing_as(f"cannot write into {folder}"):
-        TemporaryFile(dir=nearest).close()
+        _try_writing(nearest)
     if os.path.isdir(folder):
         check_writable(*(Path(folder, name) for name in names))
 
@@ -145,7 +149,7 @@ def write_files(contents: Mapping[Location, bytes | Iterable[bytes]]) -> None:
         for name, data in contents.items():
             place = Path(name).resolve()
             if os.path.isfile(name) or not os.path.exists(name):  # not a device or a pipe
-                staged[name] = place.with_name(f".{secrets.token_hex(8)}.part")
+                staged[name] = place.with_name(f".{os.urandom(8).hex()}.part")
                 unfinished.add(staged[name])
             with _failing_as(f"cannot write {name}"), open(staged.get(name, name), "wb") as file:
                 if name in staged:

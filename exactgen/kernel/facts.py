@@ -27,6 +27,8 @@ class Subject(NamedTuple):
     def of(quantity: str, objects: Sequence[Object], fields: Mapping[str, Json]) -> "Subject":
         """The fields that are no options of the quantity have no part in it."""
         options = {key: value for key, value in fields.items() if key in QUANTITIES[quantity].option_names}
+        if not options:
+            return Subject(quantity, tuple(objects), "{}")
         with suppress(TypeError, ValueError):
             if json.loads(written := json.dumps(options, sort_keys=True)) == options:
                 return Subject(quantity, tuple(objects), written)
@@ -38,8 +40,9 @@ class Subject(NamedTuple):
 
     def is_same(self, other: "Subject") -> bool:
         """A metric takes its two laws in either order."""
-        swapped = other._replace(objects=other.objects[::-1])
-        return self == other or (QUANTITIES[self.quantity].is_metric and self == swapped)
+        return self == other or (
+            QUANTITIES[self.quantity].is_metric and self == other._replace(objects=other.objects[::-1])
+        )
 
 
 class Measured(NamedTuple):
@@ -52,13 +55,14 @@ class Measured(NamedTuple):
 class Fact:
     """`subject` lies in `enclosure`, by `rule` from `witness` and `premises`. Only `derive` makes one."""
 
-    __slots__ = ("enclosure", "premises", "rule", "subject", "witness", "wording")
+    __slots__ = ("enclosure", "premises", "rule", "steps", "subject", "witness", "wording")
     subject: Subject
     enclosure: Enclosure
     wording: str
     rule: str
     witness: Witness
     premises: tuple["Fact", ...]
+    steps: int  # the work that its own rule spent
 
     def __init__(self) -> None:
         raise TypeError("only `derive` makes a fact")
@@ -94,7 +98,8 @@ def derive(
     if unknown := witness.keys() - row.field_names:
         raise Malformed(f"{place}: unknown field {shown(min(unknown, key=str))}")
     module, _, function = row.home.rpartition(".")
-    with work_budget(), Record(witness, place) as fields:
+    with work_budget() as left, Record(witness, place) as fields:
+        before = left[0]
         spend(1000)
         found: Measured = getattr(import_module(f"exactgen.kernel.rules.{module}"), function)(
             objects, fields, *premises
@@ -109,6 +114,7 @@ def derive(
         "rule": rule,
         "witness": witness,
         "premises": premises,
+        "steps": before - left[0],
     }.items():
         object.__setattr__(fact, name, value)
     return fact

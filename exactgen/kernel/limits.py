@@ -34,11 +34,11 @@ def room_for(count: int, bits: int) -> None:
 
 
 @contextmanager
-def work_budget(steps: int = 0) -> Iterator[None]:
+def work_budget(steps: int = 0) -> Iterator[list[int]]:
     """Everything inside shares MAX_STEPS; a nested budget is the outer one. A trial in a search has its `steps`."""
-    token = _steps_left.set([steps] if steps else _steps_left.get() or [MAX_STEPS])
+    token = _steps_left.set(left := [steps] if steps else _steps_left.get() or [MAX_STEPS])
     try:
-        yield
+        yield left
     finally:
         _steps_left.reset(token)
 

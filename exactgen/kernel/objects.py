@@ -73,9 +73,9 @@ class Law(Object):
         """There is never a default: without the view, the rule does not apply."""
         if isinstance(self, kind):
             return self
-        if not self.offers(kind):
+        if kind not in (views := self.views()):
             raise Rejected(f"this rule does not apply to {self.describe()}")
-        made: View = (self.views() | (self.guided(witness) if witness else {}))[kind]()
+        made: View = (views | (self.guided(witness) if witness else {}))[kind]()
         return made
 
     def bounding_box(self) -> Box:

@@ -8,6 +8,7 @@ from threading import Thread, current_thread, main_thread
 from typing import Any
 
 from numba import njit, typeof
+from numpy import ndarray
 
 from exactgen.kernel.progress import checkpoint, observer
 
@@ -53,6 +54,11 @@ def _undisturbed(task: Callable[..., Any], *arguments: Any) -> Any:
             handler(*held[0])
 
 
+def _kind(value: Any) -> Any:
+    """It settles the value's Numba type, which takes ten times as long to find."""
+    return (value.dtype, value.ndim, value.flags.num) if isinstance(value, ndarray) else typeof(value)
+
+
 class Compiled:
     """Use this in place of `njit` for every function that Python calls.
 
@@ -79,7 +85,8 @@ class Compiled:
 
     def __call__(self, *arguments: Any) -> Any:
         checkpoint()
-        if (signature := tuple(map(typeof, arguments))) not in self._ready:
-            self._ready[signature] = _aside(self._compiled, signature, label="Compiling, on first use only")
+        if (signature := tuple(map(_kind, arguments))) not in self._ready:
+            types = tuple(map(typeof, arguments))
+            self._ready[signature] = _aside(self._compiled, types, label="Compiling, on first use only")
         is_short = sum(getattr(argument, "size", 0) for argument in arguments) < SHORT_CALL
         return (_undisturbed if is_short else _aside)(self._ready[signature], *arguments)

@@ -9,14 +9,17 @@ from contextvars import ContextVar
 from math import inf
 from time import monotonic
 
+from exactgen.formats.certificates import cost_of
+from exactgen.kernel import limits
 from exactgen.kernel.arithmetic.decimals import in_words
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q
 from exactgen.kernel.errors import ExactgenError, LimitExceeded, Undecided
 from exactgen.kernel.facts import Fact, Subject, derive
-from exactgen.kernel.limits import MAX_STEPS, work_budget
+from exactgen.kernel.limits import work_budget
 from exactgen.runtime.goals import OUT_OF_TIME, Goal, Stopped, goal, pursuing, seconds_left, stoppable
 from exactgen.search.claims import padded
 
+_AFFORDABLE = 0.9  # of the budget; the rest is for reading the objects, and for other claims
 _FIRST_BOUND_SECONDS = 0.3  # for each way to a first bound, but the last
 
 tolerance: ContextVar[Q] = ContextVar("tolerance", default=ZERO)  # a width that is enough, whatever the gap
@@ -27,10 +30,14 @@ def is_close(found: Enclosure) -> bool:
 
 
 def best_of(facts: Sequence[Fact]) -> list[Fact]:
-    """Those that give the upper and the lower bound; one may give both."""
+    """Those that give the upper and the lower bound; one may give both.
+
+    The last is left out if `verify` could not afford them with it.
+    """
     above = min(facts, key=lambda one: (one.enclosure.upper, -one.enclosure.lower))
     below = max([above, *facts], key=lambda one: one.enclosure.lower)
-    return [above] if below is above else [above, below]
+    best = [above] if below is above else [above, below]
+    return best if len(facts) == 1 or cost_of(best) <= _AFFORDABLE * limits.MAX_STEPS else list(facts[:-1])
 
 
 class _CloseEnough(BaseException):
@@ -106,7 +113,7 @@ def meanwhile(facts: Callable[[], Iterable[Fact]], width: float = inf) -> None:
         return
     (watch, take), began = listening, monotonic()
     if began >= watch.due or width < tolerance.get():
-        with suppress(LimitExceeded), work_budget(MAX_STEPS):
+        with suppress(LimitExceeded), work_budget(limits.MAX_STEPS):
             for fact in facts():
                 take(fact)
         watch.due = max(watch.due, monotonic() + watch.patience * (monotonic() - began))

@@ -35,6 +35,8 @@ def padded(found: Enclosure) -> Enclosure:
 def claimed(fact: Fact, objects: Sequence[Object] | None = None, *, is_padded: bool = True) -> Fact:
     """The fact to show and to write down. `objects` gives the order of a metric's two laws."""
     bounds = padded(fact.enclosure) if is_padded else fact.enclosure.shortened()
+    if objects is None and bounds == fact.enclosure:
+        return fact
     return derive(
         "loosen", objects or fact.subject.objects, {"lower": str(bounds.lower), "upper": str(bounds.upper)}, [fact]
     )

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from exactgen.cli.output import add_json, add_workers, emit, note, quantity, say, say_wrapped
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.formats.folders import json_files
 
 if TYPE_CHECKING:
+    from exactgen.statements.definition import Statement
     from exactgen.verifying import FileResult
 
 
@@ -50,11 +51,12 @@ def _as_json(result: FileResult) -> dict[str, object]:
 
 
 def _show(result: FileResult) -> None:
-    from exactgen.cli.verdicts import judgement_lines
-    from exactgen.statements import find
-
     say(f"{result.path}: valid")
-    if result.judgement and (statement := find(result.judgement.id)):
+    if result.judgement:
+        from exactgen.cli.verdicts import judgement_lines
+        from exactgen.statements import find
+
+        statement = cast("Statement", find(result.judgement.id))
         say_wrapped(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
     for claim in result.claims:
         is_settled = claim.quantity == "lemma" and claim.bounds.is_exact

@@ -41,7 +41,7 @@ class Output:
         self.box: Box = tuple(map(extent, self.latent))  # all of uniform noise, and nearly all of normal noise
         self.free = tuple(index for index, (low, high) in enumerate(self.box) if low < high)
 
-    @property
+    @cached_property
     def has_regions(self) -> bool:
         """Can the linear regions of the core be found? If not, only envelopes tell about the law."""
         return len(self.free) <= MAX_FREE_INPUTS and not self.network.smooth
@@ -65,7 +65,7 @@ class Output:
     def has_normal_noise(self) -> bool:
         return any(isinstance(noise, Normal) for noise in self.latent)
 
-    @property
+    @cached_property
     def is_piecewise_affine(self) -> bool:
         """Is the law a finite mixture of simplices?"""
         return self.has_regions and self.network.squash is None and not self.has_normal_noise

@@ -15,6 +15,7 @@ from exactgen.kernel.rules.envelopes import length
 from exactgen.kernel.rules.envelopes.pair import Differences
 from exactgen.kernel.rules.envelopes.plan import Groups
 from exactgen.kernel.views import Enveloped
+from exactgen.runtime.threads import single_threaded
 from exactgen.search.envelopes.groups import grouped, planned
 from exactgen.search.envelopes.trees import PATIENCE, Cover
 from exactgen.search.evidence import Evidence
@@ -93,6 +94,7 @@ def _refine(evidence: Evidence, covers: Sequence[Cover], loose: float, gap: Q) -
         _, loose = _add_plan(evidence, covers, count := finer, gap)
 
 
+@single_threaded()
 def envelope_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
     evidence, cubes = Evidence(first, second, ground), [law.view(Enveloped).cubes for law in (first, second)]
     covers = [Cover(one, ground) for one in cubes]

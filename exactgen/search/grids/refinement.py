@@ -14,6 +14,7 @@ from exactgen.kernel.rules.grids.difference import Difference
 from exactgen.kernel.rules.grids.flux import MAX_FLUX
 from exactgen.kernel.rules.grids.potential import MAX_POTENTIAL
 from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
+from exactgen.runtime.threads import single_threaded
 from exactgen.search.anytime import meanwhile
 from exactgen.search.grids.layout import grid_for
 from exactgen.search.grids.mesh import Mesh
@@ -115,6 +116,7 @@ def _is_hopeless(mesh: Mesh, excess: float) -> bool:
     return growth < 12 and excess > 1.1 * growth ** (1 / mesh.dimension)
 
 
+@single_threaded()
 def proposed(
     difference: Difference,
     ground: str,

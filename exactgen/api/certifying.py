@@ -1,8 +1,10 @@
 """The main job: from a target to a network, its exact law, and a certificate of their distance."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Unpack, cast
 
 import numpy as np
@@ -29,9 +31,11 @@ from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import shown
 from exactgen.runtime.goals import was_cut
+from exactgen.runtime.watchdog import watched
 from exactgen.search.anytime import best_in_time, is_close
 from exactgen.search.claims import claimed, meets
 from exactgen.search.distances import best_w1
+from exactgen.search.evidence import check_dimensions
 from exactgen.search.generators import generator_evidence, planned
 from exactgen.search.w1 import DEFAULT_GAP
 
@@ -114,12 +118,13 @@ def _prepared(
         raise
 
 
-def _distance(law: Pushforward, target: Law, generator: Generator | None, gap: Q) -> Fact:
-    if generator is None:
-        return best_w1(law, target, "l2", gap)
-    return best_in_time(
-        Subject.of("w1", [law, target], {"ground": "l2"}), "W1", lambda: generator_evidence(law, generator, target).fact
-    )
+def _w1(law: Pushforward, generator: Generator | None, goal: Law, gap: Q, pair: Named) -> list[Result]:
+    if generator:
+        subject = Subject.of("w1", [law, goal], {"ground": "l2"})
+        fact = best_in_time(subject, "W1", lambda: generator_evidence(law, generator, goal).fact)
+    else:
+        fact = best_w1(law, goal, "l2", gap)
+    return [Result(claimed(fact, [law, goal]), "w1", pair, ground="l2")]
 
 
 def _planned(metric: str, target: Law, *choices: Any) -> tuple[Generator, Fact | None]:
@@ -170,19 +175,21 @@ def run_certify(
         float_type(save_network, dtype)
     elif dtype is not None:
         raise BadInput("dtype is the float type of the saved network: give the file to save it to")
+    wanted, aim_at = values.positive(gap, "gap"), accuracy(eps)
+    if network is None and latent is not None:
+        raise BadInput("latent describes the noise of your own network: give the network too")
+    if network is not None and any(choice is not None for choice in (s, n, construction)):
+        raise BadInput("s, n and construction choose a network to build, so they cannot go with your own")
     reading, *own = (
         [sources.read(target, **options)] if network is None else sources.read_pair(target, network, **options)
     )
-    goal, wanted = as_law(reading.numeric()), values.positive(gap, "gap")
+    goal = as_law(reading.numeric())
     if network is None:
-        if latent is not None:
-            raise BadInput("latent describes the noise of your own network: give the network too")
-        generator, move = _planned(metric, goal, s, accuracy(eps), n, construction)
+        generator, move = _planned(metric, goal, s, aim_at, n, construction)
         exact = generator.network
     else:
-        if (s, n, construction) != (None, None, None):
-            raise BadInput("s, n and construction choose a network to build, so they cannot go with your own")
         generator, move, exact = None, None, sources.load_network(own[0])
+        check_dimensions(as_law(exact, latent), goal)
     saved = None if save_network is None else _prepared(exact, latent, generator, construction, save_network, dtype)
     networks = {"": exact} | ({f"saved-{saved.dtype}-": saved.network} if saved and saved.network is not exact else {})
     laws = {prefix: cast(Pushforward, as_law(found, latent)) for prefix, found in networks.items()}
@@ -193,11 +200,9 @@ def run_certify(
     with work_budget() if len(laws) > 1 else nullcontext():  # `verify` has one budget for both networks
         for name, law in zip(named, laws.values(), strict=True):
             pair = {name: named[name]} | aim
-            if metric == "w2":
-                distances.append(_w2(law, generator, goal, move, wanted, pair))
-            else:
-                fact = claimed(_distance(law, goal, generator, wanted), [law, goal])
-                distances.append([Result(fact, "w1", pair, ground="l2")])
+            measure: Callable[..., list[Result]] = partial(_w2, move=move) if metric == "w2" else _w1
+            task = partial(measure, law, generator, goal, gap=wanted, pair=pair)
+            distances.append(watched(task) if generator else task())  # `verify` will do the same work again
             sizes.append({size: Result.stated(size, {"network": Reading(law.network)}) for size in SIZES})
     facts = [one.fact for w1, found in zip(distances, sizes, strict=True) for one in (*w1, *found.values())]
     counts = {size: int(found) for size, found in sizes[0].items()}

@@ -121,16 +121,17 @@ def w1(
     if not isinstance(ground, str) or ground not in GROUNDS:
         raise BadInput(f"ground must be one of {', '.join(GROUNDS)}, not {shown(ground)}")
     sampling = read_sampling(confidence, seed, gap)
-    laws, named = _laws(first, second, latent, latent_b, options)
     if sampling and period is not None:
         raise BadInput("a distance on a circle is between points, and exact: leave out confidence")
+    length = None if period is None else values.positive(period, "period")
+    laws, named = _laws(first, second, latent, latent_b, options)
     if sampling:
         check_dimensions(*laws)
         return EstimatedDistance(f"W1 ({ground})", (public(named["first"]), public(named["second"])), ground, sampling)
-    if period is not None:
+    if length:
         from exactgen.search.w2.choosing import circle_fact
 
-        fact = claimed(circle_fact(*laws, "arc", length := values.positive(period, "period")))
+        fact = claimed(circle_fact(*laws, "arc", length))
         return Distance(
             f"W1 on a circle of length {length}", fact, "transport", named, wanted, cost="arc", period=str(length)
         )

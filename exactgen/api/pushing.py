@@ -17,7 +17,7 @@ from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.views import Limits
 from exactgen.runtime.goals import Stopped, stoppable
-from exactgen.show.anatomy import census
+from exactgen.show.anatomy import census, require_density
 
 MOST_FOR_COVARIANCE = 8  # outputs
 MOST_UNASKED = 100  # linear pieces, up to which the density comes unasked, and the moments beside a mass
@@ -86,6 +86,7 @@ def exact_findings(
     texts, found = [read_event(text, law.dimension)[0] for text in events], cast(Any, law.reading.found)
     if with_density:
         found.require_regions()
+        require_density(found)
     cdf, mass = ([(box, law.mass(box, gap=gap)) for box in asked] for asked in (cdfs, boxes))
     findings = Findings(law, True, cdf, mass, events=[(text, law.probability(text, gap=gap)) for text in texts])
     if not found.has_regions:

@@ -128,7 +128,9 @@ def _status(verdict: Verdict, recorded: Verdict, is_own_instance: bool) -> int:
     return 0 if verdict == recorded or (is_own_instance and verdict == "certified") else 1
 
 
-def run_check(identifier: str, statement: Statement, check: Check, settings: Values | None = None) -> Outcome:
+def run_check(
+    identifier: str, statement: Statement, check: Check, settings: Values | None = None, keeps_certificate: bool = True
+) -> Outcome:
     """Judge the default instances, or the one instance that `settings` describe."""
     notebook = _Notebook()
     instances = [settings] if settings else check.instances
@@ -144,7 +146,9 @@ def run_check(identifier: str, statement: Statement, check: Check, settings: Val
         kind = BadInput if settings and type(error) is Rejected else type(error)  # the kernel refuses the user's input
         raise kind(f"{identifier}: {error}") from None
     status = _status(judgement.verdict, statement.verdict, bool(settings))
-    certificate = None if judgement.verdict == "undecided" else notebook.certificate(identifier, cases)
+    certificate = (
+        notebook.certificate(identifier, cases) if keeps_certificate and judgement.verdict != "undecided" else None
+    )
     return Outcome(identifier, judgement.verdict, statement.verdict, status, judgement, certificate)
 
 
@@ -198,8 +202,8 @@ def run_task(task: CheckTask) -> Outcome:
     if min(left := task.deadline - time(), seconds_left()) < -GRACE_SECONDS:
         return Outcome(task.id, "undecided", statement.verdict, 3, reason=OUT_OF_TIME)
     with asking_for(task.gap), pursuing(Goal(monotonic() + left)) if left < inf else nullcontext():
-        outcome = run_check(task.id, statement, checks_of(task.id.partition("/")[0])[task.id], task.settings)
-    return outcome if task.keeps_certificate else outcome._replace(certificate=None)
+        check = checks_of(task.id.partition("/")[0])[task.id]
+        return run_check(task.id, statement, check, task.settings, task.keeps_certificate)
 
 
 def check_statement(identifier: str, settings: Values | None = None, **options: Any) -> Outcome:

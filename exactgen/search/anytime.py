@@ -20,7 +20,7 @@ from exactgen.runtime.goals import OUT_OF_TIME, Goal, Stopped, goal, pursuing, s
 from exactgen.search.claims import padded
 
 _AFFORDABLE = 0.9  # of the budget; the rest is for reading the objects, and for other claims
-_FIRST_BOUND_SECONDS = 0.3  # for each way to a first bound, but the last
+_FIRST_BOUND_SECONDS = 0.3  # for each way to a first bound; the last takes longer if all else has failed
 
 tolerance: ContextVar[Q] = ContextVar("tolerance", default=ZERO)  # a width that is enough, whatever the gap
 
@@ -126,13 +126,12 @@ def _add_first_bound(watch: _Watch, ways: Sequence[Callable[[], Fact]]) -> None:
             seconds = _FIRST_BOUND_SECONDS if watch.best or way is not ways[-1] else inf
             with suppress(Stopped, ExactgenError), pursuing(Goal(monotonic() + seconds)), stoppable():
                 watch.keep(way())
-                return
     finally:
         goal.reset(token)
 
 
 def best_in_time(subject: Subject, name: str, search: Callable[[], Fact], *first_bounds: Callable[[], Fact]) -> Fact:
-    """The search's fact; or, if it is stopped, the best that it offered, with the first of the cheap bounds to work.
+    """The search's fact; or, if it is stopped, the best that it offered, with the cheap first bounds.
 
     Without any of those, it is not stopped before its own first bound.
     """

@@ -6,11 +6,12 @@ from functools import lru_cache
 from exactgen.generators.plans import Generator, generator_for
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
 from exactgen.kernel.views import Mixed, Stretch, Tallies
-from exactgen.search.evidence import Evidence, joined
+from exactgen.search.evidence import Evidence, through
 from exactgen.search.strips import strip_evidence
 from exactgen.search.w1 import w1_evidence
 
@@ -60,8 +61,11 @@ def generator_evidence(law: Pushforward, generator: Generator, target: Law) -> E
     if histogram is target:
         return near
     evidence = Evidence(law, target)
-    far = generator.to_target or _to_target(histogram, target, near.enclosure.upper).fact
-    evidence.keep(joined(law, target, near.fact, far))
+
+    def far(*_: Law) -> Fact:
+        return generator.to_target or _to_target(histogram, target, near.enclosure.upper).fact
+
+    evidence.keep(through([law, target], [near.fact, None], far))
     if is_line and histogram.weights.size <= _TWO_SIDED_CELLS:
         evidence.adopt(w1_evidence(law, target))
     return evidence

@@ -45,9 +45,13 @@ def atoms(law: Pushforward) -> list[Atom]:
     return [Atom(tuple(law.network.finished(at)), mass) for at, mass in sorted(affine_atoms(law.core).items())]
 
 
-def density(law: Pushforward) -> list[DensityPiece]:
+def require_density(law: Pushforward) -> None:
     if law.dimension != 1 or not law.is_piecewise_affine:
         raise BadInput("a piecewise-linear density needs one output, uniform noise, and no tanh or sigmoid")
+
+
+def density(law: Pushforward) -> list[DensityPiece]:
+    require_density(law)
     return density_pieces(line_profile(law))
 
 

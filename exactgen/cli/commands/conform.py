@@ -8,6 +8,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+from shutil import which
 from typing import TYPE_CHECKING
 
 from exactgen.cli.output import add_json, emit, quantity, say
@@ -82,6 +84,8 @@ def run(args: Namespace) -> int:
     tolerance, seconds = exact(args.tolerance, "the tolerance"), positive(args.timeout, "the timeout")
     if tolerance < 0:
         raise BadInput("the tolerance must not be negative")
+    if args.program and not (which(args.program[0]) or Path(args.program[0]).exists()):
+        raise BadInput(f"cannot run {args.program[0]}: No such file or directory")
     check_writable(args.write)
     for word in args.program:
         note_input(word)

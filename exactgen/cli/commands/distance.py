@@ -35,9 +35,12 @@ def run(args: Namespace) -> int:
     from exactgen.formats.files import check_writable, json_bytes, write_files
     from exactgen.formats.labels import fingerprint_in_words
     from exactgen.formats.sources import read_all
+    from exactgen.formats.values import positive
 
     if args.period is not None and args.metric == "tv":
         raise BadInput("--period goes with W1 and W2: TV does not measure how far mass moves")
+    if args.period is not None:
+        positive(args.period, "period")
     check_writable(args.output, args.plot)
     if args.metric == "w2" and (args.confidence, args.seed) != (None, None):
         raise BadInput("--confidence and --seed bound W1 from samples, and not W2")

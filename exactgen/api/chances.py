@@ -9,6 +9,7 @@ from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.facts import Fact, Subject
+from exactgen.kernel.objects import expect_law
 from exactgen.kernel.records import Json, shown
 from exactgen.kernel.rules.statistics import box_to_json
 from exactgen.kernel.views import Limits
@@ -71,7 +72,7 @@ def direct_mass(law: Reading, box: Limits, gap: Any) -> Result:
     def rough() -> Fact:
         from exactgen.search.envelopes.events import rough_mass
 
-        return rough_mass(law.numeric(), box)
+        return rough_mass(expect_law(law.found, "a mass"), box)
 
     about, options = [law.found], {"box": box_to_json(box)}
     search = partial(found_fact, "mass", about, options)

@@ -7,17 +7,19 @@ from time import monotonic
 from typing import Any, ParamSpec, TypeVar
 
 from exactgen.formats import values
+from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.runtime.goals import Goal, pursuing
 from exactgen.search.anytime import tolerance
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @contextmanager
 def aiming(time: Any = None, atol: Any = None) -> Iterator[None]:
     with ExitStack() as stack:
         if time is not None:
-            stack.enter_context(pursuing(Goal(monotonic() + float(min(values.positive(time, "time"), 10**9)))))
+            stack.enter_context(pursuing(Goal(monotonic() + float(min(values.positive(time, "time"), Q(10**9))))))
         if atol is not None:
             stack.callback(tolerance.reset, tolerance.set(values.positive(atol, "atol")))
         yield

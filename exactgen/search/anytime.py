@@ -112,7 +112,7 @@ def meanwhile(facts: Callable[[], Iterable[Fact]], width: float = inf) -> None:
     if (listening := _listening.get()) is None:
         return
     (watch, take), began = listening, monotonic()
-    if began >= watch.due or width < tolerance.get():
+    if began >= watch.due or (width < inf and Q(width) < tolerance.get()):
         with suppress(LimitExceeded), work_budget(limits.MAX_STEPS):
             for fact in facts():
                 take(fact)

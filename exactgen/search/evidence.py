@@ -62,10 +62,6 @@ class Evidence:
     def add(self, step: Witness, *premises: Fact) -> Enclosure:
         return self.keep(self.derived(step, *premises))
 
-    def add_via(self, before: "Evidence", after: "Evidence") -> Enclosure:
-        """Join evidence from the first law to some third one, and from there to the second."""
-        return self.keep(joined(self.first, self.second, before.fact, after.fact))
-
     def add_through(self, side: int, near: "Evidence", far: Callable[[Law, Law], "Evidence"]) -> Enclosure:
         """Move the law on one side (0 or 1) as `near` does, and leave the rest of the way to the search `far`."""
         moves = [None, near.fact] if side else [near.fact, None]

@@ -106,8 +106,11 @@ def test_a_difference_has_a_certificate():
 
 def test_a_fact_about_another_number_is_not_shown(monkeypatch):
     monkeypatch.setattr(results, "measured", lambda rule, law, **_: derive("mass", [law], {"box": [[None, None]]}))
+    monkeypatch.setattr("exactgen.api.chances.found_fact", lambda rule, laws, _: results.measured(rule, *laws))
     with pytest.raises(eg.Rejected):
         eg.Histogram([1]).cdf("1/2")
+    with pytest.raises(eg.Rejected):
+        eg.Histogram([1]).mean()
 
 
 def leaves(value, depth=0):

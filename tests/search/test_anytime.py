@@ -21,6 +21,7 @@ from exactgen.runtime.threads import single_threaded
 from exactgen.search import anytime
 
 CENTRE = Fraction("0.38259785823")  # W1 from the unit square to its centre: (√2 + ln(1 + √2))/6
+KINK = [([[1] * 4, [-1] * 4], [-2, 2]), ([[1, 1]], [0])]  # the distance of a sum of four from 2
 TILES = [[1, 2, 3], [4, 1, 2], [2, 5, 1]]
 
 
@@ -49,9 +50,9 @@ SEARCHES = {  # each with its true value
     "through a density": (lambda **o: eg.w1("density:exp(x*y - y*x)", centre(), gap="1e-9", **o), CENTRE),
     "raster": (lambda **o: eg.w1(sheet(), eg.Histogram([[1]], [[0, 1], [1, 2]]), gap="1e-9", **o), (17 / 16) ** 0.5),
     "tv": (lambda **o: eg.tv("density:exp(x)", "uniform:1", gap="1e-12", **o), 0.1233015615),
-    "w2": (lambda **o: eg.w2("uniform:2", centre(), gap="1e-9", **o), 6**-0.5),
+    "w2": (lambda **o: eg.w2("uniform:2", eg.Points([[0, 0], [1, 1]]), gap="1e-9", **o), 3**-0.5),
     "event": (lambda **o: eg.pushforward(sheet()).probability("(y1 - 1/4)**2 + y2**2 < 1", gap="1e-9", **o), np.pi / 4),
-    "mass": (lambda **o: eg.pushforward(sum_of(4)).cdf(1, gap="1e-9", **o), 1 / 24),
+    "mass": (lambda **o: eg.pushforward(eg.Network(KINK)).cdf(1, gap="1e-9", **o), 11 / 12),
 }
 
 

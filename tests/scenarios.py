@@ -17,6 +17,7 @@ distance density:exp(x) hist:bars.csv --gap 1/4
 distance density:1+x*y samples:few.csv --gap 1/2
 distance samples:few.csv samples:others.csv
 distance samples:many.csv samples:more.csv --gap 1/10
+distance samples:wide.csv samples:wider.csv
 distance grid:tiles.csv grid:large.csv --ground l1
 distance grid:large.csv grid:turned.csv --ground l1
 distance hist:tiles.csv hist:large.csv --gap 1/10
@@ -85,6 +86,7 @@ def write_inputs():
     tables["long"] = np.arange(150) / 200
     for sd in (1, 2):
         Path(f"bell-{sd}.json").write_text(json.dumps({"kind": "normal", "mean": [0], "sd": sd}))
+    tables |= {name: rng.integers(0, 1000, (70, 8)) for name in ("wide", "wider")}
     for name, table in tables.items():
         np.savetxt(f"{name}.csv", table, "%g", ",")
     crease, fold = ([[1, 0], [0, 1], [1, -1]], [0, 0, 0]), ([[2, -4, 0], [2, -4, 0], [0, 0, 1]], [0, "-1/2", 0])

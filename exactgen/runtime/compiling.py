@@ -56,6 +56,8 @@ def _undisturbed(task: Callable[..., Any], *arguments: Any) -> Any:
 
 def _kind(value: Any) -> Any:
     """It settles the value's Numba type, which takes ten times as long to find."""
+    if isinstance(value, tuple):
+        return tuple(map(_kind, value))
     return (value.dtype, value.ndim, value.flags.num) if isinstance(value, ndarray) else typeof(value)
 
 

@@ -1,12 +1,15 @@
 """The methods for large point sets, against POT, at the least sizes that choose them."""
 
+import random
 from fractions import Fraction
+from math import isqrt
 
 import numpy as np
 import ot
 import pytest
 
 import exactgen as eg
+from exactgen.kernel.rules.transport.cones import Cones
 from exactgen.search import semidiscrete
 from exactgen.search.transport import newton
 
@@ -45,3 +48,34 @@ def test_the_simplex_takes_over_where_newton_fails(monkeypatch):
     monkeypatch.setattr(newton, "_ROUNDS", 0)
     points, weights = samples("plain")
     assert_meets_pot(eg.w1(eg.load("uniform:2"), eg.Points(points), gap=Fraction(1, 200)), points, weights)
+
+
+@pytest.mark.parametrize("kind", ["normal", "close", "counts", "far"])
+def test_many_dimensions(kind):
+    rng = np.random.default_rng(6)
+    xs, ys, weights = rng.normal(size=(130, 12)), rng.normal(size=(110, 12)), rng.integers(0, 5, 130)
+    if kind == "close":
+        ys = xs + rng.normal(size=xs.shape) / 1e9
+    elif kind == "counts":
+        xs, ys = rng.integers(0, 2, xs.shape), rng.integers(0, 2, ys.shape)
+    elif kind == "far":
+        xs[0] = ys[0] + 1e3
+    found = eg.w1(eg.Points(xs, weights), eg.Points(ys), gap="1e-9")
+    value = ot.emd2(weights / weights.sum(), [], np.linalg.norm(xs[:, None] - ys, axis=2))
+    assert found.meets_gap and float(found) == pytest.approx(value, rel=1e-8)
+
+
+@pytest.mark.parametrize("top", [3, 2**24, 2**90])
+def test_products_keep_the_lowest_cone(top):
+    rng = random.Random(top)
+    points, apexes = ([[rng.randrange(top) for _ in range(9)] for _ in range(count)] for count in (40, 30))
+    apexes += [[x + rng.randrange(2) for x in apex] for apex in apexes]
+    heights = [rng.randrange(top) for _ in range(30)] * 2
+    cones = Cones(np.array(apexes, dtype=object), np.array(heights, dtype=object), "l2")
+    assert cones.lowest(np.array(points, dtype=object))[0].tolist() == [
+        min(
+            h + isqrt(sum((x - a) ** 2 for x, a in zip(p, apex, strict=True)))
+            for apex, h in zip(apexes, heights, strict=True)
+        )
+        for p in points
+    ]

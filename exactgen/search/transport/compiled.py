@@ -84,6 +84,40 @@ def _lowest_cones(
     return least, chosen, work * dimension // 2
 
 
+def _lowest_of_squares(
+    squares: Floats, first: int, ones: tuple[Floats, Floats, Integers], others: tuple[Floats, Floats, Integers]
+) -> None:
+    """Update the lowest cones at both ends of a block of squared lengths, whose rows are numbered from `first`.
+
+    Each side has the heights of its own cones, and the values and indices of the other's lowest at its points.
+    """
+    (heights, values, chosen), (other_heights, other_values, other_chosen) = ones, others
+    bars, width, keep = other_values[:, -1].copy(), squares.shape[1], values.shape[1]
+
+    for row in range(first, first + len(squares)):
+        height, line = heights[row], squares[row - first]
+        for start in range(0, width, _BLOCK):
+            stop, bar, hits = min(start + _BLOCK, width), values[row, -1], 0
+            part, floors, tops = line[start:stop], other_heights[start:stop], bars[start:stop]
+            for slot in range(len(part)):
+                room = max(bar - floors[slot], tops[slot] - height)
+                hits += part[slot] < room * abs(room)
+            for slot in range(len(part) if hits else 0):
+                room, column = max(bar - floors[slot], tops[slot] - height), start + slot
+                if part[slot] >= room * abs(room):
+                    continue
+                for side in range(2):
+                    best, indices = (other_values, other_chosen) if side else (values, chosen)
+                    at, index, place = (column, row, keep) if side else (row, column, keep)
+                    value = np.sqrt(part[slot]) + (height if side else floors[slot])
+                    while place and best[at, place - 1] > value:
+                        place -= 1
+                        if place + 1 < keep:
+                            best[at, place + 1], indices[at, place + 1] = best[at, place], indices[at, place]
+                        best[at, place], indices[at, place] = value, index
+                tops[slot], bar = other_values[column, -1], values[row, -1]
+
+
 def _cheapest(table: Integers, potential: Integers, keep: int) -> Integers:
     """The `keep` arcs of least slack at each row and column, as row·nodes + column; none if no slack is negative."""
     height, width = table.shape
@@ -113,3 +147,4 @@ def _cheapest(table: Integers, potential: Integers, keep: int) -> Integers:
 
 hang, pivot = Compiled(simplex.hang), Compiled(simplex.pivot)
 lengths, lowest_cones, cheapest = Compiled(_lengths), Compiled(_lowest_cones), Compiled(_cheapest)
+lowest_of_squares = Compiled(_lowest_of_squares)

@@ -13,19 +13,26 @@ from exactgen.kernel.facts import Fact
 from exactgen.kernel.progress import tracked
 from exactgen.search.anytime import meanwhile
 from exactgen.search.transport.compiled import ORDERS, Floats, hang, lengths, lowest_cones, pivot
+from exactgen.search.transport.products import lowest_both_ways
 from exactgen.search.transport.simplex import perturbed
 from exactgen.search.transport.trees import Proposal, overlaps
 
 MAX_WORK = 20_000_000_000  # nodes and arcs visited by the compiled simplex, over all the scales
 MAX_TERMS = 1 << 34  # pairs of a point and an apex, times the dimension
 MAX_PLANAR_PAIRS = 1 << 35  # in the plane, most pairs are ruled out in groups
+MAX_PRODUCTS = 1 << 38  # pairs times (64 + the dimension), where matrix products find the lengths
+_FEW_AXES = 7
 KEEP = 6  # arcs offered to each node in a round
 _FIRST_OFFER = 1 << 10  # clusters on a side before a scale is worth the kernel's time
 
 
 def _rounded_points(points: Integers, precision: int) -> Floats:
     """Whole numbers of `precision` bits. Gaps that dwarf the rest are narrowed, so that outliers cost no precision."""
-    if int(points.max()) >> precision:
+    if (size := int(points.max()).bit_length()) > precision:
+        rough = (points >> size - precision).astype(np.int64)
+        gaps = np.diff(np.sort(rough, axis=0), axis=0)
+        if int(np.median(gaps)) * len(points) << 8 >= gaps.max():  # nothing to narrow
+            return rough.astype(np.float64, order="C")
         order = np.argsort(points, axis=0, kind="stable")
         gaps = np.diff(np.take_along_axis(points, order, axis=0), axis=0, prepend=0)
         steps = np.sort(gaps[gaps > 0])
@@ -135,6 +142,9 @@ class _Scale:
         return int(pivots)
 
     def _lowest(self, points: Floats, apexes: Floats, heights: Floats, keep: int) -> tuple[Floats, Integers]:
+        if self._solver.is_spread:
+            chosen, _ = lowest_both_ways(points, np.full(len(points), 1e200), apexes, heights, keep)
+            return np.linalg.norm(points - apexes[chosen[:, 0]], axis=1) + heights[chosen[:, 0]], chosen
         values, chosen, work = lowest_cones(points, apexes, heights, self._solver.order, keep)
         self._solver.allowance -= work
         return values, chosen
@@ -143,10 +153,15 @@ class _Scale:
         """Arcs worth trying, as tail·count + head, and how far the plan may be from the best one."""
         split, count = self.split, len(self.nodes)
         sources, sinks = self.points[:split], self.points[split:]
-        values, heads = self._lowest(
-            sources, sinks, self.potential[split:], KEEP if 4 * split < 3 * count else KEEP // 2
-        )
-        _, tails = self._lowest(sinks, sources, -self.potential[:split], KEEP)
+        rises, falls = self.potential[split:], -self.potential[:split]
+        if self._solver.is_spread:
+            heads, tails = lowest_both_ways(sources, falls, sinks, rises, KEEP)
+            values = lengths(self.points, np.arange(split), split + heads[:, 0], self._solver.order)
+            values = values + rises[heads[:, 0]]
+            self._solver.allowance -= split * (count - split) * (64 + self.points.shape[1]) // 256
+        else:
+            values, heads = self._lowest(sources, sinks, rises, KEEP if 4 * split < 3 * count else KEEP // 2)
+            _, tails = self._lowest(sinks, sources, falls, KEEP)
         arcs = np.arange(split)[:, None] * count + split + heads, tails * count + np.arange(split, count)[:, None]
         excess = np.maximum(self.potential[:split] - np.floor(values), 0)
         return np.concatenate(arcs, axis=None), float((self._supplies[:split] * excess).sum())
@@ -188,7 +203,7 @@ class Solver:
     def __init__(self, points: Integers, masses: Integers, ground: str) -> None:
         precision = min(50, 60 - len(points).bit_length()) - points.shape[1].bit_length()
         supplies, self.order, self.allowance = perturbed(rounded_masses(masses)), ORDERS[ground], MAX_WORK
-        is_squared = ground == "squared"
+        is_squared, self.is_spread = ground == "squared", ground == "l2" and points.shape[1] > _FEW_AXES
         self.points = _centred(points, supplies, precision // 2) if is_squared else _rounded_points(points, precision)
         self.sources = _Side(self.points, supplies, np.flatnonzero(supplies > 0))
         self.sinks = _Side(self.points, supplies, np.flatnonzero(supplies < 0))
@@ -210,6 +225,8 @@ class Solver:
         scale = _Scale(self, _Plan(origin, origin, self.sources.masses(0)), 0)
         both = min(len(self.sources.nodes), len(self.sinks.nodes)).bit_length()  # past this, only one side is divided
         depths = [depth for depth in range(min(3, deepest), deepest + 1) if depth < both or (deepest - depth) % 2 == 0]
+        if self.is_spread:  # halving the clusters makes them hardly any smaller
+            depths = depths[::-3][::-1]
         for depth in tracked(depths, "Planning the transport"):
             before, coarser, scale = self.allowance, scale, _Scale(self, self._divided(scale.plan(), depth), depth)
             scale.solve(coarser, tolerance if depth == deepest else max(tolerance, 1e-4))
@@ -225,6 +242,7 @@ class Solver:
         sources, sinks, deepest = len(self.sources.nodes), len(self.sinks.nodes), self._deepest
         dimension = self.points.shape[1]
         limit = MAX_PLANAR_PAIRS if dimension <= 2 else MAX_TERMS // dimension
+        limit = MAX_PRODUCTS // (64 + dimension) if self.is_spread else limit
         if sources * sinks > limit:
             deepest = min(deepest, max(1, limit // (sources + sinks)).bit_length() - 1)
         for depth, scale, is_last in self._scales(deepest, gap / 8):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import Integers, length
+from exactgen.kernel.arithmetic.arrays import Integers, length, times
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import room_for, spend
 
@@ -31,15 +31,19 @@ def difference(first: Points, second: Points) -> Difference:
     spend(32 * (first.coordinates.size + second.coordinates.size), size)
     room_for(3 * (first.coordinates.size + second.coordinates.size), size)
     kind = np.int64 if longest + denominator.bit_length() < 62 else object
-    points = np.concatenate([law.integers[0].astype(kind) * (denominator // law.integers[1]) for law in laws])
+    points = np.concatenate([times(law.integers[0], denominator // law.integers[1]).astype(kind) for law in laws])
     masses = np.concatenate(
         [law.weights.astype(object) * (sign * total // law.total) for law, sign in ((first, 1), (second, -1))]
     )
-    order = np.lexsort(points.T[::-1])
+    if kind is object:  # lists are compared only as far as their first difference
+        order = np.array(sorted(range(len(points)), key=points.tolist().__getitem__))
+    else:
+        order = np.lexsort(points.T[::-1])
     points = points[order] - points.min(axis=0)
     starts = np.flatnonzero([True, *(points[1:] != points[:-1]).any(axis=1).tolist()])
     points = points[starts].astype(object)
     common = gcd(denominator, *points.flat)
     masses = np.add.reduceat(masses[order], starts)
     is_swapped = next((mass < 0 for mass in masses if mass), False)
-    return Difference(points // common, denominator // common, -masses if is_swapped else masses, total)
+    points = points // common if common > 1 else points
+    return Difference(points, denominator // common, -masses if is_swapped else masses, total)

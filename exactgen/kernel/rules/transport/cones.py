@@ -16,7 +16,7 @@ from exactgen.kernel.records import Record
 from exactgen.kernel.rules.transport.shipments import read_indices, read_whole_numbers
 
 _GROUP = 128  # neighbouring points that share one short list of cones
-_FEW_AXES = 4
+_FEW_AXES = 4  # with more, l2 is found by matrix products
 _BLOCK = 1 << 14  # pairs that are compared at once
 
 

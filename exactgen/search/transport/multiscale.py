@@ -21,7 +21,7 @@ MAX_WORK = 20_000_000_000  # nodes and arcs visited by the compiled simplex, ove
 MAX_TERMS = 1 << 34  # pairs of a point and an apex, times the dimension
 MAX_PLANAR_PAIRS = 1 << 35  # in the plane, most pairs are ruled out in groups
 MAX_PRODUCTS = 1 << 38  # pairs times (64 + the dimension), where matrix products find the lengths
-_FEW_AXES = 7
+_FEW_AXES, _FEW_NODES = 7, 1 << 11
 KEEP = 6  # arcs offered to each node in a round
 _FIRST_OFFER = 1 << 10  # clusters on a side before a scale is worth the kernel's time
 
@@ -225,7 +225,7 @@ class Solver:
         scale = _Scale(self, _Plan(origin, origin, self.sources.masses(0)), 0)
         both = min(len(self.sources.nodes), len(self.sinks.nodes)).bit_length()  # past this, only one side is divided
         depths = [depth for depth in range(min(3, deepest), deepest + 1) if depth < both or (deepest - depth) % 2 == 0]
-        if self.is_spread:  # halving the clusters makes them hardly any smaller
+        if self.is_spread or len(self.points) <= _FEW_NODES:  # a scale then costs more than it saves the next
             depths = depths[::-3][::-1]
         for depth in tracked(depths, "Planning the transport"):
             before, coarser, scale = self.allowance, scale, _Scale(self, self._divided(scale.plan(), depth), depth)

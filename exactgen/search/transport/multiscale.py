@@ -175,7 +175,8 @@ class _Scale:
         self.potential[:split] = self._lowest(sources, sinks, self.potential[split:], 1)[0]
         arcs, shuffle, is_first = self._tightest()[0], np.random.default_rng(0), True
         while self._solver.allowance > 0:
-            arcs = shuffle.permutation(arcs)
+            # Under the squared cost most time goes to looking for an arc, which is quicker in the order of space.
+            arcs = np.sort(arcs) if self._solver.order == ORDERS["squared"] else shuffle.permutation(arcs)
             tails, heads = np.divmod(arcs, count)
             if not self.improve(tails, heads) and not is_first:
                 break

@@ -8,6 +8,7 @@ from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.facts import Subject
 from exactgen.kernel.objects import read_object
 from exactgen.kernel.records import Record
+from exactgen.papers.checking import check_statement
 from exactgen.statements import PAPERS, catalogue
 from exactgen.statements.cases import Case, Identities, Need
 from exactgen.statements.definition import Choice, Many, Whole, read_value
@@ -18,8 +19,9 @@ GENERATED = "<!-- Written by scripts/write_statement_pages.py from exactgen/stat
 STATEMENTS_HEAD = """# Statements
 
 Every statement of the two papers, with the verdict that `exactgen check` reaches. An ID means the statement as
-printed; `-corrected` is a repair, and `-sharp` a stronger result of ours. `certified` means that it holds on the
-instances in its certificate, and only `proved` covers every value. [Checking statements](checking.md) explains the
+printed; `-corrected` is a repair, `-sharp` a stronger result of ours, and `-all` a proof for all parameters.
+`certified` means that it holds on the instances in its certificate, and only `proved` covers every value.
+[Checking statements](checking.md) explains the
 verdicts, and how to check your own instance; the names in the last column are what `--set` takes."""
 
 WORDINGS_HEAD = """# The wording of each statement
@@ -155,7 +157,8 @@ def wording_blocks(identifier, statement):
     for title, kinds in (("Parameters", statement.parameters), ("Exhibits", statement.exhibits)):
         if kinds:
             yield f"{title}: " + "; ".join(f"`{name}`, {kind_in_words(kind)}" for name, kind in kinds.items()) + "."
-    stored = json.loads((ROOT / "certificates" / f"{identifier.replace('/', '-')}.json").read_text(encoding="utf-8"))
+    file = ROOT / "certificates" / f"{identifier.replace('/', '-')}.json"
+    stored = json.loads(file.read_text(encoding="utf-8")) if file.exists() else check_statement(identifier).certificate
     instance = stored["statement"]["instances"][0]
     case = Traced(statement, instance, stored)
     statement.wording(case, **case.values)

@@ -134,7 +134,7 @@ class Network(Held):
         return _built(algebra.rescaled, self._found, ONE, -values.exact(other, "the shift"))
 
     def __rsub__(self, other: Any) -> "Network":
-        return -self + other
+        return _built(algebra.rescaled, self._found, -ONE, values.exact(other, "the shift"))
 
     def __add__(self, other: Any) -> "Network":
         return self - -(other if isinstance(other, Network) else values.exact(other, "the shift"))

@@ -39,6 +39,7 @@ class Outcome(NamedTuple):
     judgement: Judgement | None = None
     certificate: dict[str, Json] | None = None  # unless it is undecided or not checkable
     reason: str = ""  # why there is no judgement
+    proof: str = ""  # the lemma file that was checked, if it is the catalogue's
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}>"
@@ -149,7 +150,8 @@ def run_check(
     certificate = (
         notebook.certificate(identifier, cases) if keeps_certificate and judgement.verdict != "undecided" else None
     )
-    return Outcome(identifier, judgement.verdict, statement.verdict, status, judgement, certificate)
+    proof = "" if settings else str(check.proof or "")
+    return Outcome(identifier, judgement.verdict, statement.verdict, status, judgement, certificate, proof=proof)
 
 
 def statement_named(identifier: str) -> Statement:

@@ -20,7 +20,9 @@ def kind_in_words(kind: Kind) -> str:
         return f"one of {', '.join(kind.words)}"
     if isinstance(kind, Many):
         return f"a list of 1 to {kind.most} entries, each {kind_in_words(kind.kind)}"
-    return "a rational" if isinstance(kind, Rational) else f"a {kind.__name__.lower().replace('points', 'point set')}"
+    if isinstance(kind, Rational):
+        return "a rational"
+    return "a " + {"Points": "point set", "Lemmas": "lemma file"}.get(kind.__name__, kind.__name__.lower())
 
 
 def _object(kind: type[Object], value: Any, activation: str | None) -> Object:
@@ -28,6 +30,10 @@ def _object(kind: type[Object], value: Any, activation: str | None) -> Object:
         from exactgen.formats.formulas import read_formula
 
         return read_formula(value)
+    if kind.__name__ == "Lemmas":
+        from exactgen.formats.lemmas import lemmas_of
+
+        return value if isinstance(value, kind) else lemmas_of(value)
     found = sources.load(value, activation=activation)
     return as_law(found) if issubclass(kind, Law) else found
 

@@ -84,6 +84,8 @@ def _show(outcome: Outcome, statement: Statement, in_full: bool, width: int) -> 
         )
     elif outcome.judgement:
         say_wrapped(*judgement_lines(outcome.judgement, statement))
+        if outcome.proof:
+            say(f"  The proof: {outcome.proof}")
     else:
         say_wrapped(f"{outcome.id}: {outcome.verdict}", *statement_lines(outcome.id, statement), f"  {outcome.reason}")
         say_wrapped(*errata_lines(statement))
@@ -93,6 +95,7 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
     from exactgen.cli.verdicts import judgement_json
 
     details: dict[str, object] = judgement_json(outcome.judgement) if outcome.judgement else {"reason": outcome.reason}
+    details |= {"proof": outcome.proof} if outcome.proof else {}
     return {"id": outcome.id, "verdict": outcome.verdict, "recorded": outcome.recorded, **details}
 
 

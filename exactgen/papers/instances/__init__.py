@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from exactgen.kernel.facts import Fact, Witness
@@ -26,6 +27,7 @@ class Check:
     exhibits: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # each from the values so far
     # The witness for the rule that has the quantity's name, or the fact itself; None for the usual search.
     witnesses: Callable[[Need, Any], Witness | Fact | None] | None = None
+    proof: Path | None = None  # the lemma file that is its exhibit
 
 
 @cache

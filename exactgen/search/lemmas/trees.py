@@ -87,7 +87,9 @@ class Builder:
         return fact
 
     def _choice(self, facts: Facts, model: Model) -> Junction:
-        if broken := [fact for fact in facts if isinstance(fact, Junction) and not holds(fact, model)]:
+        broken = [fact for fact in facts if isinstance(fact, Junction) and not holds(fact, model)]
+        # One whose case is among the facts is broken only through a part of that case, which must be split instead.
+        if broken := [fact for fact in broken if not any(facts.keys() >= {*conjuncts(case)} for case in fact.parts)]:
             return min(broken, key=self._rank)
         for clause, leaf in self._blocked.items():
             if not holds(clause, model):

@@ -22,6 +22,7 @@ from exactgen.kernel.rules.classes.approximation import VARIABLES
 from exactgen.kernel.terms.formula import Formula
 from exactgen.papers.gaps import gap_or
 from exactgen.papers.instances import Check, Need, Values
+from exactgen.papers.instances.proofs import proved_by_file
 from exactgen.search.w1 import w1_evidence
 from exactgen.statements.gan import lem_6
 
@@ -125,6 +126,7 @@ def _close_enough(need: Need, values: Values) -> Fact | None:
 
 
 CHECKS = {
+    **proved_by_file("gan/multiplication-all"),
     "gan/multiplication": Check(
         {"m": 3},
         instances=[{"m": 1}, {"m": 4}],

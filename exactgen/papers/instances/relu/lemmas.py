@@ -6,6 +6,7 @@ from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.networks.wiring import affine, chained, side_by_side
 from exactgen.papers.instances import Check, Values
+from exactgen.papers.instances.proofs import proved_by_file
 from exactgen.papers.instances.relu.polylines import histogram_of, polyline
 from exactgen.papers.instances.relu.targets import counting, line, on_a_grid, one_column, square
 from exactgen.statements.builder import interpolant
@@ -31,6 +32,8 @@ def _inverse(**_: object) -> str:
 _HISTOGRAM_OF_F = {"histogram": lambda f: histogram_of(f)}
 
 CHECKS = {
+    **proved_by_file("relu/thm-3.3-all", "relu/lem-4.2-all", "relu/thm-4.3-all", "relu/thm-4.4-all"),
+    **proved_by_file("relu/thm-5.1-all", "relu/snake-corrected-all"),
     "relu/lem-3.1": Check({"a": "1/3", "b": 2, "m": "5/2", "s": -1}, [{}, {"m": "-2/7"}]),
     "relu/lem-3.1-identity": Check(exhibits={"inverse": _inverse}),
     "relu/thm-3.2": Check({"f": _LATE_RAMP}, exhibits=_HISTOGRAM_OF_F),

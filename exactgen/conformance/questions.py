@@ -95,8 +95,8 @@ def maps(rng: Random, names: Sequence[str] = tuple(DIMENSIONS)) -> Questions:
         yield "conditional weights", {"map": "thm-4.4", "weights": [[1, 2], [3, 4]], "s": 1, "t": 0.5}
         for order in (3, 25, 40):
             yield "deep sawtooth", {"map": "thm-4.4", "weights": [[1]], "s": order, "t": _fine(rng)}
-    for name, t in product(names, (0, 1)):
-        yield f"t = {t}", question(name, 3, 2, t)
+    for name, end in product(names, (0, 1)):
+        yield f"t = {end}", question(name, 3, 2, end)
     if "thm-3.3" in names:
         for t in (0, 0.25, 0.75, 1):
             yield "empty cells", {"map": "thm-3.3", "weights": [0, 1, 0, 0, 1, 0], "s": 1, "t": t}
@@ -221,7 +221,8 @@ def _costs(rng: Random) -> Questions:
         n, m = (rng.randint(1, min(2 + index // 3, 20)) for _ in "ab")
         least, steps = -4 * (kind == "negative costs"), 1 if kind == "ties" else 16
         cost = [[rng.randint(least * steps, 3 * steps) / steps for _ in range(m)] for _ in range(n)]
-        yield kind, problem(*(_table(rng, [size], -4 if kind == "zero masses" else 1) for size in (n, m)), cost)
+        a, b = (_table(rng, [size], -4 if kind == "zero masses" else 1) for size in (n, m))
+        yield kind, problem(a, b, cost)
 
 
 SUITES: dict[str, Callable[[Random], Questions]] = {

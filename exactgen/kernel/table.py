@@ -5,7 +5,7 @@ dict for an object. A field whose name ends in ? is optional. Shapes only descri
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 Fields = Mapping[str, Any]
 _NONE: Fields = {}
@@ -42,8 +42,18 @@ class Rule(NamedTuple):
         return {name.removesuffix("?") for name in self.fields}
 
 
-QUANTITIES: dict[str, Quantity] = {}
-RULES: dict[str, Rule] = {}
+Row = TypeVar("Row")
+
+
+class _Table(dict[str, Row]):
+    def __setitem__(self, name: str, row: Row) -> None:
+        if name in self:
+            raise KeyError(f"two rows are named {name}")
+        super().__setitem__(name, row)
+
+
+QUANTITIES: dict[str, Quantity] = _Table()
+RULES: dict[str, Rule] = _Table()
 
 
 def _direct(

@@ -37,6 +37,7 @@ class Goal:
 
 
 goal: ContextVar[Goal | None] = ContextVar("goal", default=None)
+is_alone: ContextVar[bool] = ContextVar("is_alone", default=False)  # the process ends after this one search
 
 
 @contextmanager

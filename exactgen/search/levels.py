@@ -12,6 +12,7 @@ from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Fact
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.objects import Law
+from exactgen.kernel.progress import checkpoint
 from exactgen.kernel.rules.lines.levels import Knot, excess, levels_at, one_sided, reader, stretch
 from exactgen.search.evidence import Evidence
 
@@ -54,6 +55,7 @@ def _knots(first: Law, second: Law, gap: Q) -> list[Q]:
 
     stretches = [between(*ends) for ends in pairwise([None, *levels_at(readers, marks), None])]
     for _ in range(MOST_ROUNDS):
+        checkpoint()
         doubts = np.array([one.doubt for one in stretches])
         allowed = max(float(gap) * 0.95 * sum(one.area for one in stretches), _ROUNDING)
         if doubts.sum() <= allowed or len(stretches) > MOST_KNOTS:

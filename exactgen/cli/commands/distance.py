@@ -2,11 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextvars import copy_context
 
 from exactgen.cli.output import add_confidence, add_json, add_latent, add_stopping, emit, note_missed_gap, quantity, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
+from exactgen.runtime.goals import is_alone
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,7 +53,8 @@ def run(args: Namespace) -> int:
     options |= {} if args.metric == "w2" else {"confidence": args.confidence, "seed": args.seed}
     options |= {} if args.metric == "tv" else {"ground": args.ground, "period": args.period}
     metrics: dict[str, Callable[..., Distance | EstimatedDistance]] = {"w1": w1, "w2": w2, "tv": tv}
-    found = metrics[args.metric](*sources, **options)
+    (context := copy_context()).run(is_alone.set, True)
+    found = context.run(metrics[args.metric], *sources, **options)
     files = {args.output: json_bytes(found.certificate)} if args.output else {}
     if args.plot:
         from exactgen.api.plotting import plot

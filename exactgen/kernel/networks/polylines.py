@@ -18,6 +18,7 @@ from exactgen.kernel.errors import Rejected
 from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.networks.noise import BEYOND_ROOT, REACH
+from exactgen.kernel.progress import checkpoint
 from exactgen.kernel.records import Record, rationals
 
 MAX_PIECES = 1024  # on each side of zero
@@ -42,6 +43,7 @@ def _gaps(
 ) -> Iterator[tuple[Q, Q]]:
     """The width of each short step, and a bound on |function − polyline| there."""
     for (left, right), (low, high) in zip(pairwise(knots), pairwise(heights), strict=True):
+        checkpoint()
         width = (right - left) / steps
         places = [real(left + k * width) for k in range(steps + 1)]
         gaps = [abs(function(x) - real(low + (high - low) * k / steps)) for k, x in enumerate(places)]

@@ -17,6 +17,7 @@ from exactgen.kernel.arithmetic.balls import precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, longest_bits, round_down, round_up
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Box
+from exactgen.kernel.progress import checkpoint
 from exactgen.kernel.terms.balls import BITS, Balls, ends, evaluate
 from exactgen.kernel.terms.derivatives import derivative
 from exactgen.kernel.terms.formula import Formula
@@ -85,4 +86,5 @@ def patches(
         balls = _balls(formula, names, *(np.ix_(*part) if crossed else part for part in (centres, widths)))
         columns = [np.broadcast_to(np.frompyfunc(ends, 1, 1)(np.atleast_1d(part)), shape).flat for part in balls]
     for box, *found in zip(product(*sides) if crossed else zip(*sides, strict=True), *columns, strict=True):
+        checkpoint()
         yield _patch(formula, names, box, found, clip)

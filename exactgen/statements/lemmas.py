@@ -4,10 +4,12 @@ from collections.abc import Collection
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.lemmas.text import Lemmas
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.terms.formula import Formula
 from exactgen.statements.cases import Case
 
 PROOF = {"proof": Lemmas}
+_NO_NETWORKS: dict[str, Network] = {}
 
 
 def _meanings(text: Lemmas, numbers: dict[object, int]) -> dict[str, object]:
@@ -43,7 +45,7 @@ def conclude_lemmas(case: Case, wording: str, free: Collection[str] = ()) -> boo
 
     The wording says of a function in `free` only that there is one, so the proof may define it as it likes.
     """
-    stated, proof, numbers = Lemmas(wording, {}.__getitem__), case.exhibit("proof"), dict[object, int]()
+    stated, proof, numbers = Lemmas(wording, _NO_NETWORKS.__getitem__), case.exhibit("proof"), dict[object, int]()
     wanted, found = _meanings(stated, numbers), _meanings(proof, numbers)
     differing = [name for name in wanted if name not in free and wanted[name] != found.get(name)]
     for name in free:

@@ -11,6 +11,7 @@ from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.normal import Normal
 from exactgen.kernel.laws.points import Points
+from exactgen.kernel.matrix import Matrix
 from exactgen.kernel.rules.transport.costs import Arcs, Listed, Squares
 
 from oracles import flows
@@ -44,6 +45,13 @@ def test_the_lowest_prices_are_exact_where_many_nearly_tie(seed):
     prices = table[0] + rng.integers(-2, 3, count)
     values, best = cost.lowest(prices)
     assert values.tolist() == (table - prices).min(axis=1).tolist() == (table - prices)[range(count), best].tolist()
+
+
+@pytest.mark.parametrize("entry", [-(2**63), 1 - 2**63, 2**63 - 1])
+def test_the_ends_of_int64_are_costs_like_any_other(entry):
+    two, matrix = Points(np.array([[0], [1]])), Matrix(Points(np.array([[entry, 0], [0, 0]])))
+    plan = {"from": [0, 1], "to": [1, 0], "masses": ["1", "1"], "prices": ["500", "500"]}
+    assert derive("coupling", [two, two, matrix], {"cost": "matrix"} | plan).enclosure.lower == Q(min(entry, 0), 2)
 
 
 def changed(fact, change, objects=None, premises=None):

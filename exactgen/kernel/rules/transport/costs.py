@@ -62,9 +62,10 @@ class Listed(Cost):
     def __init__(self, entries: NDArray[Any], denominator: int) -> None:
         spend(entries.size)
         self.entries, self.shape, self.places = entries, entries.shape, 0
-        sizes = np.abs(entries)
-        largest = Q(sizes.max(keepdims=True).item())
+        # NumPy's abs leaves −2^63 negative
+        largest = max(Q(entries.max(keepdims=True).item()), -Q(entries.min(keepdims=True).item()))
         if entries.dtype == np.float64:
+            sizes = np.abs(entries)
             sizes[sizes == 0] = 0.5  # which has the exponent of 0
             self.places = max(0, 53 - int(np.frexp(sizes.min())[1]))
         self.unit, self.highest = Q(1, denominator << self.places), int(largest * 2**self.places)

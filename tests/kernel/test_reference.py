@@ -45,6 +45,12 @@ def test_the_index_is_current():
     ), "run scripts/write_kernel_index.py"
 
 
+def test_no_row_of_the_table_hides_another():
+    source = (PACKAGE / "kernel" / "table.py").read_text(encoding="utf-8")
+    for table, found in (("RULES", RULES), ("QUANTITIES", QUANTITIES)):
+        assert sorted(re.findall(rf'^(?:{table}\[|_direct\(\s*)"(.*?)"', source, re.MULTILINE)) == sorted(found)
+
+
 @pytest.mark.parametrize("name", RULES)
 def test_each_rule_is_specified_with_its_fields(name):
     row = RULES[name]

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactgen.api.laws import Law
 from exactgen.api.objects import Source, public
-from exactgen.formats import sources, targets
+from exactgen.formats import sources, targets, values
 from exactgen.formats.readings import Reading
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws import mixture, normal
@@ -37,7 +37,8 @@ class Mixture(Law):
     def __init__(self, laws: Iterable[Source], weights: Any = None) -> None:
         if isinstance(laws, str) or not isinstance(laws, Iterable):
             raise BadInput("a mixture takes a list of laws")
-        self.reading = Reading(targets.mixture([sources.load(law) for law in laws], weights))
+        listed = values.in_order(laws, "a mixture's laws")
+        self.reading = Reading(targets.mixture([sources.load(law) for law in listed], weights))
 
     @property
     def laws(self) -> list[Law]:

@@ -1,6 +1,5 @@
 """Closed boxes as users write them: `0:1/2,:3` or [(0, "1/2"), (None, 3)]."""
 
-from collections.abc import Iterable
 from math import inf
 from typing import Any
 
@@ -13,10 +12,10 @@ from exactgen.kernel.words import counted
 _NO_LIMIT = ((None, "", "-inf", -inf), (None, "", "inf", "+inf", inf))
 
 
-def _entries(data: Any, separator: str) -> list[Any]:
+def _entries(data: Any, separator: str, what: str) -> list[Any]:
     if isinstance(data, str):
         return [entry.strip() for entry in data.split(separator)]
-    return list(data) if isinstance(data, Iterable) else [data]
+    return values.in_order(data, what)
 
 
 def _end(value: Any, side: int, what: str) -> Q | None:
@@ -24,13 +23,13 @@ def _end(value: Any, side: int, what: str) -> Q | None:
 
 
 def _per_output(data: Any, dimension: int, what: str) -> list[Any]:
-    if len(entries := _entries(data, ",")) != dimension:
+    if len(entries := _entries(data, ",", what)) != dimension:
         raise BadInput(f"the law has {counted(dimension, 'dimension')}, but {what} has {len(entries)} entries")
     return entries
 
 
 def _side(entry: Any) -> tuple[Q | None, Q | None]:
-    if len(ends := _entries(entry, ":")) not in (1, 2):
+    if len(ends := _entries(entry, ":", "each side of a box")) not in (1, 2):
         raise BadInput("each side of a box is LO:HI or a single number; an end may be left out")
     low, high = _end(ends[0], 0, "the box"), _end(ends[-1], 1, "the box")
     if low is not None and high is not None and low > high:

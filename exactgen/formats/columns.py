@@ -94,7 +94,7 @@ def find(table: Table, choice: Any, option: str) -> int:
 def find_all(table: Table, choices: Any, weights: int | None) -> list[int]:
     if isinstance(choices, str):
         choices = [choices] if choices in table.names else choices.split(",")
-    found = [find(table, one, "columns") for one in (choices if isinstance(choices, Iterable) else [choices])]
+    found = [find(table, one, "columns") for one in values.in_order(choices, table.option("columns"))]
     if not found or len({*found, weights}) <= len(found):
         raise BadInput(f"{table.option('columns')} must name one or more columns, each once, and not that of weights")
     return found

@@ -1,7 +1,6 @@
 """The noise that a network is fed, from `--latent` or from Python."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from exactgen.formats import values
@@ -43,7 +42,7 @@ def noises(network: Network, latent: Any) -> list[Noise]:
         )
     if latent is None:
         return [(ZERO, ONE)] * network.inputs
-    entries = latent.split(",") if isinstance(latent, str) else latent if isinstance(latent, Iterable) else [latent]
+    entries = latent.split(",") if isinstance(latent, str) else values.in_order(latent, "latent")
     found = list(map(_noise, entries))
     if len(found) not in (1, network.inputs):
         raise BadInput(

@@ -1,7 +1,7 @@
 """Exact numbers from what users write: text as it reads, and binary floats as the rationals that they store."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from math import isfinite
 from numbers import Integral, Rational
@@ -172,6 +172,13 @@ def dense_layer(weight: Any, bias: Any, name: str) -> Layer:
     layer = _FloatLayer(inputs, entries, offsets)
     layer.floats = np.column_stack([table, bias.ravel()])
     return layer
+
+
+def in_order(data: Any, what: str) -> list[Any]:
+    """The entries of a list, or one entry alone. A dict would lose its values, and a set has no order."""
+    if isinstance(data, Mapping | set | frozenset):
+        raise BadInput(f"{what} must be a list, in order, not a {type(data).__name__}")
+    return list(data) if isinstance(data, Iterable) else [data]
 
 
 def layers(pairs: Any) -> list[Layer]:

@@ -251,3 +251,19 @@ def test_a_mixture_cannot_hold_itself():
     certificate["objects"]["law"]["laws"] = ["law"]
     with pytest.raises(eg.BadInput, match="mixtures within mixtures"):
         eg.verify(certificate)
+
+
+@pytest.mark.parametrize("kind", [dict, set])
+def test_a_dict_or_a_set_does_not_pass_for_a_list(kind, tmp_path):
+    """The keys alone would be read, or the entries in any order."""
+    (table := tmp_path / "points.csv").write_text("a,b\n1,2\n")
+    plane, network = eg.Normal([0, 0], sd=1), eg.Network([([[1, 2]], [0])])
+    for call in [
+        lambda: eg.Mixture(kind({stats.norm(): 3, stats.expon(): 1})),
+        lambda: plane.cdf(kind({0: 5, 1: 7})),
+        lambda: plane.mass([kind({0: 5, 1: 7}), (0, 1)]),
+        lambda: eg.pushforward(network, latent=kind({0: "normal", 1: "0:1"})),
+        lambda: eg.load(f"samples:{table}", columns=kind({"b": 0, "a": 1})),
+    ]:
+        with pytest.raises(eg.BadInput, match=f"must be a list, in order, not a {kind.__name__}"):
+            call()

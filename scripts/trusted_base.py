@@ -22,10 +22,10 @@ PARTS = {
     "Networks": "kernel/networks/*.py",
     "Laws": "kernel/laws/*.py",
     "Rules": "kernel/rules/**/*.py",
-    "Lemmas": "kernel/**/*.py",
+    "Lemmas": "kernel/lemmas/*.py",
     "Judging a statement": "statements/*.py",
     "The statements' wordings and errata": "statements/**/*.py",
-    "Passing the verdict on": "__init__.py runtime/{__init__,extras,parallel,watchdog}.py "
+    "Passing the verdict on": "__init__.py runtime/{__init__,extras,goals,parallel,watchdog}.py "
     "formats/{__init__,folders,labels,options,readings}.py "
     "cli/{__init__,main,output,progress,reading,signals,verdicts}.py cli/commands/{__init__,verify}.py",
 }

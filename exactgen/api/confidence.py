@@ -52,7 +52,6 @@ class Sampling(NamedTuple):
 
 def read_sampling(confidence: Any, seed: Any, gap: Any) -> Sampling | None:
     """None if no confidence is given. Without a seed, one is drawn, so that the run can be repeated."""
-    wanted = values.positive(gap, "gap")
     if confidence is None:
         if seed is not None:
             raise BadInput("a seed is for bounds from samples: give --confidence too (in Python, confidence=)")
@@ -61,7 +60,7 @@ def read_sampling(confidence: Any, seed: Any, gap: Any) -> Sampling | None:
     if not 0 < chance <= ONE - LEAST_RISK:
         raise BadInput(f"confidence is a chance above 0 and at most 1 − 1e-15, such as 0.999; not {shown(confidence)}")
     seed = int.from_bytes(os.urandom(4)) if seed is None else values.whole(seed, "the seed", 0)
-    return Sampling(chance, seed, wanted, tolerance.get())
+    return Sampling(chance, seed, values.positive(gap, "gap"), tolerance.get())
 
 
 def _outward(lower: float, upper: float) -> tuple[Fraction, Fraction]:

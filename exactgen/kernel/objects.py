@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
@@ -66,8 +67,12 @@ class Law(Object):
         """Those of its views that depend on a choice, made with the choices in this witness."""
         return {}
 
+    @cached_property
+    def _offered(self) -> frozenset[type]:
+        return frozenset(self.views())
+
     def offers(self, kind: type) -> bool:
-        return isinstance(self, kind) or kind in self.views()
+        return kind in self._offered or isinstance(self, kind)
 
     def view(self, kind: type[View], witness: Record | None = None) -> View:
         """There is never a default: without the view, the rule does not apply."""

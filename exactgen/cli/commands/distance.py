@@ -41,6 +41,7 @@ def run(args: Namespace) -> int:
 
     if args.period is not None and args.metric == "tv":
         raise BadInput("--period goes with W1 and W2: TV does not measure how far mass moves")
+    positive(args.gap, "gap")
     if args.period is not None:
         positive(args.period, "period")
     check_writable(args.output, args.plot)

@@ -50,9 +50,11 @@ def run(args: Namespace) -> int:
     from exactgen.cli.findings import findings_json, findings_lines
     from exactgen.formats import boxes
     from exactgen.formats.files import check_writable, json_bytes, write_files
+    from exactgen.formats.values import positive
     from exactgen.show.anatomy import law_record
 
     check_writable(args.output, args.certificate, args.plot)
+    positive(args.gap, "gap")
     sampling = read_sampling(args.confidence, args.seed, args.gap)
     if sampling and (args.output or args.certificate or args.density or args.float):
         raise BadInput(f"{NO_CERTIFICATE} and no law: -o, --certificate, --density and --float cannot go with them")

@@ -152,7 +152,7 @@ class Traced(Case):
 
 
 def wording_blocks(identifier, statement):
-    module = statement.wording.__module__.replace(".", "/")
+    module = getattr(statement.wording, "func", statement.wording).__module__.replace(".", "/")
     yield f"### {identifier}\n\nIn [{module.removeprefix('exactgen/statements/')}.py](../../{module}.py)."
     for title, kinds in (("Parameters", statement.parameters), ("Exhibits", statement.exhibits)):
         if kinds:

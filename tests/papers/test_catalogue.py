@@ -62,7 +62,8 @@ def test_the_record_is_complete(identifier):
     assert not (statement.verdict == "proved" and statement.parameters)
     if statement.verdict == "refuted":
         assert any(erratum.evidence == "certified" for erratum in statement.errata)
-        assert STATEMENTS[f"{identifier}-corrected"].verdict in ("certified", "proved")
+        repaired = re.sub("-literal$|-any-zero$", "", identifier) + "-corrected"
+        assert STATEMENTS[repaired].verdict in ("certified", "proved")
     texts = [statement.says, statement.reason, *(repr(erratum) for erratum in statement.errata)]
     assert set(re.findall(r"\b(?:relu|gan)/[a-z0-9.-]*[a-z0-9]", " ".join(texts))) <= set(STATEMENTS)
 

@@ -44,7 +44,7 @@ is_alone: ContextVar[bool] = ContextVar("is_alone", default=False)  # the proces
 def pursuing(own: Goal) -> Iterator[Goal]:
     """Inside, the earlier of this deadline and any outer one holds."""
     own.outer = goal.get()
-    own.show = own.show or (own.outer and own.outer.show)
+    own.show = own.show or (own.outer.show if own.outer else None)
     token = goal.set(own)
     try:
         yield own

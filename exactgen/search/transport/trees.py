@@ -51,7 +51,7 @@ def _steps(points: Integers, parent: Integers, flow: Integers, ground: str) -> I
 def overlaps(ends: Integers, other_ends: Integers) -> tuple[Integers, Integers, Integers]:
     """Two partitions of one interval, by their right ends: the parts that meet, and by how much."""
     cuts = np.sort(np.concatenate([ends, other_ends]), kind="stable")
-    cuts = cuts[np.append(True, cuts[1:] != cuts[:-1])]
+    cuts = cuts[np.append(True, cuts[1:] != cuts[:-1])[: len(cuts)]]
     return np.searchsorted(ends, cuts), np.searchsorted(other_ends, cuts), np.diff(cuts, prepend=0)
 
 

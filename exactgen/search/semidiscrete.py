@@ -24,7 +24,6 @@ from exactgen.search.transport.solving import proposals
 from exactgen.search.transport.trees import Proposal, written
 
 MAX_PIECES = 1 << 20  # made by halving
-MAX_PAIRS = 1 << 32  # of such a piece and a point
 _FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a histogram
 _MANY = 1 << 12  # pieces; with fewer, the simplex is quicker than Newton's method
 _BLUR = 2  # a piece is shared among the cones within so many of its unit losses
@@ -132,8 +131,8 @@ class _Refinement:
         self.evidence, self.gap, self.pieces, self.points = evidence, gap, lattice.pieces, lattice.points
         self.demands, self.unit = rounded_masses(atoms.weights, atoms.total), lattice.unit
         self.dearest = atoms.dimension * lattice.span
-        pairs, corners = MAX_PAIRS // min(len(self.points), 1 << 12), MAX_CORNERS // (2 * self.pieces.fine[0].size)
-        self.most, self.travel = min(MAX_PIECES, pairs, corners), np.zeros(len(self.pieces.masses))
+        self.most = min(MAX_PIECES, MAX_CORNERS // (2 * self.pieces.fine[0].size))
+        self.travel = np.zeros(len(self.pieces.masses))
         self.rounds: list[Witness] = []
 
     def loss(self) -> float:
@@ -154,7 +153,7 @@ class _Refinement:
         """Halve the pieces that are heavier, unless they are points."""
         while len(heavy := np.flatnonzero((self.pieces.masses > mass) & (self.pieces.variances > 64))):
             if len(self.travel) + len(heavy) > self.most:
-                return
+                break
             self._halve(heavy)
 
     def is_over(self) -> bool:

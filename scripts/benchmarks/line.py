@@ -45,6 +45,8 @@ def main():
     against_peers("the same sizes, uniform against exponential", rng.random(len(xs)), rng.exponential(size=len(ys)))
     against_peers("with counts as weights", xs, ys, *(rng.integers(1, 100, len(z)) for z in (xs, ys)), target=1)
     against_peers("with float weights", xs, ys, rng.random(len(xs)), rng.random(len(ys)), target=1)
+    shares = [rng.exponential(size=len(z)) for z in (xs, ys)]
+    against_peers("with float weights that add up to 1", xs, ys, *(w / w.sum() for w in shares), target=1)
     text = json.dumps(found.certificate)
     report(f"reading and verifying that certificate of {len(text) >> 20} MB", lambda: eg.verify(json.loads(text)))
     histogram = eg.Histogram(rng.integers(1, 256, 256))

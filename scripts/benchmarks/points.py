@@ -43,8 +43,19 @@ def alone(case, laws):
     print(f"{case}: {seconds:.3g} s, {megabytes} MB, gap {float(1 - result.lower / result.upper):.2g}", flush=True)
 
 
-def clouds(count, shift=0):
-    return [eg.Points(rng.normal(size=(count, 2))), eg.Points(rng.laplace(size=(count, 2)) + shift)]
+def clouds(count, shift=0, dimension=2):
+    size = (count, dimension)
+    return [eg.Points(rng.normal(size=size)), eg.Points(rng.laplace(size=size) + shift)]
+
+
+def against_the_square(count):
+    """The peer has as many samples again in place of the square."""
+    xs, ys = rng.random((2, count, 2))
+    ours, result = best_time(lambda: eg.w1("uniform:2", eg.Points(xs)), repeats=1)
+    costs = ot.dist(xs, ys, "euclidean")
+    assert result.meets_gap
+    peer, _ = best_time(lambda: ot.emd2([], [], costs, numItermax=10**9), repeats=1)
+    compare(f"the uniform square against {count:,} samples", ours, "ot.emd2", peer, 1)
 
 
 race("64x64 grids, l2, gap 1e-6", grids(64), "l2", Fraction(1, 10**6), 2)
@@ -52,6 +63,11 @@ race("64x64 grids, l1, exact", grids(64), "l1", Fraction(1, 10**6), 2)
 race("2,000 points, l2, gap 1e-9", clouds(2000), "l2", Fraction(1, 10**9), 1 / 1.5)
 race("2,000 points far apart, l2, gap 1e-9", clouds(2000, 5), "l2", Fraction(1, 10**9), 1 / 1.5)
 race("2,000 points, l1, exact", clouds(2000), "l1", Fraction(1, 10**9), 1 / 1.5)
+race("250 points, l2", clouds(250), "l2", Fraction(1, 100), 1)
+race("3,000 points in 40 dimensions", clouds(3000, dimension=40), "l2", Fraction(1, 100), 2)
+alone("10,000 points in 64 dimensions", clouds(10_000, dimension=64))
 alone("20,000 points", clouds(20_000))
 alone("512x512 grids", grids(512))
 alone("the uniform square against 500 samples", [eg.load("uniform:2"), eg.Points(rng.random((500, 2)))])
+against_the_square(5000)
+alone("the uniform cube against 400 samples", [eg.load("uniform:3"), eg.Points(rng.random((400, 3)))])

@@ -24,7 +24,7 @@ _SAMPLED, _DRIFT = (
     0.05,
 )  # one source in so many is watched; the choices are renewed once such a share outgrow theirs
 _CHOICES = 16  # cones among which a source is shared; half as many, once each sink has so many sources
-_STEPS, _ROUNDS = 25, 24  # of Newton's method on one set of choices, and sets of choices
+_STEPS, _ROUNDS = 25, 12  # of Newton's method on one set of choices, and sets of choices
 _STRIDE = 16  # no cone moves by more reaches than this in one step
 _REACH = 2  # blurs by which a cone that shares no source moves in one step
 

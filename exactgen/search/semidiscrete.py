@@ -132,7 +132,7 @@ class _Refinement:
         self.demands, self.unit = rounded_masses(atoms.weights, atoms.total), lattice.unit
         self.dearest = atoms.dimension * lattice.span
         self.most = min(MAX_PIECES, MAX_CORNERS // (2 * self.pieces.fine[0].size))
-        self.travel = np.zeros(len(self.pieces.masses))
+        self.travel: Integers = np.zeros(len(self.pieces.masses))
         self.rounds: list[Witness] = []
 
     def loss(self) -> float:

@@ -31,7 +31,7 @@ def _rounded_points(points: Integers, precision: int) -> Floats:
     if (size := int(points.max()).bit_length()) > precision:
         rough = (points >> size - precision).astype(np.int64)
         gaps = np.diff(np.sort(rough, axis=0), axis=0)
-        if int(np.median(gaps)) * len(points) << 8 >= gaps.max():  # nothing to narrow
+        if np.median(gaps.astype(float)) * len(points) * 256 >= gaps.max():  # nothing to narrow
             return rough.astype(np.float64, order="C")
         order = np.argsort(points, axis=0, kind="stable")
         gaps = np.diff(np.take_along_axis(points, order, axis=0), axis=0, prepend=0)

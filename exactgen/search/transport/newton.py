@@ -24,7 +24,8 @@ _SAMPLED, _DRIFT = (
     0.05,
 )  # one source in so many is watched; the choices are renewed once such a share outgrow theirs
 _CHOICES = 16  # cones among which a source is shared; half as many, once each sink has so many sources
-_STEPS, _ROUNDS = 25, 12  # of Newton's method on one set of choices, and sets of choices
+_MAX_CHOICES = 1 << 23  # of all the sources
+_STEPS, _ROUNDS = 25, 24  # of Newton's method on one set of choices, and sets of choices
 _STRIDE = 16  # no cone moves by more reaches than this in one step
 _REACH = 2  # blurs by which a cone that shares no source moves in one step
 
@@ -117,9 +118,10 @@ class Blurred(NamedTuple):
 class _Dual:
     """The problem in which each source has only the cones that are lowest at first; and each sink some sources."""
 
-    def __init__(self, sources: Floats, supplies: Floats, blurs: Floats, sinks: Floats, heights: Floats) -> None:
+    def __init__(
+        self, sources: Floats, supplies: Floats, blurs: Floats, sinks: Floats, heights: Floats, keep: int
+    ) -> None:
         self.supplies, self.blurs, self.sinks = supplies, blurs, sinks
-        keep = min(_CHOICES >> (len(sources) > _CHOICES * len(sinks)), len(sinks))
         values, self.choices, _ = lowest_cones(sources, sinks, heights, ORDERS["l2"], keep)
         if len(unseen := np.flatnonzero(np.bincount(self.choices.ravel(), minlength=len(sinks)) < keep)):
             rows = lowest_cones(sinks[unseen], sources, -values, ORDERS["l2"], min(keep // 2 + 1, len(sources)))[1]
@@ -160,7 +162,8 @@ class _Dual:
             if abs(surplus).sum() <= tolerance:
                 break
             step = self.step(surplus, demands, damping)
-            step *= min(1, _STRIDE / abs((step - np.median(step)) / self.reach).max(initial=1))
+            middle, widest = np.median(step), _STRIDE * np.maximum(self.reach, np.median(self.reach))
+            step *= 1 / max(1, abs((step - middle) / widest).max())
             damping = max(damping / 2, 0.001)
             for _ in range(12):
                 reached, left = self.at(heights + step, demands)
@@ -171,7 +174,7 @@ class _Dual:
             moves = (heights - start)[self.choices[::_SAMPLED]]
             if (abs(moves[:, 0] - moves[:, -1]) > self.leeway).mean() > _DRIFT:
                 break
-            if abs(step / self.reach).max() > 1 and (self._buried(heights) > buried + _STRIDE / 4).any():
+            if abs(step / self.reach).max() > 1 and demands[self._buried(heights) > buried + 4].sum() > _DRIFT / 2:
                 break
         return heights, float(abs(surplus).sum())
 
@@ -189,10 +192,13 @@ def blurred_plan(
     here, there = sources[rows].astype(np.float64), sinks[columns].astype(np.float64)
     supplies, blurs, demands, heights = supplies[rows], blurs[rows], demands[columns], heights[columns]
     misplaced = 2.0
-    for _ in tracked(range(_ROUNDS), "Planning the transport"):
-        dual = _Dual(here, supplies, blurs, there, heights)
+    for turn in tracked(range(_ROUNDS), "Planning the transport"):
+        keep = _CHOICES >> (len(rows) > _CHOICES * len(columns)) << (turn >= 2)  # more, where few do not settle
+        dual = _Dual(here, supplies, blurs, there, heights, min(keep, len(columns), _MAX_CHOICES // len(rows)))
         before, (heights, misplaced) = misplaced, dual.climb(heights, demands, slip)
         if misplaced > max(2 * before, 0.5):  # the choices allowed no plan, and the heights ran away
+            break
+        if turn >= _ROUNDS // 3 and misplaced > _DRIFT / 2:  # too stiff, as where a law lies close to a curve
             break
         if misplaced <= slip:
             used = np.nonzero(dual.shares)

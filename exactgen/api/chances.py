@@ -54,7 +54,7 @@ def read_event(text: Any, dimension: int) -> tuple[str, "Condition"]:
 def chance(law: Reading, condition: Any, gap: Any) -> Narrowed:
     from exactgen.search.envelopes.events import event_fact
 
-    found, wanted = law.numeric(), values.positive(gap, "gap")
+    found, wanted = expect_law(law.numeric(), "a chance"), values.positive(gap, "gap")
     text = read_event(condition, found.dimension)[0]
     return Narrowed(event_fact(found, text, wanted), law, wanted, condition=text)
 
@@ -63,7 +63,7 @@ def box_mass(law: Reading, box: Limits, gap: Any) -> Narrowed:
     from exactgen.search.envelopes.events import mass_fact
 
     wanted = values.positive(gap, "gap")
-    return Narrowed(mass_fact(law.numeric(), box, wanted), law, wanted, box=box_to_json(box))
+    return Narrowed(mass_fact(expect_law(law.numeric(), "a chance"), box, wanted), law, wanted, box=box_to_json(box))
 
 
 def direct_mass(law: Reading, box: Limits, gap: Any) -> Result:
@@ -85,7 +85,7 @@ def direct_mass(law: Reading, box: Limits, gap: Any) -> Result:
 def means(law: Reading, gap: Any) -> list[Narrowed]:
     from exactgen.search.envelopes.events import mean_facts
 
-    found = mean_facts(law.numeric(), wanted := values.positive(gap, "gap"))
+    found = mean_facts(expect_law(law.numeric(), "a mean"), wanted := values.positive(gap, "gap"))
     return [Narrowed(fact, law, wanted, scale, axis=axis) for axis, (fact, scale) in enumerate(found)]
 
 

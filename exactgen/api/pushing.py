@@ -105,7 +105,7 @@ def exact_findings(
 
 def _add_exact_law(findings: Findings, *, with_density: bool, is_wanted: bool) -> None:
     law, found = findings.law, cast(Any, findings.law.reading.found)
-    findings.census = counts = census(pushforward(law).reading.found)
+    findings.census = counts = census(cast(Any, pushforward(law).reading.found))
     is_small = counts.total() <= MOST_UNASKED and law.dimension <= MOST_FOR_COVARIANCE
     if with_density or (is_small and law.dimension == 1 and found.is_piecewise_affine):
         findings.density = law.density()

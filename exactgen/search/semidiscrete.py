@@ -209,7 +209,10 @@ class _Refinement:
             slip = (self.loss() + 1) / 24 / self.dearest if is_last else _ROUGH
             if not (plan := blurred_plan(self.pieces.centres, supplies, blurs, points, demands, heights, slip)):
                 return False
-            heights, self.travel = plan.heights, np.bincount(plan.tails, plan.shares * plan.lengths, count)
+            heights, self.travel = (
+                plan.heights,
+                np.bincount(plan.tails, plan.shares * plan.lengths, count).astype(float),
+            )
             by_halves, loss = nodes_for(self.pieces.are_boxes, count, dimension) == "halves", self.loss()
             width = loss * (1.6 - 0.15 * dimension if by_halves else 2.3) + 1  # as measured between the bounds
             allowed = float(self.gap) * ((supplies * self.travel).sum() + loss / 2)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -235,7 +235,9 @@ OPERATORS: dict[str, Callable[[Call], Tensor]] = {
     "add": partial(_sum, ONE, "self", "other"),
     "addcmul": lambda call: call.each(lambda x, a, b, c: x + a * b * c, "tensor1", "tensor2", "value"),
     "amin": partial(_least, torch.ops.aten.amax),
-    "celu": lambda call: call.each(lambda x, alpha: call.circuit.elu(x, alpha, ONE, divide(ONE, alpha)), "alpha"),
+    "celu": lambda call: call.each(
+        lambda x, alpha: call.circuit.elu(x, alpha, ONE, cast(Q, divide(ONE, alpha))), "alpha"
+    ),
     "div": _divide,
     "elu": lambda call: call.each(call.circuit.elu, "alpha", "scale", "input_scale"),
     "gelu": lambda call: _smooth(GELUS[call.arguments["approximate"]], call),

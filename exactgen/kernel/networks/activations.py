@@ -44,8 +44,8 @@ def _applied(name: str, x: arb) -> arb:
     """A ball that holds zero takes the formulas of both sides."""
     has_relu, rest = FUNCTIONS[name]
     if x <= 0:
-        return rest(-x, -1)
-    above = rest(x, 1) + x * has_relu
+        return arb(rest(-x, -1))
+    above: arb = rest(x, 1) + x * has_relu
     return above if x >= 0 else above.union(rest(-x, -1))
 
 

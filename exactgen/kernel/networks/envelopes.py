@@ -75,8 +75,8 @@ class Cubes(ABC):
 def _dense(layer: Layer) -> tuple[Floats, Floats]:
     spend(8 * len(layer.entries) + layer.inputs * layer.outputs // 50, layer.bits)
     matrix = np.zeros((layer.inputs, layer.outputs))
-    rows, columns, weights = ([entry[part] for entry in layer.entries] for part in range(3))
-    matrix[columns, rows] = floats(weights)  # type: ignore[index]
+    rows, columns = [entry[0] for entry in layer.entries], [entry[1] for entry in layer.entries]
+    matrix[columns, rows] = floats([entry[2] for entry in layer.entries])
     return matrix, floats(layer.bias)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_poly
@@ -63,7 +63,8 @@ def _knots(condition: Condition) -> list[Q]:
         whole = fmpq_poly([fmpq(int(x.numerator), int(x.denominator)) for x in weights])
         knots += [Q(int(root.p), int(root.q)) for root, _ in whole.roots()]
         with precise():
-            near += [enclosed(root.real, _ROOT_BITS) for root, _ in whole.complex_roots() if root.imag == 0]
+            roots: list[Any] = whole.complex_roots()
+            near += [enclosed(root.real, _ROOT_BITS) for root, _ in roots if root.imag == 0]
     near = [bounds for bounds in near if not any(bounds.lower <= knot <= bounds.upper for knot in knots[1:])]
     knots += [end for bounds in near for end in (bounds.lower, bounds.upper)]
     spans: list[Span] = list(pairwise([None, *distinct(knots), None]))

@@ -130,7 +130,8 @@ class Tree:
         axes, children, leaf = np.zeros((3, self._count), dtype=np.int64)
         for nodes, axis, first in self._splits:
             axes[nodes], children[nodes] = axis, first
-        leaf[self._nodes], levels = np.arange(len(self)), [np.arange(len(self.cubes.shares))]
+        leaf[self._nodes] = np.arange(len(self))
+        levels: list[Integers] = [np.arange(len(self.cubes.shares))]
         while len(inner := levels[-1][axes[levels[-1]] > 0]):
             levels.append((children[inner, None] + [0, 1]).ravel())
         nodes = np.concatenate(levels)

@@ -1,7 +1,9 @@
 """Trees between sources and sinks under any cost, in exact integers, and the pivots that rounding left undone."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import count as counting
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +80,7 @@ def _rounded(flows: Integers, slacks: Integers) -> tuple[Integers, Integers]:
     """Flows as floats, and slacks in int64: a far larger one than the worst is capped, and a far smaller one waits."""
     shift = max(0, int(-slacks.min()).bit_length() - _GAIN_BITS)
     slacks = np.minimum(-(-slacks >> shift), 1 << 60 - len(flows).bit_length()).astype(np.int64)
-    sizes = np.maximum(abs(flows) >> max(0, length(flows) - 1000), 1).astype(np.float64)
+    sizes = np.maximum(np.abs(flows) >> max(0, length(flows) - 1000), 1).astype(np.float64)
     return np.where(flows < 0, -sizes, sizes), slacks
 
 
@@ -100,7 +102,8 @@ def polished(basis: Basis, is_small: bool) -> Basis:
         slacks = problem.at(tails, heads) - potential[tails] + potential[heads]
         if slacks.min() >= 0 or allowance <= 0:
             break
-        pivot, parent, price = simplex.pivot, basis.parent.copy(), _SLOWER
+        pivot: Callable[..., Any] = simplex.pivot
+        parent, price = basis.parent.copy(), _SLOWER
         if not is_small and turn < _ROUNDED_ROUNDS:
             from exactgen.search.transport import compiled
 

@@ -34,8 +34,8 @@ def test_a_move_that_changes_sign_does_not_cancel():
 def test_a_bound_that_is_too_small_is_rejected():
     certificate = eg.w1(LINE, BENT, gap="1/2").certificate
     (claim,) = certificate["claims"]
-    certificate["witnesses"][claim["witness"]] = [RULE]
-    claim |= {"lower": "0", "upper": "1/4"}
+    certificate["steps"] = [RULE | {"of": claim["of"], "ground": "l2"}]
+    claim |= {"lower": "0", "upper": "1/4", "step": 0}
     eg.verify(certificate)
     claim["upper"] = str(Fraction(1, 4) - TINY)
     with pytest.raises(Rejected, match="upper bound is not proved"):

@@ -266,8 +266,8 @@ TANH, SIGMOID = (eg.pushforward(squashed(CORNER, function)) for function in ("ta
         ("tv-polygons", eg.pushforward(squashed(SHEET.network)), SQUARE, {}, "polygons"),
         ("tv-line", SQUARE, SQUARE, {}, "on a line"),
         ("tv-line", eg.load("density:x^2"), eg.load("uniform:1"), {}, "linear density"),
-        ("tv-cells", SQUARE, SHEET, {"cells": 2, "tolerance": "1"}, "does not apply"),
-        ("tv-cells", eg.load("density:x*y"), BELL, {"cells": 2, "tolerance": "1"}, "does not apply"),
+        ("tv-cells", SQUARE, SHEET, {"cells": 2}, "does not apply"),
+        ("tv-cells", eg.load("density:x*y"), BELL, {"cells": 2}, "does not apply"),
     ],
 )
 def test_a_rule_refuses_without_its_views_or_witness(rule, first, second, witness, reason):

@@ -35,7 +35,7 @@ class Groups(NamedTuple):
         def average(columns: Floats) -> Floats:
             return np.column_stack([np.bincount(group, shares * column) for column in columns.T])
 
-        masses = np.bincount(group, leaves.masses)
+        masses = np.bincount(group, leaves.masses).astype(np.float64)
         shares = leaves.masses / masses[group]
         means = average(leaves.means)
         return Groups(masses, means, average(np.square(leaves.means - means[group]) + leaves.variances))

@@ -53,7 +53,7 @@ def _of_points(law: Points, condition: Condition) -> Enclosure:
     columns = {axis: numerators[:, axis].astype(object) / Q(denominator) for axis in axes}
     longest = max((longest_bits(column.tolist()) for column in columns.values()), default=0)
 
-    def holds(sign: Sign) -> list[np.ndarray]:  # type: ignore[type-arg]
+    def holds(sign: Sign) -> list[np.ndarray]:
         terms = sign.polynomial.terms
         size = longest * max(map(len, terms)) + longest_bits(list(terms.values()))
         spend(len(numerators) * sum(len(monomial) + 2 for monomial in terms), size)

@@ -32,7 +32,8 @@ def _corner(sizes: Floats, depth: Floats) -> tuple[Floats, Floats]:
 def _surely(centre: Floats, sizes: Floats, error: Floats) -> Floats:
     """A lower bound on P(centre + Σ sizes·e > error), for rows of sizes that decrease and are zero where left out."""
     margin, whole = centre - error, sizes.sum(axis=1)
-    found, counts = (margin > whole).astype(np.float64), (sizes > 0).sum(axis=1) * (np.abs(margin) < whole)
+    found: Floats = (margin > whole).astype(np.float64)
+    counts = (sizes > 0).sum(axis=1) * (np.abs(margin) < whole)
     for count in np.unique(counts[counts > 0]).tolist():
         rows = np.flatnonzero(counts == count)
         unit, is_most = sizes[rows, 0], margin[rows] > 0

@@ -26,6 +26,7 @@ from exactgen.search.transport.trees import Proposal, written
 MAX_PIECES = 1 << 20  # made by halving
 _FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a histogram
 _MANY = 1 << 12  # pieces; with fewer, the simplex is quicker than Newton's method
+_FEW_FOR_SIMPLICES = 1500  # points; with more, it seldom settles on the dense creases of a network
 _BLUR = 2  # a piece is shared among the cones within so many of its unit losses
 _ROUGH = 1 / 256  # mass that may be misplaced on the way to smaller pieces
 
@@ -177,6 +178,8 @@ class _Refinement:
 
     def suits_newton(self) -> bool:
         """Will the gap need many pieces, and several for each point? Losses fall with the square of their size."""
+        if not self.pieces.are_boxes and len(self.points) > _FEW_FOR_SIMPLICES:
+            return False
         growth = self.loss() / max(self.goal(), self.loss() / MAX_PIECES)
         needed = len(self.travel) * growth ** min(self.points.shape[1] / 2, 8)
         return self.evidence.ground == "l2" and min(needed, self.most) >= max(_MANY, 4 * len(self.points))

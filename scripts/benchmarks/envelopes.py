@@ -43,7 +43,6 @@ def ring(folder):
     peer, _ = timed(lambda: ot.emd2([], [], ot.dist(x, y, "euclidean"), numItermax=10**8))
     remark = f"; verify {checking:.3g} s; {megabytes} MB; {seconds / peer:.3g} times ot.emd2's {peer:.3g} s (at most 5)"
     report("ring, gap 1/20", seconds, found, remark)
-    report("ring, gap 1/100", *timed(lambda: eg.w1(model, target, latent="normal")))
     report("float16 copy", *timed(lambda: eg.w1(model, folder / "ring_z2_f16_weights.onnx", latent="normal")))
 
 
@@ -53,7 +52,7 @@ def acas(folder, script):
     report("ACAS Xu", seconds, found)
     if script:
         run = subprocess.run(
-            [sys.executable, script, model, "1000000", "plain"], capture_output=True, text=True, check=True
+            [sys.executable, script, model, "900000", "plain"], capture_output=True, text=True, check=True
         )
         rows = np.array(re.findall(r"([0-9.]+) s +\[([0-9.]+)%, ([0-9.]+)%\]", run.stdout), dtype=float)
         width = np.exp(np.interp(np.log(seconds), np.log(rows[:, 0]), np.log(rows[:, 2] - rows[:, 1]))) / 100
@@ -73,4 +72,5 @@ if __name__ == "__main__":
         ring(models := Path(models))
         report("mix1d", *timed(lambda: eg.w1(models / "mix1d_z1.onnx", models / "mix1d.json", latent="normal")))
         acas(models, sys.argv[2] if sys.argv[2:] else None)
+        report("ring, gap 1/100", *timed(lambda: eg.w1(models / "ring_z2.onnx", models / "ring.json", latent="normal")))
     three_inputs()

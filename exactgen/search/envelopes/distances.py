@@ -21,20 +21,20 @@ from exactgen.search.envelopes.trees import PATIENCE, Cover
 from exactgen.search.evidence import Evidence
 
 FIRST_GROUPS = 512
-MOST_GROUPS = {1: 1 << 16, 2: 1 << 16, 3: 1 << 14}  # by dimension
+MOST_GROUPS = {1: 1 << 16, 2: 40_000, 3: 1 << 14}  # by dimension
 MOST_GROUPS_BEYOND = 1 << 13
 PAIR_SHARE = 1 / 2  # of the coupled distance, to which its errors are brought if that cannot meet the gap
 
 
 def _side(cover: Cover, count: int, ground: str) -> tuple[Witness, Groups]:
     """About so many groups, each of several leaves."""
-    most = min(len(cover.cubes.shares) + 8 * count, cover.most)
+    most = min(len(cover.cubes.shares) + 14 * count, cover.most)
     while len(cover) < 2 * count and cover.grow(cover.spreads + cover.errors):
         pass
     while True:
         groups = Groups.of(cover.leaves(), group := grouped(cover.leaves(), count))
         spread = groups.masses @ length(groups.variances, ground)
-        is_fine = cover.masses @ cover.spreads <= 0.7 * spread or spread < cover.error / 4
+        is_fine = cover.masses @ cover.spreads <= 0.5 * spread or spread < cover.error / 4
         if is_fine or len(cover) >= most or not cover.grow(cover.spreads + cover.errors):
             splits, order = cover.written()
             return {"splits": splits, "groups": group[order]}, groups

@@ -16,7 +16,7 @@ from exactgen.search.transport.multiscale import spatial_order
 from exactgen.search.transport.solving import proposals
 
 _BITS = 26  # of a coordinate: enough for any gap in reach, and squares fit int64
-_STEPS = (1.5, 5, 20)  # how far from a group its anchor is tried, in its deviations
+_STEPS = (1, 2, 4, 8, 16)  # how far from a group its anchor is tried, in its deviations
 
 
 def grouped(leaves: Leaves, most: int) -> Integers:

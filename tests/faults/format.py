@@ -131,7 +131,7 @@ CLAIMS = [
     line("exponent-bound", "an exponent in a bound", "claims.0.upper", "1e999999999", 2, NOT_RATIONAL),
     line("foreign-digits", "Arabic-Indic digits", "claims.0.upper", "١", 2, NOT_RATIONAL),
     line("trailing-newline", "a newline after a bound", "claims.0.upper", "1\n", 2, NOT_RATIONAL),
-    line("unknown-quantity", "no such quantity", "claims.0.quantity", "w2", 2, "unknown quantity"),
+    line("unknown-quantity", "no such quantity", "claims.0.quantity", "w7", 2, "unknown quantity"),
     line("unknown-claim-field", "an option that the quantity lacks", "claims.1.ground", "l2", 2, "unknown field"),
     line("unknown-ground", "no such norm", "claims.0.ground", "l3", 2, "unknown ground"),
     line("ground-missing", "W1 under no norm", "claims.0.ground", GONE, 2, "'ground' is missing"),

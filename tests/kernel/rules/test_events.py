@@ -91,7 +91,7 @@ def test_methods_agree(seed):
     network = eg.Network([(rng.integers(-2, 3, shape), rng.integers(-1, 2, shape[0])) for shape in ((3, 2), (2, 3))])
     law = eg.pushforward(network, "normal" if seed % 3 == 0 else "-1:2")
     exact, found = law.probability(text), law.reading.found
-    tree = _tree(found.view(Enveloped).cubes, read_event(text, 2), Q(100), NEGLIGIBLE)
+    tree = _tree(found.view(Enveloped).cubes, read_event(text, 2), Q(100), NEGLIGIBLE, None)
     while len(tree) < 500 and tree.grow(tree.found[1] - tree.found[0]):
         pass
     bounds = derive("event", [found], {"condition": text, "by": "envelopes", "splits": tree.written()[0]}).enclosure

@@ -1,5 +1,6 @@
 import numpy as np
 
+from exactgen.generators.plans import generator_for
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.histogram import Histogram
@@ -16,3 +17,6 @@ def facts():
     yield "tv-singular", derive("tv-singular", [law, Histogram(np.array([[1, 2]]))])
     yield "atom", derive("atom", [law], {"box": [["0", "0"], ["1", "1"]]})
     yield "last-layer", derive("last-layer", [law], {"axis": 1})
+    table = Histogram(np.array([[1, 2], [3, 4]]))
+    swept = Pushforward(generator_for(table, 2, None, 2, "lean").network, [(ZERO, ONE)])
+    yield "strips", derive("strips", [swept, table], {"ground": "l2", "strips": ["4"] * 4})

@@ -13,6 +13,7 @@ from exactgen.formats.readings import Reading
 from exactgen.kernel.arithmetic.numbers import Q, to_fraction
 from exactgen.kernel.errors import BadInput, Undecided
 from exactgen.kernel.lemmas.text import Lemmas
+from exactgen.kernel.networks.network import ROUNDINGS
 from exactgen.kernel.records import shown
 from exactgen.runtime.goals import OUT_OF_TIME
 from exactgen.search.lemmas.proving import Finding, settled
@@ -49,6 +50,10 @@ class Verdict:
         if self.is_vacuous:
             culprits = "assumptions and givens" if self.givens else "assumptions"
             self.notes.append(f"its {culprits} contradict each other, so it says nothing: is that a slip?")
+        spoken_of = [network for stated in (name, *self.givens) for network in text.networks_in(stated)]
+        for file, network in text.networks.items():
+            if network.rounded and network in spoken_of:
+                self.notes.append(f"this is about {shown(file)} with {ROUNDINGS[network.rounded]}")
 
     @cached_property
     def certificate(self) -> Certificate:

@@ -82,11 +82,18 @@ def terms_as_text(source: Any) -> str:
 
 
 def _assumptions(symbol: Any) -> list[str]:
+    """What is declared of a symbol that is real must follow from these and its sort."""
     if symbol.is_real is False or symbol.is_commutative is False:
         raise BadInput(f"the symbol {shown(symbol.name)} is not real")
-    for unusual in "prime", "composite", "irrational", "noninteger":
-        if getattr(symbol, f"is_{unusual}"):
-            raise BadInput(f"a lemma cannot assume that {shown(symbol.name)} is {unusual}")
+    try:
+        symbol = sympy.Symbol(symbol.name, **symbol.assumptions0 | {"real": True})
+    except ValueError:  # SymPy finds that inconsistent
+        raise BadInput(f"the symbol {shown(symbol.name)} is not real") from None
+    # A proof covers all reals and a counterexample is rational, so "rational" and "algebraic" need no assumption.
+    words = "real", "integer", "rational", "algebraic", "even", "odd", "zero", *_SIGNS
+    kept = sympy.Symbol(symbol.name, **{word: True for word in words if symbol.assumptions0.get(word)}).assumptions0
+    if lost := sorted((not holds, word) for word, holds in symbol.assumptions0.items() if kept.get(word) != holds):
+        raise BadInput(f"a lemma cannot assume that {shown(symbol.name)} is {'not ' * lost[0][0]}{lost[0][1]}")
     sign = next((relation for word, relation in _SIGNS.items() if getattr(symbol, f"is_{word}")), None)
     found = {f"{sign} 0": sign, "== 0": symbol.is_zero, "% 2 == 0": symbol.is_even, "% 2 == 1": symbol.is_odd}
     return [f"{_name(symbol)} {words}" for words, applies in found.items() if applies]

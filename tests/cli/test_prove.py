@@ -117,6 +117,15 @@ def test_networks_are_found_beside_the_file_and_held_by_the_certificate(cli):
         eg.verify(certificate)
 
 
+def test_a_verdict_on_a_rounded_network_says_so(cli):
+    network("a.json", [[1, 0]], [[1, 0]])
+    Path("a.json").write_text(json.dumps(json.loads(Path("a.json").read_text()) | {"rounded": "batchnorm"}))
+    about, other = eg.prove(
+        'a = network("a.json")\n@lemma\ndef p(x): assert a(x) >= 0\n@lemma\ndef q(x): assert x == x'
+    )
+    assert about and "a.json" in about.notes[0] and "rounded" in about.notes[0] and not other.notes
+
+
 def test_networks_that_are_built_alike_are_compared_neuron_by_neuron(cli):
     chance = random.Random(1)
     first, second, last = (
@@ -174,6 +183,9 @@ positive, odd = sympy.Symbol("p", positive=True), sympy.Symbol("m", odd=True)
         (sympy.Implies(x > 1, x**2 > x), "proved"),
         (positive + 1 / positive >= 2, "proved"),
         (sympy.Ne(odd, 2 * n, evaluate=False), "proved"),
+        (sympy.Symbol("z", zero=False) ** 2 > 0, "proved"),
+        (sympy.Symbol("z", negative=False) >= x - abs(x), "proved"),
+        (sympy.Symbol("z", rational=True, negative=True) < -1, "refuted"),
         (sympy.ceiling(x) < x + 0.5, "refuted"),
         ((x > 0) | (x < 0), "refuted"),
     ],
@@ -196,6 +208,10 @@ def test_sympy_relations(relation, verdict):
         (sympy.Symbol("x) or (1") > 0, "needs a name"),
         (sympy.Eq(x, sympy.Symbol("x", real=True)), "same name"),
         (sympy.Eq(sympy.Sum(k, (k, 5, n)), 0), "upward"),
+        (sympy.Symbol("z", prime=True) > x, "is prime"),
+        (sympy.Symbol("z", integer=False) > x, "is noninteger"),
+        (sympy.Symbol("z", integer=True, prime=False) > x, "is not prime"),
+        (sympy.Symbol("z", positive=False, negative=False, zero=False) > x, "not real"),
         (3, "expected a lemma file"),
     ],
 )

@@ -91,6 +91,7 @@ class Reader:
         spend(100 * len(text))
         self.lines = text.split("\n")
         self.functions: dict[str, Function] = {}  # by head: "f()" for f, "net()1" for an output, "sum#0" for a sum
+        self.constants: dict[str, Term] = {}  # the abbreviations at the top level
         self.used: set[str] = set()  # the top-level names that have been read
         self.recursion: tuple[str, Formula] | None = None  # who may call itself here, and with which first argument
         self.defining = ""
@@ -157,7 +158,8 @@ class Reader:
                 except BadInput as error:
                     self.refuse(node, str(error))
             case ast.Name(id=name) if name in scope:
-                self.used.add(name)
+                if scope[name] is self.constants.get(name):  # and no parameter or index that hides a top-level name
+                    self.used.add(name)
                 return scope[name]
             case ast.Name(id=name):
                 is_function = name in BUILT_IN or self._heads(name)

@@ -49,7 +49,6 @@ class Lemmas(Object):
         self.functions = self._reader.functions
         self.lemmas: dict[str, Lemma] = {}  # the givens too
         self.networks: dict[str, Network] = {}
-        self._constants: dict[str, Term] = {}
         self._wording: dict[str, list[str]] = {}  # of each top-level name, in the order of the text
         self._needs: dict[str, set[str]] = {}
         try:
@@ -73,17 +72,18 @@ class Lemmas(Object):
             case ast.Expr(value=ast.Constant(value=str())):
                 return
             case ast.Assign([ast.Name(id=name)], ast.Call(ast.Name(id="network"), [ast.Constant(str() as file)], [])):
+                if len(wording := reader.text_of(node).split("\n")) > 1:  # a name could pose as lines of the statement
+                    reader.refuse(node, "write NAME = network(FILE) on one line")
                 network = self.networks[file] = self.networks.get(file) or load(file)
-                if network.squash:
-                    reader.refuse(node, f"this network ends in {network.squash.function}, which lemmas cannot use")
+                if other := network.squash.function if network.squash else " and ".join(network.smooth):
+                    reader.refuse(node, f"lemmas are about ReLU networks, and this one has {other}")
                 spend(100 * (network.inputs + network.outputs))
                 inputs = dict.fromkeys(map(str, range(network.inputs)), Sort.Real)
                 for output in range(network.outputs):
                     head = f"{name}(){output if network.outputs > 1 else ''}"
                     self.functions[head] = Function(name, inputs, network=network, output=output)
-                wording = [reader.text_of(node)]
             case ast.Assign([ast.Name(id=name)], value):
-                self._constants[name], wording = reader.term(value, self._constants), [reader.text_of(node)]
+                reader.constants[name], wording = reader.term(value, reader.constants), [reader.text_of(node)]
             case ast.FunctionDef(name=name):
                 parameters = self._parameters(node)
                 marks = [reader.text_of(mark) for mark in node.decorator_list]
@@ -113,7 +113,7 @@ class Lemmas(Object):
         return parameters
 
     def _scope(self, parameters: dict[str, Sort]) -> dict[str, Term]:
-        return self._constants | {name: Term(Formula(name), sort) for name, sort in parameters.items()}
+        return self._reader.constants | {name: Term(Formula(name), sort) for name, sort in parameters.items()}
 
     def _abbreviate(self, node: ast.stmt, scope: dict[str, Term]) -> bool:
         match node:

@@ -7,6 +7,7 @@ from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.lemmas.terms import read_condition
 from exactgen.kernel.lemmas.text import Lemmas
 from exactgen.kernel.lemmas.values import Evaluator
+from exactgen.kernel.networks.network import Network, Squash
 from exactgen.kernel.networks.wiring import affine
 from exactgen.kernel.terms.formula import Formula
 
@@ -143,6 +144,7 @@ TEXTS = {
         "¦Nat = 1",
         "@given\ndef a(): assert 0 == 0\n@lemma\n¦def a(): assert 0 == 1",
     ],
+    "on one line": ["¦a = network('''a\n@lemma\n''')", "¦a = network('a\\\n@lemma')"],
     "no function here": ["def f(x): ...\ndef g(f): return ¦f(1)"],
     "first parameter is a Nat": [
         "@lemma\ndef a(n: Int): ¦a(n - 1); assert n > 0",
@@ -190,6 +192,20 @@ def test_the_wording_has_what_the_statement_needs_and_no_more():
     assert "|".join(line.strip() for line in text.wording(["a"])) == (
         "c = 2|def f(x):|return c * x|def g(x):|return f(x)|@lemma|def a(x):|assume(x > 0)|y = g(x)|assert y > 0"
     )
+
+
+@pytest.mark.parametrize(
+    "lemma", ["def p(a): assert a == a", "def p(): assert sum(a for a in range(2)) == 1", "def p(): assert f(1) == 1"]
+)
+def test_a_name_that_hides_a_network_does_not_speak_of_it(lemma):
+    text = read(f'def f(x): a = x; return a\na = network("a")\n@lemma\n{lemma}\n@lemma\ndef q(): assert a(0)[0] == 0')
+    assert (text.networks_in("p"), set(text.networks_in("q"))) == ([], {text.networks["a"]})
+
+
+@pytest.mark.parametrize("other", [{"activations": [["tanh"]]}, {"squash": Squash("tanh", (Q(1),), (Q(0),))}])
+def test_only_relu_networks_are_read(other):
+    with pytest.raises(BadInput, match="line 1, column 1: .* has tanh"):
+        Lemmas('a = network("a")', lambda file: Network(affine([[1]]).layers * 2, **other))
 
 
 def test_a_condition_and_a_formula_share_their_terms():

@@ -155,12 +155,14 @@ def test_the_noise_serves_both_networks_unless_a_second_is_given(cli):
         ((U, name, "--latent", "2:3"), "2"),
     ]:
         assert cli("distance", *arguments, "--json").json == {
-            "w1": {"lower": expected, "upper": expected, "value": float(Fraction(expected))}
+            "w1": {"lower": expected, "upper": expected, "value": float(Fraction(expected))},
+            "certified": True,
         }
 
 
 def test_a_missed_gap_prints_true_bounds_and_exits_3(cli):
-    run = cli("distance", save("n.json", IDENTITY), U, "--latent", "normal", "--metric", "tv", "-o", "c.json")
+    summed = save("n.json", eg.Network([([[1, 1, 1]], [0])]))
+    run = cli("distance", summed, U, "--metric", "tv", "-o", "c.json")
     assert run.status == 3 and "between 0 and 1" in run.out and "--gap 1/100 was not reached" in run.err
     assert cli("verify", "c.json").status == 0
 

@@ -126,7 +126,7 @@ def leaves(value, depth=0):
 
 def test_users_see_fractions_only():
     law, outcome = eg.pushforward(eg.Network(CLIP)), eg.check("relu/thm-4.4", n=2, s=2)
-    shown = [law, law.atoms(), law.density(), law.bounding_box(), eg.w1(eg.Histogram([1, 2]), P(["1/3"])), outcome]
+    shown = [law, law.atoms(), law.density(), law.bounding_box(), eg.w1(P([0, "1/7"]), P(["1/3"])), outcome]
     found = leaves([*shown, eg.verify(outcome.certificate), eg.approximate("x^2/2", "1/8"), eg.catalogue()])
     assert any(type(leaf) is F for leaf in found) and not any(isinstance(leaf, mpq) for leaf in found)
 

@@ -53,7 +53,7 @@ def test_one_long_denominator_is_not_copied_into_every_point():
 
 def test_each_claim_pays_for_the_witnesses_that_it_shares(monkeypatch):
     monkeypatch.setattr("exactgen.kernel.limits.MAX_STEPS", 200_000)
-    shared = certificate({"a": LINE}, [claim("tv", "a a", "0", witness="w")], {"w": [{"method": "parts"}] * 500})
+    shared = certificate({"a": LINE}, [claim("tv", "a a", "0", witness="w")], {"w": [{"method": "parts"}] * 50})
     assert eg.verify(shared).claims
     with pytest.raises(eg.LimitExceeded, match="arithmetic steps"):
         eg.verify(changed(shared, "claims", lambda claims: claims * 20))

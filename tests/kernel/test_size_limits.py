@@ -67,12 +67,12 @@ BYTES, TABLES = "limits.MAX_ARRAY_BYTES", "networks.splitting.MAX_TABLE_BYTES"
 CASES = [
     (BYTES, 0, "histogram_columns", lambda: columns.histogram_columns(BARS)),
     (BYTES, 0, "signed_masses", lambda: samples.signed_masses(HEAVY, HEAVY)),
-    (BYTES, 0, "atom_profile", lambda: samples.atom_profile(HEAVY)),
+    (BYTES, 0, "in_order", lambda: samples.atom_profile(HEAVY)),
     (BYTES, 0, "times", lambda: arrays.times(WEIGHTS, 3)),
     (BYTES, 0, "floats_as_integers", lambda: arrays.floats_as_integers(np.array([1e-300, 1.0]))),
     (BYTES, 0, "_run_sums", lambda: arrays.dot(WEIGHTS, WEIGHTS)),
-    (BYTES, 0, "_volumes", lambda: cellwise._volumes([(ZERO, Q(LONG))])),
-    (BYTES, 0, "_heights", lambda: cellwise._heights(BARS, BARS.edges)),
+    (BYTES, 0, "volumes", lambda: edges.volumes([(ZERO, Q(LONG))])),
+    (BYTES, 0, "heights", lambda: BARS.heights(BARS.edges)),
     (BYTES, 0, "masked_product", product(TABLE[:2, :2])),
     (BYTES, 200, "masked_product", product(TABLE)),
     (BYTES, 0, "overlaid", lambda: overlaid(BARS, BARS, BARS.edges)),
@@ -157,7 +157,7 @@ CASES = [
     (
         "geometry.edges.MAX_OVERLAY_CELLS",
         1,
-        "_volumes",
+        "volumes",
         lambda: cellwise.grid_overlap(BARS.edges, BARS, BARS),
     ),
 ]

@@ -242,7 +242,7 @@ def failures(outcome):
 def test_a_wrong_constant_is_caught(name, clause, factor, settings):
     def wording(case, **parameters):
         find(f"relu/{name}").wording(case, **parameters)
-        left, relation, right = next(found[3:] for found in case.clauses if found.name.startswith(clause))
+        left, relation, right = next(found[3:6] for found in case.clauses if found.name.startswith(clause))
         case.conclude("wrong", {"≤": left.__le__, "≥": left.__ge__, "=": left.equals}[relation](right * factor))
 
     assert "wrong" in failures(rechecked(name, wording, **settings))

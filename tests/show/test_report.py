@@ -69,7 +69,7 @@ def test_our_bound_stands_beside_the_printed_one_and_the_bytes_repeat(cli):
     eg.certify(eg.Histogram([[1, 2], [3, 4]]), s=4).save("a.json")
     assert [cli("report", "a.json", "-o", name).status for name in ("out.html", "again.html")] == [0, 0]
     assert text() == text("again.html")
-    for words in ("0.010417]", "0.088389", "<td>1056", "Theorem 4.4, for n = 2 and s = 4"):  # 1/96, √8/32, 88·12
+    for words in ("0.01041667]", "0.08838834", "<td>1056", "Theorem 4.4, for n = 2 and s = 4"):  # 1/96, √8/32, 88·12
         assert words in text()
 
 

@@ -32,6 +32,7 @@ from scenarios import COMMANDS, write_inputs
 
 SEARCHES = (search, halving)
 HOMES = tuple(package.__name__ for package in SEARCHES)
+UNCERTIFIED = {"exactgen.search.transport.floats"}  # it serves only the bounds from samples
 ORIGIN = Points(np.zeros((1, 2)))
 ZERO = Enclosure.exactly(0)
 
@@ -157,18 +158,25 @@ def numbers(printed, path=()):
             yield from numbers(entry, (*path, key))
 
 
+def generators(certificate):
+    """The network that `certify` builds, by name. A faulty search may choose another, and then bounds that one."""
+    names = [claim["of"][0] for claim in certificate["claims"] if claim["quantity"] == "depth"]
+    return {} if "statement" in certificate else {name: certificate["objects"][name] for name in names}
+
+
 def questions(certificate):
-    """What each claim is about, with its objects spelled out."""
+    """What each claim is about, with the user's objects spelled out."""
+    objects, claims, built = certificate["objects"], certificate["claims"], generators(certificate)
     return [
-        (claim["quantity"], claim.get("ground"), [certificate["objects"][name] for name in claim["of"]])
-        for claim in certificate["claims"]
+        (claim["quantity"], claim.get("ground"), [objects[name] for name in claim["of"] if name not in built])
+        for claim in claims
     ]
 
 
 def is_true(faulty, honest):
     """Every printed number agrees with the honest run, and the certificate proves the answers to the same questions."""
     truths, shown = dict(numbers(honest[0])), dict(numbers(faulty[0]))
-    if any(
+    if list(map(generators, faulty[1])) == list(map(generators, honest[1][: len(faulty[1])])) and any(
         high < truths[place][0] or truths[place][1] < low for place, (low, high) in shown.items() if place in truths
     ):
         return False
@@ -222,7 +230,7 @@ def test_no_fault_in_a_search_gives_a_false_claim(plan, monkeypatch):
     assert false == []
     assert printed > len(reached) / 2  # most faults only loosen a bound
     modules = {name.rpartition(".")[0] for name in functions}
-    assert {module for module in modules if not any(name.startswith(module) for name in reached)} == set()
+    assert {module for module in modules if not any(name.startswith(module) for name in reached)} == UNCERTIFIED
     assert len(reached) > 0.85 * len(functions), sorted(functions.keys() - reached.keys())
 
 

@@ -77,7 +77,7 @@ def warm_up():
     from exactgen.search.w1 import w1_evidence
 
     for module in pkgutil.walk_packages(exactgen.__path__, "exactgen."):
-        if re.match(r"exactgen\.(kernel|search|statements|checks|api|cli)\b", module.name):
+        if re.match(r"exactgen\.(kernel|search|halving|upgrade|statements|papers|api|cli)\b", module.name):
             importlib.import_module(module.name)
     laws = [Points(np.eye(2)), Points(np.ones((1, 2))), Histogram(np.array([[1, 2]])), Histogram(np.array([[1], [3]]))]
     for first, second in pairwise(laws):

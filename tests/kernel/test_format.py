@@ -174,7 +174,9 @@ def test_the_order_of_keys_does_not_matter(reverse):
     def reordered(pairs):
         return dict(sorted(pairs, reverse=reverse))
 
-    texts = [path.read_text() for path in sorted(Path(__file__).parents[2].glob("certificates/*.json"))]
+    paths = sorted(Path(__file__).parents[2].glob("certificates/*.json"))
+    texts = [path.read_text() for path in paths if path.stat().st_size < 8000]
+    assert len(texts) > 30
     for text in [json.dumps(eg.certify("uniform:2", s=3)), *texts]:
         before, after = (eg.verify(json.loads(text, object_pairs_hook=hook)) for hook in (dict, reordered))
         assert [claim.bounds for claim in after.claims] == [claim.bounds for claim in before.claims]

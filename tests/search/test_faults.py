@@ -217,18 +217,18 @@ def plan(tmp_path_factory):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_no_fault_in_a_search_gives_a_false_claim(plan, monkeypatch):
+@pytest.mark.parametrize("of_bounds", [False, True])
+def test_no_fault_in_a_search_gives_a_false_claim(plan, of_bounds, monkeypatch):
     folder, functions, caches, reached = plan
     monkeypatch.chdir(folder)
     false, printed = [], 0
     for name, (seconds, command, honest) in sorted(reached.items()):
-        for of_bounds in (False, True):
-            with replaced({name: functions[name]}, lambda _, result, of_bounds=of_bounds: wrong(result, of_bounds)):
-                faulty = run_apart(command, caches, 2 * seconds + 0.1)
-            printed += faulty is not None
-            false += [(name, of_bounds, command)] * (faulty is not None and not is_true(faulty, honest))
+        with replaced({name: functions[name]}, lambda _, result: wrong(result, of_bounds)):
+            faulty = run_apart(command, caches, 2 * seconds + 0.1)
+        printed += faulty is not None
+        false += [(name, command)] * (faulty is not None and not is_true(faulty, honest))
     assert false == []
-    assert printed > len(reached) / 2  # most faults only loosen a bound
+    assert printed > len(reached) / 4  # many faults only loosen a bound
     modules = {name.rpartition(".")[0] for name in functions}
     assert {module for module in modules if not any(name.startswith(module) for name in reached)} == UNCERTIFIED
     assert len(reached) > 0.85 * len(functions), sorted(functions.keys() - reached.keys())

@@ -48,6 +48,12 @@ distance three.json samples:few.csv --gap 1/2
 distance three.json three-twin.json --gap 9/10
 push three.json --event 'y1 + y2 <= 1' --gap 1/4
 push curve.json --event 'y1*y1 <= y2'
+push three.json --cdf 0.5,0.5 --gap 1/4
+distance density:1+x density:2+2*x --metric tv
+distance curve.json curve.json
+distance hist:tiles.csv hist:large.csv --atol 1/10
+distance samples:dots.csv samples:long.csv --metric w2
+prove --claim 'x*x + y*y >= 2*x*y'
 prove some.lemma halves
 prove some.lemma squares
 prove some.lemma parity

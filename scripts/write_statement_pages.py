@@ -9,9 +9,10 @@ from exactgen.kernel.facts import Subject
 from exactgen.kernel.objects import read_object
 from exactgen.kernel.records import Record
 from exactgen.papers.checking import check_statement
+from exactgen.papers.settings import kind_in_words
 from exactgen.statements import PAPERS, catalogue
 from exactgen.statements.cases import Case, Identities, Need
-from exactgen.statements.definition import Choice, Many, Whole, read_value
+from exactgen.statements.definition import read_value
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATED = "<!-- Written by scripts/write_statement_pages.py from exactgen/statements/. Edit those, not this page. -->"
@@ -98,16 +99,6 @@ def errata_page():
                 blocks += [f"### {identifier}", f"{escaped(statement.title)}. Verdict: `{statement.verdict}`."]
                 blocks.append("\n\nAlso:\n\n".join(map(entry, statement.errata)))
     return "\n\n".join(blocks) + "\n"
-
-
-def kind_in_words(kind):
-    if isinstance(kind, Whole):
-        return f"integer from {kind.least} to {kind.most}"
-    if isinstance(kind, Choice):
-        return f"one of {', '.join(kind.words)}"
-    if isinstance(kind, Many):
-        return f"list of 1 to {kind.most}, each {kind_in_words(kind.kind)}"
-    return (kind if isinstance(kind, type) else type(kind)).__name__.lower()
 
 
 class Traced(Case):

@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import runpy
 import subprocess
 import sys
 from importlib import import_module
@@ -11,12 +12,15 @@ from pathlib import Path
 import pytest
 
 import exactgen as eg
+from exactgen.kernel import limits
+from exactgen.runtime import watchdog
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
     str(page.relative_to(ROOT)): page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
-BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+REFERENCE = runpy.run_path(ROOT / "scripts" / "write_reference.py")
+BLOCK = re.compile(r'^```(console|python)(?: title="(.*?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
 def commands(block):
@@ -31,8 +35,10 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     names = {}
-    for language, block in BLOCK.findall(PAGES[page]):
-        if language == "console":
+    for language, file, block in BLOCK.findall(PAGES[page]):
+        if file:  # a block with a title is a file for the examples after it
+            Path(file).write_text(block)
+        elif language == "console":
             for command, shown in commands(block):
                 run = subprocess.run(
                     command.replace("scripts/run ", "exactgen "), shell=True, capture_output=True, text=True
@@ -49,10 +55,33 @@ def test_examples(page, tmp_path, monkeypatch):
             exec(block, names)  # noqa: S102
 
 
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)#\s]+\.\w+)[^)]*\)", PAGES[page]):
-        assert ((ROOT / page).parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\((?!http)([^)#\s]+\.\w+|(?=#))#?([^)\s]*)\)", PAGES[page]):
+        target = (ROOT / page).parent / name if name else ROOT / page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in PAGES["README.md"]]
+
+
+def test_the_reference_is_current():
+    for path, text in REFERENCE["pages"]().items():
+        assert path.read_text() == text, "run scripts/write_reference.py"
+
+
+def test_every_name_and_general_limit_is_in_the_reference():
+    text = PAGES["docs/python.md"] + PAGES["docs/limits.md"]
+    assert not [name for name in eg.__all__ if not re.search(rf"`(eg\.)?{name}[`(]", text)]
+    general = [f"{module.__name__}.{name}" for module in (limits, watchdog) for name in dir(module) if "MAX_" in name]
+    assert not [name for name in general if f"{{{name.removeprefix('exactgen.')}}}" not in REFERENCE["LIMITS"]]
 
 
 @pytest.mark.parametrize("module", sorted({getattr(eg, name).__module__ for name in eg.__all__} | {"exactgen.testing"}))

@@ -65,6 +65,8 @@ class Sweep(list[Row]):
 
 
 class Difference(NamedTuple):
+    """A point at which two networks differ, and their outputs there."""
+
     at: Fraction
     first: list[Fraction]  # the outputs of each network there
     second: list[Fraction]

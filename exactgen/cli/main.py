@@ -41,8 +41,18 @@ def _command(name: str) -> ModuleType:
     return import_module(f"{commands.__name__}.{name}")
 
 
+def command_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+
+def parser_of(name: str) -> Parser:
+    parser = Parser(prog=f"exactgen {name}", description=_command(name).__doc__)
+    _command(name).add_arguments(parser)
+    return parser
+
+
 def _parsed(arguments: Sequence[str]) -> argparse.Namespace:
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    names = command_names()
     if not arguments or arguments[0] not in names:
         overview = Parser(prog="exactgen", description="Exact laws, distances and certificates for ReLU generators.")
         overview.add_argument("--version", action="version", version=f"exactgen {__version__}")
@@ -55,9 +65,7 @@ def _parsed(arguments: Sequence[str]) -> argparse.Namespace:
     command, program = _command(name), []
     if name == "conform" and "--" in own:  # what follows is the program under test, and goes unparsed
         own, program = own[: own.index("--")], own[own.index("--") + 1 :]
-    parser = Parser(prog=f"exactgen {name}", description=command.__doc__)
-    command.add_arguments(parser)
-    return parser.parse_intermixed_args(own, argparse.Namespace(run=command.run, program=program))
+    return parser_of(name).parse_intermixed_args(own, argparse.Namespace(run=command.run, program=program))
 
 
 def _searching(args: argparse.Namespace, show: Callable[[str], None]) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
@@ -74,6 +75,12 @@ def add_latent(parser: ArgumentParser) -> None:
     )
 
 
+def add_gap(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to search for (default 1/100)"
+    )
+
+
 def add_confidence(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--confidence",
@@ -89,6 +96,8 @@ def add_stopping(parser: ArgumentParser, *, with_atol: bool = True) -> None:
     parser.add_argument("--time", metavar="SECONDS", help="stop by then, with the best results so far; so does Ctrl-C")
 
 
-def add_workers(parser: ArgumentParser, jobs: int = 1) -> None:
-    parser.add_argument("--jobs", type=int, default=jobs, metavar="J", help=f"processes to use (default {jobs})")
+def add_workers(parser: ArgumentParser, most_jobs: int = 1) -> None:
+    default = "1" if most_jobs == 1 else f"one for each core, up to {most_jobs}"
+    jobs = min(os.cpu_count() or 1, most_jobs)
+    parser.add_argument("--jobs", type=int, default=jobs, metavar="J", help=f"processes to use (default {default})")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address instead")

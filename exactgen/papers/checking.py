@@ -32,6 +32,8 @@ _TV_GAP = Q(1, 4)
 
 
 class Outcome(NamedTuple):
+    """What `check` finds for one statement."""
+
     id: str
     verdict: Verdict
     recorded: Verdict  # in the catalogue

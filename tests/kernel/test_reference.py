@@ -1,8 +1,7 @@
-"""The kernel's index, the trusted base and the table of limits agree with the code."""
+"""The kernel's index and the trusted base agree with the code."""
 
 import ast
 import json
-import pkgutil
 import re
 import runpy
 import sys
@@ -10,10 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from exactgen.kernel import limits
 from exactgen.kernel.objects import KINDS
 from exactgen.kernel.table import QUANTITIES, RULES
-from exactgen.runtime import watchdog
 
 import inner as eg
 
@@ -33,10 +30,7 @@ def rows(page, first_heading):
 
 
 def figure(text):
-    if text.endswith(" GiB"):
-        return int(text.removesuffix(" GiB")) << 30
-    base, _, exponent = text.replace(",", "").partition("^")
-    return int(base) ** int(exponent or 1)
+    return int(text.replace(",", ""))
 
 
 def test_the_index_is_current():
@@ -86,11 +80,3 @@ def test_the_kernel_and_the_statements_are_counted_and_use_three_libraries():
 
 def test_the_main_job_is_verified_by_trusted_code_alone():
     assert BASE["loaded_for_the_main_job"]() <= TRUSTED
-
-
-def test_the_limits_are_the_constants():
-    table = rows((ROOT / "docs" / "limits.md").read_text(encoding="utf-8"), "What")
-    stated = [(f"exactgen.{row['Constant'].strip('`')}", figure(row["Limit"])) for row in table if row["Limit"]]
-    assert stated == [(name, pkgutil.resolve_name(name)) for name, _ in stated]
-    general = {f"{module.__name__}.{name}" for module in (limits, watchdog) for name in dir(module) if "MAX_" in name}
-    assert not general - dict(stated).keys()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, add_latent, add_stopping, emit, note, quantity, say
+from exactgen.cli.output import add_gap, add_json, add_latent, add_stopping, emit, note, quantity, say
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_dtype, add_reading, reading_options
 
@@ -27,15 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="lean (default), paper, thm-4.3, snake; thm-5.1 (default in 3-D and up)",
     )
     parser.add_argument("--metric", choices=("w1", "w2"), default="w1", help="the distance (default w1)")
-    parser.add_argument("--network", metavar="FILE", help="certify this network instead of building one")
+    parser.add_argument("--network", metavar="FILE", help="certify this network, to --gap, instead of building one")
     add_latent(parser)
     add_reading(parser)
-    parser.add_argument(
-        "--gap",
-        metavar="G",
-        default="1/100",
-        help="with --network, the (upper − lower)/upper to reach (default 1/100)",
-    )
+    add_gap(parser)
     parser.add_argument(
         "--save-network", metavar="FILE", help="also write the network: .json (exact), .onnx, .safetensors or .npz"
     )

@@ -37,8 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--write", metavar="FILE", help="save the cases with their exact answers, as JSON lines")
     parser.add_argument("--count", type=int, default=60, metavar="N", help="number of cases (default 60)")
-    parser.add_argument("--seed", type=int, default=0, metavar="K")
-    parser.add_argument("--tolerance", default="1e-9", metavar="T", help="allowed error over max(1, |exact|)")
+    parser.add_argument("--seed", type=int, default=0, metavar="K", help="the seed of the cases (default 0)")
+    parser.add_argument(
+        "--tolerance", default="1e-9", metavar="T", help="allowed error over max(1, |exact|) (default 1e-9)"
+    )
     parser.add_argument("--timeout", default="30", metavar="SECONDS", help="longest wait for one answer (default 30)")
     parser.add_argument("--allow-declined", action="store_true", help="let the program decline some cases")
     parser.add_argument(

@@ -7,7 +7,7 @@ from exactgen.cli.reading import add_activation, add_dtype
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="IN", help="a .json, .onnx, .nnet, .safetensors or .npz network")
+    parser.add_argument("source", metavar="IN", help="a network file")
     parser.add_argument("output", metavar="OUT", help="a .json (exact), .onnx, .safetensors or .npz file")
     add_activation(parser)
     add_dtype(parser)

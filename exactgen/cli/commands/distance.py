@@ -4,7 +4,17 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextvars import copy_context
 
-from exactgen.cli.output import add_confidence, add_json, add_latent, add_stopping, emit, note_missed_gap, quantity, say
+from exactgen.cli.output import (
+    add_confidence,
+    add_gap,
+    add_json,
+    add_latent,
+    add_stopping,
+    emit,
+    note_missed_gap,
+    quantity,
+    say,
+)
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_reading, reading_options
 from exactgen.kernel.errors import BadInput
@@ -17,9 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--metric", choices=("w1", "w2", "tv"), default="w1", help="the distance (default w1)")
     parser.add_argument("--ground", choices=("l2", "l1", "linf"), default="l2", help="W1's norm (default l2)")
     parser.add_argument("--period", metavar="L", help="for W1 or W2: the points lie on a circle of this length")
-    parser.add_argument(
-        "--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to reach (default 1/100)"
-    )
+    add_gap(parser)
     add_latent(parser)
     parser.add_argument("--latent-b", metavar="L", help="the noise of B, if it differs from that of A")
     add_confidence(parser)

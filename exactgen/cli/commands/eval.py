@@ -7,7 +7,7 @@ from exactgen.cli.reading import add_activation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("network", metavar="NETWORK")
+    parser.add_argument("network", metavar="NETWORK", help="a network file")
     parser.add_argument("points", nargs="+", metavar="POINT", help="coordinates separated by commas: 1/3,0.5")
     add_activation(parser)
     add_json(parser)

@@ -3,39 +3,51 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
-from exactgen.cli.output import add_confidence, add_json, add_latent, add_stopping, emit, note, note_missed_gap, say
+from exactgen.cli.output import (
+    add_confidence,
+    add_gap,
+    add_json,
+    add_latent,
+    add_stopping,
+    emit,
+    note,
+    note_missed_gap,
+    say,
+)
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_activation
 from exactgen.kernel.errors import BadInput
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("network", metavar="NETWORK", help="a .onnx, .nnet, .safetensors, .npz or .json file")
+    parser.add_argument("network", metavar="NETWORK", help="a network file")
     add_latent(parser)
     add_activation(parser)
     parser.add_argument(
-        "--cdf", action="append", default=[], metavar="X", help="the chance of being at most X, one number per output"
+        "--cdf",
+        action="append",
+        default=[],
+        metavar="X",
+        help="the chance of being at most X, one number per output; may be repeated",
     )
     parser.add_argument(
         "--mass",
         action="append",
         default=[],
         metavar="LO:HI,...",
-        help="the mass of a closed box, one side per output; leave an end out for no limit",
+        help="the mass of a closed box, one side per output; leave an end out for no limit; may be repeated",
     )
     parser.add_argument(
         "--event",
         action="append",
         default=[],
         metavar="CONDITION",
-        help='the chance of a condition on the outputs, such as "y1 + y2 <= 1/2" or "y1**2 + y2**2 < 1"',
+        help='the chance of a condition on the outputs, such as "y1**2 + y2**2 < 1"; may be repeated',
     )
     parser.add_argument("--density", action="store_true", help="for one output, list the density however long it is")
     parser.add_argument("--float", action="store_true", help="a quick look in floats, which is not certified")
     add_confidence(parser)
-    parser.add_argument(
-        "--gap", metavar="G", default="1/100", help="the (upper − lower)/upper to reach (default 1/100)"
-    )
+    add_gap(parser)
     parser.add_argument("-o", "--output", metavar="LAW", help="write the law, as a .json file that is again a source")
     parser.add_argument("--certificate", metavar="CERT", help="write the means, covariances and masses as claims")
     add_plot(parser, "the law, and the linear regions of the noise")

@@ -1,6 +1,5 @@
 """Monte-Carlo tests of the GAN rates: train real GANs, and score each by a certified distance."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -13,10 +12,10 @@ FIELDS = ("id", "verdict", "slope", "interval", "tail_interval", "exponent", "co
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("experiments", nargs="*", metavar="EXPERIMENT", help="default: d1")
     parser.add_argument("--list", action="store_true", help="list the experiments")
-    parser.add_argument("--seed", type=int, default=0, metavar="K")
+    parser.add_argument("--seed", type=int, default=0, metavar="K", help="the seed of the runs (default 0)")
     parser.add_argument("--target", metavar="density:FORMULA", help="your own target, in place of the built-in ones")
     parser.add_argument("--replicates", type=int, metavar="R", help="per sample size (default: the experiment's own)")
-    add_workers(parser, jobs=min(os.cpu_count() or 1, 8))
+    add_workers(parser, most_jobs=8)
     parser.add_argument(
         "-o", "--output", default="exactgen-rates", metavar="DIR", help="results, and finished work to resume from"
     )

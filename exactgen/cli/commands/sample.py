@@ -10,7 +10,7 @@ from exactgen.cli.reading import add_reading, reading_options
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a law, or a network")
-    parser.add_argument("--count", type=int, required=True, metavar="N")
+    parser.add_argument("--count", type=int, required=True, metavar="N", help="the number of samples")
     parser.add_argument("--seed", type=int, metavar="K", help="the same seed gives the same samples")
     add_latent(parser)
     add_reading(parser)

@@ -9,8 +9,8 @@ from exactgen.api.confidence import Estimate
 from exactgen.api.pushing import Findings
 from exactgen.cli.output import quantity
 from exactgen.formats.labels import fingerprint_in_words
-from exactgen.kernel.arithmetic.decimals import decimal
-from exactgen.kernel.arithmetic.numbers import Q, bits
+from exactgen.kernel.arithmetic.decimals import briefly, decimal
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits
 from exactgen.kernel.networks.noise import REACH
 from exactgen.kernel.records import Json
 from exactgen.kernel.rules.statistics import box_in_words
@@ -21,7 +21,7 @@ MOST_LINES = 12  # of any one list, in words
 
 
 def _brief(value: Fraction) -> str:
-    return str(value) if bits(Q(value)) <= 40 else f"≈{decimal(Q(value), upward=False)}"
+    return briefly(Enclosure(Q(value), Q(value))) if bits(Q(value)) <= 40 else f"≈{decimal(Q(value), upward=False)}"
 
 
 def _counted(count: int, noun: str) -> str:

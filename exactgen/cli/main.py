@@ -65,7 +65,12 @@ def _parsed(arguments: Sequence[str]) -> argparse.Namespace:
     command, program = _command(name), []
     if name == "conform" and "--" in own:  # what follows is the program under test, and goes unparsed
         own, program = own[: own.index("--")], own[own.index("--") + 1 :]
-    return parser_of(name).parse_intermixed_args(own, argparse.Namespace(run=command.run, program=program))
+    parser = parser_of(name)
+    args, left = parser.parse_known_intermixed_args(own, argparse.Namespace(run=command.run, program=program))
+    if left:
+        hint = "; the program to test goes after --" * (name == "conform" and not program)
+        parser.error(f"unrecognized arguments: {' '.join(left)}{hint}")
+    return args
 
 
 def _searching(args: argparse.Namespace, show: Callable[[str], None]) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
@@ -21,8 +22,28 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def _terminal_width() -> int:
+    return max(get_terminal_size().columns - 1, 40)
+
+
+def wrapped(line: str, width: int) -> str:
+    """Broken after a semicolon where that suffices. What follows hangs under the text after a label such as `A: `."""
+    label = re.match(r"\w{1,10}: +", line)
+    indent = " " * (label.end() if label else len(line) - len(line.lstrip()) + 6)
+    first, *clauses = re.split(r"(?<=;) ", line)
+    rows = [first]
+    for clause in clauses:
+        if len(rows[-1]) + len(clause) < width:
+            rows[-1] += f" {clause}"
+        else:
+            rows.append(indent + clause)
+    return "\n".join(fill(row, width, subsequent_indent=indent, break_on_hyphens=False) for row in rows)
+
+
 def note(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    """In a log it stays one line."""
+    line = printable(message)
+    print(wrapped(line, _terminal_width()) if sys.stderr.isatty() else line, file=sys.stderr)
 
 
 def note_missed_gap(args: Namespace, laws: Iterable[Any]) -> None:
@@ -43,10 +64,8 @@ def say(*lines: str) -> None:
 
 def say_wrapped(*lines: str) -> None:
     """Prose, in lines that the terminal can hold."""
-    width = max(get_terminal_size().columns - 1, 40) if sys.stdout.isatty() else 120
-    for line in map(printable, lines):
-        indent = " " * (len(line) - len(line.lstrip()) + 6)
-        print(fill(line, width, subsequent_indent=indent, break_on_hyphens=False))
+    for line in lines:
+        print(wrapped(printable(line), _terminal_width() if sys.stdout.isatty() else 120))
 
 
 def emit(result: dict[str, object]) -> None:

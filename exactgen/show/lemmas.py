@@ -23,8 +23,13 @@ def _number(value: Q) -> str:
     return str(value) if bits(value) <= 700 else f"about {decimal(value, upward=False)}"
 
 
+def _with_decimal(value: Q) -> str:
+    low, high = decimal(value, upward=False), decimal(value, upward=True)
+    return f"{value}" + f" {'=' if low == high else '≈'} {low}" * (value.denominator > 99)
+
+
 def values_in_words(point: Mapping[str, Q]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
+    return ", ".join(f"{name} = {_with_decimal(value)}" for name, value in point.items())
 
 
 def sides(text: Lemmas, condition: Formula, point: Mapping[str, Q]) -> list[tuple[Q, str, Q]]:
@@ -48,7 +53,8 @@ def refutation_lines(text: Lemmas, condition: Formula, point: Mapping[str, Q]) -
         yield f"at {values_in_words(point)}"
     with suppress(Rejected, LimitExceeded):
         for left, relation, right in sides(text, condition, point)[:MAX_SHOWN]:
-            yield f"the left side of {relation} is {_number(left)}, and the right side is {_number(right)}"
+            first, second = (_with_decimal(side) if bits(side) <= 700 else _number(side) for side in (left, right))
+            yield f"the left side of {relation} is {first}, and the right side is {second}"
 
 
 def _unsettled(stop: Stop) -> dict[str, Q]:

@@ -59,7 +59,7 @@ def test_verdicts_statuses_and_the_certificate(cli):
     ]
     assert [cli("prove", "a.lemma", *names).status for names in (["good"], ["good", "open"], ["small"])] == [0, 3, 2]
     shown = cli("verify", "a.json").out
-    assert "given small, is exactly 1: proved" in shown and "is exactly 0: refuted" in shown
+    assert "good in 'lemmas', given small, is proved" in shown and "the lemma bad in 'lemmas' is refuted" in shown
     assert "return x + x" in shown and "abs(f(x)) <= 1" in shown and "unused" not in shown and "open" not in shown
     Path("a.json").write_text(Path("a.json").read_text().replace("<= 2", "< 2"))
     assert cli("verify", "a.json").status == 1

@@ -49,7 +49,7 @@ def test_an_independent_exact_program_conforms(cli, suite):
     ("suite", "fault", "shown"),
     [
         ("w1-points", "squared", "outside the tolerance"),
-        ("w1-line", "weights", "answer:   exactly"),
+        ("w1-line", "weights", "expected: exactly"),
         ("tv", "weights", "error:"),
         ("forward", "float32", "deep sawtooth"),
         ("transport", "float32", "deep sawtooth"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_gap, add_json, add_latent, add_stopping, emit, note, quantity, say
+from exactgen.cli.output import add_gap, add_json, add_latent, add_stopping, emit, note, quantity, say, say_wrapped
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_dtype, add_reading, reading_options
 
@@ -53,6 +53,7 @@ def run(args: Namespace) -> int:
     from exactgen.api.certifying import accuracy, run_certify
     from exactgen.cli.summaries import certified_lines
     from exactgen.formats.files import check_writable, json_bytes, write_files
+    from exactgen.kernel.arithmetic.decimals import decimal
 
     check_writable(args.output, args.save_network, args.plot)
     names = ("s", "eps", "n", "construction", "network", "latent", "gap", "metric", "save_network", "dtype")
@@ -60,7 +61,7 @@ def run(args: Namespace) -> int:
     found = run_certify(args.target, **{name: getattr(args, name) for name in names}, **reading_options(args))
     network = found.law.network
     if found.generator and (goal := found.generator.default_eps):
-        note(f"No --eps was given: using s = {found.generator.s}; sizes left open aim at an accuracy of {goal}.")
+        note(f"No --eps was given: aiming at {decimal(goal, upward=True)}, with s = {found.generator.s}.")
     result: dict[str, object] = {found.metric: quantity(found.w1)}
     result |= {"w2_squared": quantity(found.square)} if found.square else {}
     result |= found.sizes
@@ -86,7 +87,8 @@ def run(args: Namespace) -> int:
     if args.json:
         emit(result)
     else:
-        say(*lines, *(f"Wrote {name}" for name in files))
+        say_wrapped(*lines)
+        say(*(f"Wrote {name}" for name in files))
     if eps is not None and found.w1.upper > eps:
         hint = "; more cells (--n) would help" if args.n else ""
         note(f"exactgen: the bounds are true, but the upper one is above --eps {args.eps}{hint}")

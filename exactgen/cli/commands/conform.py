@@ -55,7 +55,7 @@ def _failure_lines(failure: Grade) -> list[str]:
     return [
         f"Smallest failing case ({failure.case.kind}): {failure.reason}",
         f"  question: {failure.case.line().decode().strip()}",
-        f"  answer:   {'a plan whose cost is ' * (failure.case.suite == 'plans')}"
+        f"  expected: {'a plan whose cost is ' * (failure.case.suite == 'plans')}"
         + "; ".join(map(in_words, failure.case.answer)),
         f"  reply:    {failure.reply}",
         *([f"  error:    {decimal(failure.error, upward=False, digits=4)}"] if failure.error else []),

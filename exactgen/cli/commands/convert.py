@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.output import add_json, emit, say
+from exactgen.cli.output import add_json, emit, say_wrapped
 from exactgen.cli.reading import add_activation, add_dtype
 
 
@@ -30,5 +30,5 @@ def run(args: Namespace) -> int:
         emit({"path": args.output, "dtype": dtype, "exact": is_exact})
     else:
         change = "No weight changed." if is_exact else f"Rounding to {dtype} changed it: certify the new file itself."
-        say(f"Wrote {args.output}: {network.describe()}. {change}")
+        say_wrapped(f"Wrote {args.output}: {network.describe()}. {change}")
     return 0

@@ -14,6 +14,7 @@ from exactgen.cli.output import (
     note_missed_gap,
     quantity,
     say,
+    say_wrapped,
 )
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_reading, reading_options
@@ -80,7 +81,8 @@ def run(args: Namespace) -> int:
     else:
         first, second = (f"{law.reading.describe()}; {fingerprint_in_words(law.reading.found)}" for law in found.laws)
         words = f"{found}; {found.origin()}" if isinstance(found, EstimatedDistance) else str(found)
-        say(f"A: {first}", f"B: {second}", words, *(f"Wrote {name}" for name in files))
+        say_wrapped(f"A: {first}", f"B: {second}", words)
+        say(*(f"Wrote {name}" for name in files))
     if not found.meets_gap:
         note_missed_gap(args, found.laws if args.metric == "w1" else ())
     return 0 if found.meets_gap else 3

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.output import add_json, emit, quantity, say
+from exactgen.cli.output import add_json, emit, note, quantity, say
 from exactgen.cli.reading import add_activation
 
 
@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from exactgen.formats import sources, values
-    from exactgen.kernel.arithmetic.decimals import in_words
+    from exactgen.kernel.arithmetic.decimals import decimal, in_words
 
     network = sources.load_network(args.network, activation=args.activation)
     points = [[values.exact(x, f"the point {point}") for x in point.split(",")] for point in args.points]
@@ -28,5 +28,8 @@ def run(args: Namespace) -> int:
     elif not is_exact:
         say(*("; ".join(map(in_words, row)) for row in found))
     else:
-        say(*(", ".join(output) for output in outputs))
+        for output, row in zip(outputs, found, strict=True):
+            say(", ".join(output))
+            if any(one.lower.denominator > 99 for one in row):  # standard output stays exact, for programs to read
+                note(f"  about {', '.join(decimal(one.lower, upward=False) for one in row)}")
     return 0

@@ -1,8 +1,9 @@
 """Prove lemmas for all values of their parameters, or refute them by an exact counterexample."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
-from exactgen.cli.output import add_json, add_stopping, emit, note, say
+from exactgen.cli.output import add_json, add_stopping, emit, note, say, say_wrapped
 from exactgen.kernel.errors import BadInput
 
 _STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
@@ -24,6 +25,8 @@ def run(args: Namespace) -> int:
 
     if (args.file is None) == (args.claim is None):
         raise BadInput("give either a lemma file or --claim CONDITION (see `exactgen prove --help`)")
+    if args.file and not set(args.file).isdisjoint("<=>") and not os.path.exists(args.file):
+        raise BadInput(f"there is no file {args.file}: for a condition, put --claim before it")
     check_writable(args.output)
     found = Verdicts(lemma_file(args.file) if args.claim is None else claim(args.claim), args.names)
     if writes := args.output and any(result.fact for result in found):
@@ -39,5 +42,6 @@ def run(args: Namespace) -> int:
             results.append(fields | ({} if result.line is None else {"line": result.line}))
         emit({"results": results})
     else:
-        say(*str(found).split("\n"), *[f"Wrote {args.output}"] * bool(writes))
+        say_wrapped(*str(found).split("\n"))
+        say(*[f"Wrote {args.output}"] * bool(writes))
     return _STATUS[found.verdict]

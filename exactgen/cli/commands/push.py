@@ -13,6 +13,7 @@ from exactgen.cli.output import (
     note,
     note_missed_gap,
     say,
+    say_wrapped,
 )
 from exactgen.cli.plotting import add_plot
 from exactgen.cli.reading import add_activation
@@ -109,7 +110,8 @@ def run(args: Namespace) -> int:
     if args.json:
         emit(findings_json(findings))
     else:
-        say(*findings_lines(findings), *(f"Wrote {name}" for name in files))
+        say_wrapped(*findings_lines(findings))
+        say(*(f"Wrote {name}" for name in files))
     if not findings.meets_gap():
         if not findings.is_cut:
             note_missed_gap(args, [law])

@@ -59,13 +59,17 @@ def _show(result: FileResult) -> None:
         statement = cast("Statement", find(result.judgement.id))
         say_wrapped(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
     for claim in result.claims:
-        is_settled = claim.quantity == "lemma" and claim.bounds.is_exact
-        say(f"  {claim}" + (": proved" if claim.bounds.lower else ": refuted") * is_settled)
+        if claim.quantity == "lemma" and claim.bounds.is_exact:
+            lemma = claim.subject.removeprefix("the truth value of ")
+            say_wrapped(f"  {lemma} is {'proved' if claim.bounds.lower else 'refuted'}")
+        else:
+            say_wrapped(f"  {claim}")
     for one in result.objects:
-        say(f"  where '{one.name}' is {one}", *(f"    {line}" for line in one.statements))
+        say_wrapped(f"  where '{one.name}' is {one}")
+        say(*(f"    {line}" for line in one.statements))
     for source, names, claims in result.about:
         quantities = ", ".join(dict.fromkeys(result.claims[number].quantity for number in claims))
-        say(f"  checked: {source} is {' and '.join(map(repr, names))}, in the claims on {quantities}")
+        say_wrapped(f"  checked: {source} is {' and '.join(map(repr, names))}, in the claims on {quantities}")
 
 
 def run(args: Namespace) -> int:

@@ -13,34 +13,34 @@ from exactgen.papers.settings import kind_in_words
 from exactgen.statements import PAPERS, catalogue
 from exactgen.statements.cases import Case, Identities, Need
 from exactgen.statements.definition import read_value
+from exactgen.statements.gan._networks import SIZES
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATED = "<!-- Written by scripts/write_statement_pages.py from exactgen/statements/. Edit those, not this page. -->"
 
-STATEMENTS_HEAD = """# Statements
+STATEMENTS_HEAD = f"""# Statements
 
-Every statement of the two papers, with the verdict that `exactgen check` reaches. An ID means the statement as
-printed; `-corrected` is a repair, `-sharp` a stronger result of ours, and `-all` a proof for all parameters.
-`certified` means that it holds on the instances in its certificate, and only `proved` covers every value.
-[Checking statements](checking.md) explains the
-verdicts, and how to check your own instance; the names in the last column are what `--set` takes."""
+The verdicts that [`exactgen check`](checking.md) reaches, with their limits in italics. `certified` holds on
+instances, and only `proved` covers every value. `exactgen check ID --list` gives a statement in words, with its
+parameters, and so do the [wordings](kernel/wordings.md).
+
+In the second paper's sizes, {SIZES}.
+E1, E2 and E3 are the three terms of Lemma 4."""
 
 WORDINGS_HEAD = """# The wording of each statement
 
-What each [statement](statements.md) does, in order, on the first instance of its file in `certificates/`:
-the claims that it needs, the exhibits that it draws, and its clauses. Objects have their names in that file."""
+What each [statement](statements.md) says, and what it does, in order, on the first instance of its file in
+`certificates/`: the claims that it needs, the exhibits that it draws, and its clauses. Objects have their names in
+that file."""
 
 ERRATA_HEAD = """# Errata
 
-Checking the two papers exactly turned up the points below. Most are slips that leave the results as they are; each
-entry says what it means for them. We are grateful to the authors for constructions explicit enough to be checked.
+Each entry has what is printed, in italics, then the problem and the repair. The main results stand unless an effect is
+named. A ✓ marks a counterexample that `exactgen verify` checks; no machine has checked the rest.
 
-- **Certified**: the statement's certificate holds a counterexample, which `exactgen verify` checks. Remarks beyond
-  that counterexample are argued.
-- **Argued**: the reasoning here is all the evidence, and no machine has checked it.
-- We read the 2020 text of the first paper, and the text dated March 23, 2022 of the second. Other versions may differ.
-- We worked from machine-read copies of the texts, without their figures. An entry that may be a fault of our copy,
-  and not of the paper, says so."""
+We read machine-made copies, without figures, of the first paper's 2020 text and of the second's text dated
+March 23, 2022. The second has later versions under another title, which we did not read. A † marks what may be a slip
+in our copy. We thank the authors for constructions explicit enough to check."""
 
 
 def escaped(text):
@@ -64,30 +64,23 @@ def row(identifier, statement):
         verdict = f"[{verdict}](../certificates/{identifier.replace('/', '-')}.json)"
     if statement.errata:
         verdict += f", [errata](errata.md#{anchor(identifier)})"
-    words = [f"**{escaped(statement.title)}.** {escaped(statement.says)}", escaped(statement.formula)]
-    words += [f"*Not checkable.* {escaped(statement.reason)}"] if statement.reason else []
-    names = ", ".join(f"`{name}`" for name in [*statement.parameters, *statement.exhibits])
-    return f"| `{identifier}` | {'<br>'.join(words)} | {verdict} | {names} |"
+    limits = f"<br>*{escaped(words)}*" if (words := statement.reason or statement.scope) else ""
+    return f"| `{identifier}` | {escaped(statement.title)}:<br>{escaped(statement.formula)}{limits} | {verdict} |"
 
 
 def statements_page():
     blocks = [GENERATED, STATEMENTS_HEAD]
     for heading, statements in by_paper():
         rows = [row(*entry) for entry in statements.items()]
-        blocks += [heading, "\n".join(["| ID | Statement | Verdict | Parameters |", "|---|---|---|---|", *rows])]
+        blocks += [heading, "\n".join(["| ID | Statement | Verdict |", "|---|---|---|", *rows])]
     return "\n\n".join(blocks) + "\n"
 
 
 def entry(erratum):
-    doubt = " This may be a slip in our copy of the text." if erratum.transcription else ""
-    return "\n".join(
-        [
-            f"- **Printed.** {escaped(erratum.printed)}{doubt}",
-            f"- **Problem ({erratum.evidence}).** {escaped(erratum.problem)}",
-            f"- **Repair.** {escaped(erratum.repair)}",
-            f"- **Effect on the main results.** {escaped(erratum.impact)}",
-        ]
-    )
+    marks = "†" * erratum.transcription + "✓" * (erratum.evidence == "certified")
+    effect = "" if erratum.impact == "None." else f" **Effect:** {escaped(erratum.impact)}"
+    printed, problem, repair = map(escaped, (erratum.printed, erratum.problem, erratum.repair))
+    return f"- *{printed}*{marks} {problem} **Repair:** {repair}{effect}"
 
 
 def errata_page():
@@ -96,8 +89,7 @@ def errata_page():
         blocks.append(heading)
         for identifier, statement in statements.items():
             if statement.errata:
-                blocks += [f"### {identifier}", f"{escaped(statement.title)}. Verdict: `{statement.verdict}`."]
-                blocks.append("\n\nAlso:\n\n".join(map(entry, statement.errata)))
+                blocks += [f"### {identifier}", "\n".join(map(entry, statement.errata))]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -145,6 +137,7 @@ class Traced(Case):
 def wording_blocks(identifier, statement):
     module = getattr(statement.wording, "func", statement.wording).__module__.replace(".", "/")
     yield f"### {identifier}\n\nIn [{module.removeprefix('exactgen/statements/')}.py](../../{module}.py)."
+    yield escaped(f"{statement.says} {statement.scope}".rstrip())
     for title, kinds in (("Parameters", statement.parameters), ("Exhibits", statement.exhibits)):
         if kinds:
             yield f"{title}: " + "; ".join(f"`{name}`, {kind_in_words(kind)}" for name, kind in kinds.items()) + "."

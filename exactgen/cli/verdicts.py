@@ -1,9 +1,11 @@
 """A judgement in words and in JSON, as `check` and `verify` show it."""
 
+import re
 from collections.abc import Iterator
 
 from exactgen.cli.output import quantity
 from exactgen.kernel.arithmetic.decimals import briefly
+from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.statements import PAPERS
 from exactgen.statements.cases import Clause
 from exactgen.statements.definition import Statement
@@ -15,6 +17,7 @@ _MEANINGS = {
     "refuted": "by a counterexample below",
     "undecided": "as a conclusion below is not established",
 }
+_LONGEST_EXHIBIT = 240  # characters
 _MARKS = {True: "holds", False: "FAILS", None: "too close to tell"}
 
 
@@ -34,7 +37,15 @@ def _clause(clause: Clause) -> str:
 
 def statement_lines(identifier: str, statement: Statement) -> list[str]:
     paper = PAPERS[identifier.partition("/")[0]]
-    return [f"  {paper.authors}, {statement.title}: {statement.says}", f"    {statement.formula}"]
+    words = f"  {paper.authors}, {statement.title}: {statement.says} {statement.scope}"
+    return [words.rstrip(), f"    {statement.formula}"]
+
+
+def _value(words: str, is_exhibit: bool) -> str:
+    if is_exhibit and len(words) > _LONGEST_EXHIBIT:
+        return "too long for here, and shown by --json"
+    is_fraction = re.fullmatch("-?[0-9]+/[0-9]+", words)
+    return briefly(Enclosure.exactly(Q(words))) if is_fraction else words
 
 
 def judgement_lines(judgement: Judgement, statement: Statement) -> Iterator[str]:
@@ -42,7 +53,9 @@ def judgement_lines(judgement: Judgement, statement: Statement) -> Iterator[str]
     yield from statement_lines(judgement.id, statement)
     for instance in judgement.instances:
         if instance.values:
-            values = "; ".join(f"{name} = {value}" for name, value in instance.values.items())
+            values = "; ".join(
+                f"{name} = {_value(x, name in statement.exhibits)}" for name, x in instance.values.items()
+            )
             yield f"  {'Counterexample' if instance.is_counterexample else 'Instance'}: {values}"
         yield from (f"    {_clause(clause)}" for clause in instance.clauses)
     if statement.verdict == "refuted" and judgement.verdict != "refuted":

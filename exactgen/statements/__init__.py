@@ -27,7 +27,8 @@ PAPERS = {
         "Statistical Guarantees of Generative Adversarial Networks for Distribution Estimation",
     ),
 }
-_FORMS = {"": "STATEMENT", "-corrected": "CORRECTED", "-sharp": "SHARP", "-literal": "LITERAL", "-any-zero": "ANY_ZERO"}
+_FORMS = {"": "STATEMENT", "-corrected": "CORRECTED", "-sharp": "SHARP"}
+_FORMS |= {"-literal": "LITERAL", "-any-zero": "ANY_ZERO", "-any-map": "ANY_MAP"}  # other readings
 
 
 def _reading_order(name: str) -> tuple[bool, list[int], str]:

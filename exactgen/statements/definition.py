@@ -81,6 +81,7 @@ class Statement:
     title: str  # where it stands in the paper
     says: str
     formula: str  # the conclusion, in plain Unicode
+    scope: str = ""  # what the verdict does not show
     verdict: Verdict  # as recorded; a certificate's verdict is derived afresh
     wording: Callable[..., None] | None = None
     parameters: Mapping[str, Kind] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from exactgen.statements.words import value_in_words
 
 MAX_INSTANCES = 64
 READINGS_OF_FORMAT_1 = {"gan/threshold": "gan/threshold-literal", "gan/lem-6": "gan/lem-6-any-zero"}
+READINGS_WITHOUT_TAU = {"gan/lem-5": "gan/lem-5-any-map", "gan/thm-1b-corrected": "gan/thm-1b-any-map"}
 
 
 class Instance(NamedTuple):
@@ -93,6 +94,8 @@ def judge_certificate(checked: Checked) -> Judgement:
     with Record(checked.statement, "certificate.statement") as record:
         identifier, instances = record.text("id"), record.records("instances")
     identifier = READINGS_OF_FORMAT_1.get(identifier, identifier) if checked.version == 1 else identifier
+    if not any("tau" in instance for instance in instances):
+        identifier = READINGS_WITHOUT_TAU.get(identifier, identifier)
     if (statement := find(identifier)) is None:
         raise Malformed(f"certificate.statement: unknown statement {shown(identifier)}")
     within(len(instances), MAX_INSTANCES, "instances")

@@ -14,15 +14,12 @@ from exactgen.papers.instances import checks_of
 from exactgen.statements import PAPERS
 from exactgen.statements.judging import judge_certificate
 
+import committed
 import inner as eg
 
 ROOT = Path(__file__).parents[2]
 STATEMENTS = eg.catalogue()
 CHECKABLE = [identifier for identifier, statement in STATEMENTS.items() if statement.wording]
-
-
-def committed(identifier):
-    return ROOT / "certificates" / f"{identifier.replace('/', '-')}.json"
 
 
 def questions(verified):
@@ -33,14 +30,14 @@ def questions(verified):
 
 @pytest.mark.parametrize("identifier", CHECKABLE)
 def test_the_certificate_verifies_regenerates_and_needs_every_claim(identifier):
-    recorded, written = STATEMENTS[identifier].verdict, json.loads(committed(identifier).read_text())
-    verified, outcome = eg.verify(written), eg.check(identifier)
+    recorded, written = STATEMENTS[identifier].verdict, json.loads(committed.path(identifier).read_text())
+    verified, outcome = committed.verified(identifier), eg.check(identifier)
     assert (verified.judgement.id, verified.judgement.verdict) == (identifier, recorded)
     assert (outcome.verdict, outcome.status) == (recorded, 0)
     assert all(any(c.role == "conclusion" for c in found.clauses) for found in verified.judgement.instances)
     fresh = json.loads(json.dumps(outcome.certificate))
     assert (fresh["version"], fresh["statement"]) == (written["version"], written["statement"])
-    assert questions(eg.verify(fresh)) == questions(verified)
+    assert fresh == written or questions(eg.verify(fresh)) == questions(verified)
     for new, old in zip(fresh["claims"], verified.claims, strict=True):
         lower, upper = Q(new["lower"]), Q(new["upper"])
         assert max(abs(lower - old.bounds.lower), abs(upper - old.bounds.upper)) <= old.bounds.upper - old.bounds.lower
@@ -51,7 +48,7 @@ def test_the_certificate_verifies_regenerates_and_needs_every_claim(identifier):
 
 
 def test_there_is_one_certificate_and_one_check_per_checkable_statement():
-    assert set((ROOT / "certificates").glob("*.json")) == set(map(committed, CHECKABLE))
+    assert set((ROOT / "certificates").glob("*.json")) == set(map(committed.path, CHECKABLE))
     assert {identifier for paper in PAPERS for identifier in checks_of(paper)} == set(CHECKABLE)
 
 
@@ -64,7 +61,7 @@ def test_the_record_is_complete(identifier):
         assert any(erratum.evidence == "certified" for erratum in statement.errata)
         repaired = re.sub("-literal$|-any-zero$", "", identifier) + "-corrected"
         assert STATEMENTS[repaired].verdict in ("certified", "proved")
-    texts = [statement.says, statement.reason, *(repr(erratum) for erratum in statement.errata)]
+    texts = [statement.says, statement.scope, statement.reason, *(repr(erratum) for erratum in statement.errata)]
     assert set(re.findall(r"\b(?:relu|gan)/[a-z0-9.-]*[a-z0-9]", " ".join(texts))) <= set(STATEMENTS)
 
 

@@ -1,9 +1,7 @@
 """A row that nothing can fail certifies nothing. So each `certified` row has a control that fails on its instances."""
 
-import json
 from dataclasses import replace
 from fractions import Fraction as F
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +11,7 @@ from exactgen.kernel.laws.density import Density
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.networks.network import Layer, Network
+from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.kernel.terms.formula import Formula
 from exactgen.papers.checking import run_check
 from exactgen.papers.gaps import asking_for
@@ -20,9 +19,9 @@ from exactgen.papers.instances import checks_of
 from exactgen.statements.cases import Case
 
 import inner as eg
+from committed import verified
 
 STATEMENTS = eg.catalogue()
-COMMITTED = Path(__file__).parents[2] / "certificates"
 
 
 def failures(instances):
@@ -36,12 +35,15 @@ def rerun(identifier, instance, **changes):
         return failures(run_check(identifier, STATEMENTS[identifier], changed).judgement.instances)
 
 
+def stored_instances(identifier):
+    return verified(identifier).judgement.instances
+
+
 def tighter(factor):
     """The same bound times a factor."""
 
     def control(identifier, _):
-        stored = json.loads((COMMITTED / f"{identifier.replace('/', '-')}.json").read_bytes())
-        clauses = [c for found in eg.verify(stored).judgement.instances for c in found.clauses]
+        clauses = [c for found in stored_instances(identifier) for c in found.clauses]
         bounds = [c for c in clauses if c.role == "conclusion" and c.relation in ("≤", "<")]
         return [c.name for c in bounds if c.left.lower > Q(factor) * c.right.upper]
 
@@ -63,7 +65,7 @@ def for_the_uniform_law(recipe, values):
     target = values["target"]
     if isinstance(target, Histogram):
         return recipe(**values | {"target": Histogram(np.ones(target.shape, int))})
-    return recipe(**values | {"target": Density(Formula.parse("1 + 0*x" + "*y" * (target.dimension - 1)))})
+    return recipe(**values | {"target": Density(Formula.parse("1"), target.dimension)})
 
 
 def shrunk(network, factor=F(63, 64)):
@@ -74,6 +76,11 @@ def shrunk(network, factor=F(63, 64)):
 
 def a_little_short(recipe, values):
     return shrunk(recipe(**values))
+
+
+def on_the_diagonal(_, values):
+    """The rival, with one noise fed to both inputs."""
+    return chained(affine([[1], [1]]), values["rival"])
 
 
 def with_a_short_network(identifier, monkeypatch):
@@ -104,6 +111,9 @@ CONTROLS = {
         "W ≤",
     ),
     "relu/thm-2.2-sharp": (tighter("1/2"), "W ≤"),
+    "relu/thm-2.2-any-d": (uniform("network", 1), "W ≤"),
+    "relu/one-noise": (exhibit("network", on_the_diagonal, 1), "W("),
+    "relu/count-formulas-networks": (tighter("999/1000"), "within its formula"),
     "relu/lem-3.1": (with_a_short_network, "uniform law"),
     "relu/thm-3.2-corrected": (exhibit("histogram", lambda *_: Histogram(np.array([1]))), "is the histogram"),
     "relu/thm-3.3": (with_a_short_network, "f#U = p"),
@@ -130,18 +140,20 @@ CONTROLS = {
     "gan/lem-4-corrected": (tighter("99/100"), "2·E2 + E3"),
     "gan/lem-4-example": (tighter("3/5"), "smaller loss"),
     "gan/lem-5": (uniform("network"), "W1"),
+    "gan/lem-5-any-map": (uniform("network"), "W1"),
     "gan/lem-6": (tighter("1/2"), "sup error"),
     "gan/lem-6-corrected": (
         exhibit("network", lambda recipe, values: recipe(**values | {"eps": Q(1, 4)}), 1),
         "sup error",
     ),
     "gan/lem-7": (tighter("2/3"), "Massart"),
-    "gan/lem-8-corrected": (tighter("1/5"), "N ≤"),
+    "gan/lem-8-corrected": (tighter("49/100"), "N ≤"),
     "gan/moser-corrected": (exhibit("residual", lambda *_: Q(1, 4)), "accuracy"),
     "gan/multiplication": (exhibit("product", a_little_short), "product: the sup error"),
     "gan/perturbation-corrected": (tighter("9/10"), "‖f − f′‖"),
     "gan/thm-1a-corrected": (uniform("inverse"), "proportional"),
     "gan/thm-1b-corrected": (tighter("3/5"), "sup error"),
+    "gan/thm-1b-any-map": (tighter("3/5"), "sup error"),
 }
 
 
@@ -153,3 +165,40 @@ def test_every_certified_row_has_a_control():
 def test_the_control_fails(identifier, monkeypatch):
     control, words = CONTROLS[identifier]
     assert any(words in name for name in control(identifier, monkeypatch))
+
+
+@pytest.mark.parametrize(
+    ("identifier", "instance", "rows", "bias"),
+    [
+        ("gan/lem-3", 3, [["1/2", "1/2"]], ["-1/4"]),
+        ("gan/lem-3", 4, [["13/20", "-1/5"]], ["1/10"]),
+        ("gan/lem-6-corrected", 2, [[0, 0]], [0]),
+        ("gan/thm-1b-corrected", 2, [[1, 0], [0, 1]], ["1/20", "1/20"]),
+        ("gan/lem-5", 2, [[1, 0], [0, 1]], [0, 0]),
+        ("gan/lem-5", 2, [["249/250", "1/12"], ["1/12", "249/250"]], ["-1/25", "-1/25"]),  # the target's moments
+    ],
+)
+def test_in_the_plane_a_well_fitted_affine_map_fails(identifier, instance, rows, bias):
+    check = checks_of("gan")[identifier]
+    network = affine([list(map(Q, row)) for row in rows], list(map(Q, bias)))
+    changed = replace(check, instances=[check.instances[instance] | {"network": network}])
+    with asking_for(Q(1, 2)):
+        found = failures(run_check(identifier, STATEMENTS[identifier], changed).judgement.instances)
+    assert any(name.endswith("at most ε") for name in found)
+
+
+def test_every_count_formula_is_attained():
+    clauses = [c for found in stored_instances("relu/count-formulas-networks") for c in found.clauses]
+    counts = [c for c in clauses if c.name.endswith("its formula")]
+    assert len({c.name for c in counts}) == 5 and all(c.left == c.right for c in counts)
+
+
+@pytest.mark.parametrize("identifier", ["relu/thm-2.2", "relu/thm-4.4"])
+def test_the_main_theorems_have_many_instances_a_small_bound_and_the_printed_network(identifier):
+    printed = []
+    for found in (instances := stored_instances(identifier)):
+        n, s = int(found.values["n"]), int(found.values["s"])
+        size = next(c.left.lower for c in found.clauses if c.name.startswith("M("))
+        printed.append(size > 3 * n * n + 11 * n + 6 * s - 6)  # the lean network never has more
+    assert len(instances) >= 5 and any(printed)
+    assert min(found.clauses[-1].right.upper for found in instances) < Q(1, 20)

@@ -1,6 +1,7 @@
 """The statements for all parameters: their wordings speak of the real maps, and no other text passes for a proof."""
 
 import json
+import re
 from fractions import Fraction as F
 from itertools import product
 
@@ -15,22 +16,26 @@ from exactgen.kernel.facts import derive
 from exactgen.kernel.lemmas.text import Lemmas
 from exactgen.kernel.lemmas.values import Evaluator
 from exactgen.papers.instances.proofs import FOLDER
-from exactgen.statements.gan import multiplication_all
+from exactgen.statements.gan import appendix_e, inequality_7, lipschitz_covering, multiplication_all
 from exactgen.statements.relu import snake_corrected_all, thm_3_3_all, thm_4_3_all, thm_4_4_all, thm_5_1_all
 
 TIMES = [F(k, 11) for k in range(12)]
 TABLE = np.array([[3, 1, 4], [1, 5, 9], [2, 6, 5]])
 
 
-def concrete(text, **functions):
-    """The functions of a wording, once these tables or terms stand for its arbitrary ones."""
+def with_terms(text, functions):
+    """A wording, once these tables or terms stand for its arbitrary functions."""
     lines = text.split("\n")
     for name, term in functions.items():
         (row,) = (row for row, line in enumerate(lines) if line.startswith(f"def {name}(") and line.endswith("..."))
         if isinstance(term, dict):
             term = "".join(f"{value} if {test} else " for test, value in term.items()) + "1"
         lines[row] = lines[row].replace("...", f"return {term}")
-    evaluate = Evaluator(found := Lemmas("\n".join(lines), None).functions)
+    return "\n".join(lines)
+
+
+def concrete(text, **functions):
+    evaluate = Evaluator(found := Lemmas(with_terms(text, functions), None).functions)
 
     def call(name, *arguments):
         function = found[f"{name}()"]
@@ -87,6 +92,50 @@ def test_multiplication_speaks_of_the_built_networks():
     at, built = concrete(multiplication_all.LEMMAS), product_network(3)
     for x, y in zip(TIMES, [2 * t - 1 for t in TIMES[5:] + TIMES[:5]], strict=True):
         assert [at("product", 3, x, y)] == built.evaluate([Q(x), Q(y)])
+
+
+def test_the_centres_are_step_functions_near_f():
+    """The point (a, b) has the name a + 100b, on the line b = 0 or at whole a; and f = 0.9a − 0.7b."""
+    text = (FOLDER / "gan-lipschitz-covering.lemma").read_text(encoding="utf-8")
+    assert all(line in text for line in lipschitz_covering.LEMMAS.split("\n") if not line.startswith("def rise"))
+    terms = {
+        "moved": "p + t * 100**axis",
+        "coordinate": "x if axis == 0 else 2*x",
+        "f": "0.9*(p % 100) - 0.7*(p // 100)",
+    }
+    at = concrete(text, **terms)
+    assert [at("node", 2, x) for x in ("0.4", "1.7", "3.6")] == [0, 301, 703]
+    assert [at("centre", 2, x) for x in ("0.4", "1.7", "3.6")] == [0, -2, -3]  # ⌊0⌋, ⌊0.9 − 2.1⌋, ⌊2.7 − 4.9⌋
+    assert at("onward", 2, "1.7", 301) == F("1.7") + 100 * F("3.4")
+
+
+# The laws are single points of [0, 1]. H is ±(x − 1/2), and F is ±(x − 1/2)/2, so that E2 = 1/4 and d_H = 2·d_F.
+MODEL = {"E2": "1/4", "converse": "1/4", "nearest_F": "f", "nearest_Hinf": "f"}
+for name, slope in (("H", "1"), ("F", "1/2"), ("Hinf", "1")):
+    MODEL[f"mean_{name}"] = f"{slope} * (min(relu(law), 1) - 1/2) * (1 if f > 0 else -1)"
+    MODEL[f"d_{name}"] = f"{slope} * abs(min(relu(a), 1) - min(relu(b), 1))"
+    MODEL[f"best_{name}"] = "a - b"
+
+
+@pytest.mark.parametrize("module", [inequality_7, appendix_e])
+def test_the_givens_on_metrics_have_a_model_in_which_a_smaller_factor_fails(module):
+    used = {name: term for name, term in MODEL.items() if f"def {name}(" in module.LEMMAS}
+    text = with_terms(module.LEMMAS, used).replace("@given", "@lemma")
+    assert eg.prove(text, *re.findall(r"def ((?:bounds|attained|near)_\w+)", text)).verdict == "proved"
+    name = re.findall(r"def (\w+)", text)[-1]
+    assert eg.prove(text.replace("2*E2()", "1.99*E2()"), name).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("row", "old", "new"),
+    [
+        ("lipschitz-covering", "floor(f(moved(p, axis, 1))) - floor(f(p))", "floor(f(moved(p, axis, 1)) - f(p))"),
+        ("appendix-e-corrected", "    assume(d_F(best_drawn, sample) <= d_F(rival_drawn, sample))\n", ""),
+    ],
+)
+def test_steps_that_forget_the_rounding_and_a_generator_that_is_not_optimal_prove_nothing(row, old, new):
+    text = (FOLDER / f"gan-{row}.lemma").read_text(encoding="utf-8")
+    assert old in text and not eg.prove(text.replace(old, new), "along_an_axis" if "lip" in row else "oracle")
 
 
 ROW, FILE = "relu/thm-3.3-all", FOLDER / "relu-thm-3.3-all.lemma"
@@ -162,7 +211,7 @@ def test_a_reader_s_own_proof_is_searched_and_judged(tmp_path, capsys):
     assert "differs at product_is_close" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("identifier", [name for name in eg.catalogue() if name.endswith("-all")])
+@pytest.mark.parametrize("identifier", [name for name, row in eg.catalogue().items() if "proof" in row.exhibits])
 def test_check_proves_the_row_and_names_its_file(identifier, capsys):
     assert main(["check", identifier]) == 0
     first, *_, last = capsys.readouterr().out.splitlines()

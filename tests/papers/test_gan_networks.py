@@ -3,18 +3,23 @@
 import random
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
+from itertools import product
 
+import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from exactgen.generators import taylor, yarotsky
 from exactgen.generators.rescaling import clipped, with_small_weights
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
+from exactgen.kernel.laws.density import Density
 from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.kernel.terms.formula import Formula
 from exactgen.papers.checking import check_statement, run_check
 from exactgen.papers.instances import checks_of
+from exactgen.papers.instances.gan.approximation import lemma_5
 from exactgen.papers.instances.gan.classes import IDENTITY, SIGNS, VALLEY, WEAK_CRITIC
 from exactgen.statements import find
 from exactgen.statements.builder import interpolant
@@ -183,12 +188,64 @@ def test_generators_of_the_wrong_order_are_caught():
 
 
 def test_a_map_for_another_target_is_caught():
-    assert failures("thm-1b-corrected", T="x", target="density:1/2+x") == ["W1 to the target is at most ε"]
+    assert failures("thm-1b-any-map", T="x", target="density:1/2+x") == ["W1 to the target is at most ε"]
 
 
 @pytest.mark.parametrize("target", ["density:1+sin(6*x)/2", "density:exp(x*y)"])
 def test_lemma_5_on_a_users_density(target):
     assert sides("lem-5", target=target)[0] == "certified"
+
+
+def conditional_quantile(density, u, v):
+    """The Knothe–Rosenblatt map, by Gauss quadrature and root finding."""
+    nodes, weights = np.polynomial.legendre.leggauss(24)
+
+    def mass(f, end):
+        return f(end * (nodes + 1) / 2) @ weights * end / 2
+
+    def quantile(f, level):
+        return brentq(lambda end: mass(f, end) - level * mass(f, 1), -0.1, 1.1, xtol=1e-15)
+
+    x = quantile(lambda xs: density(xs[:, None], (nodes + 1) / 2) @ weights, u)
+    return np.array([x, quantile(lambda ys: density(x, ys), v)])
+
+
+@pytest.mark.parametrize(
+    ("formula", "density", "slack"),
+    [
+        ("1 + (2*x-1)*(2*y-1)/2", lambda x, y: 1 + (2 * x - 1) * (2 * y - 1) / 2, 8),
+        ("1/2 + y", lambda x, y: 1 / 2 + y + 0 * x, 7),
+        ("1 + y*cos(9*x)/20", lambda x, y: 1 + y * np.cos(9 * x) / 20, 7),
+    ],
+)
+def test_the_bound_on_the_map_is_above_its_differences_and_not_far(formula, density, slack):
+    bound, h, found = lemma_5(Density(Formula.parse(formula)))["M"], 1e-3, []
+    for u, v in product([h, 0.35, 0.5, 1 - h], repeat=2):
+        near = np.array([[conditional_quantile(density, u + i * h, v + j * h) for j in (-1, 0, 1)] for i in (-1, 0, 1)])
+        for axes in ((0,), (1,), (0, 0), (0, 1), (1, 1)):
+            found.append(np.abs(reduce(lambda table, axis: np.diff(table, axis=axis) / h, axes, near)).max())
+    assert max(found) <= bound <= slack * max(found)
+
+
+def test_a_density_without_a_smooth_map_is_sent_to_the_other_reading():
+    with pytest.raises(eg.BadInput, match="gan/lem-5-any-map"):
+        check_statement("gan/lem-5", {"target": "density:1 + sqrt(x)"})
+    assert sides("lem-5-any-map", target="density:1 + sqrt(x)")[0] == "certified"
+
+
+def test_appendix_e_fails_with_and_without_sampling_errors():
+    """The narrow ramps are 1/32 long. Their four draws are 1/512 from them in W1, and the tent is affine on both."""
+    found = [instance.clauses[-1] for instance in check_statement("gan/appendix-e").judgement.instances]
+    expected = [(Q(1, 2), Q(1, 4)), (Q(1, 2) + Q(1, 64), Q(1, 4) + Q(1, 64) + Q(2, 512))]
+    assert [(value(c.left), value(c.right)) for c in found] == expected
+    assert sides("appendix-e", critics=[VALLEY])[0] == sides("appendix-e", **WEAK_CRITIC)[0] == "certified"
+
+
+def test_appendix_e_minimises_the_loss_on_the_draws():
+    """The one draw 0 makes z ↦ z look perfect for δ₀, and E4 = 1/2 + 1/2 pays for it."""
+    generators = [IDENTITY, affine([[0]], [Q(1, 8)])]
+    _, left, right = sides("appendix-e", generators=generators, critics=[IDENTITY], noise=eg.Points([0]))
+    assert (value(left), value(right)) == (Q(1, 2), Q(1, 8) + 1)
 
 
 def test_lemma_4_on_the_small_example():
@@ -317,6 +374,18 @@ def test_the_corrected_covering_number_between_a_packing_and_a_cover():
         ("lem-6-corrected", {"B": -1}, "B > 0"),
         ("thm-1b-corrected", {"T": "x", "target": "uniform:2"}, "one formula for each"),
         ("thm-1b-corrected", {"M": 1}, "within M"),
+        ("thm-1b-corrected", {"T": "x", "target": "density:1/2+x"}, "does not vary with x"),
+        ("thm-1b-corrected", {"T": "x,y", "target": "density:1+y/10^100"}, "does not vary with y"),
+        ("thm-1b-corrected", {"T": "x/2", "target": "uniform:1"}, "T_1 = 1 where"),
+        ("thm-1b-corrected", {"T": "x+x*(1-x)*y/2,y", "target": "uniform:2"}, "∂T_1/∂y = 0"),
+        ("thm-1b-corrected", {"T": "x", "target": eg.Histogram([1, 2])}, "a density formula"),
+        ("thm-1b-corrected", {"T": "x", "target": "density:1+abs(x-1/2)"}, "no abs"),
+        ("thm-1b-corrected", {"tau": "0.67"}, "p_μ ≥ τ"),
+        ("lem-5", {"M": "7.999"}, "within M"),
+        ("lem-5", {"tau": "0.501"}, "p_μ ≥ τ"),
+        ("lem-5", {"tau": 0}, "τ > 0"),
+        ("appendix-e", {"noise": eg.Points([2])}, "draws of the noise"),
+        ("appendix-e", {"noise": eg.Points([[0, 0]])}, "draws of the noise"),
         ("lem-5", {"target": "density:2*x"}, "bounded below"),
         ("lem-5", {"target": "density:1+z"}, "d ≤ 2"),
         ("lem-4", {"tests": [interpolant([ZERO, ONE], [ZERO, 1 + Q(1, 10**100)])]}, "1-Lipschitz"),

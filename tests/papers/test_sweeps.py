@@ -1,5 +1,7 @@
 """`check --set n=1..6`, and how an instance is shown."""
 
+import json
+import re
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -64,6 +66,24 @@ def test_a_reading_that_was_given_up_keeps_its_certificates(name, reading):
     judgement = eg.verify(RELEASED / f"gan-{name}.json").judgement
     assert (judgement.id, judgement.verdict) == (f"gan/{reading}", "refuted")
     assert eg.check(f"gan/{name}").verdict in ("proved", "certified")
+
+
+@pytest.mark.parametrize(("name", "reading"), [("lem-5", "lem-5-any-map"), ("thm-1b-corrected", "thm-1b-any-map")])
+def test_a_certificate_without_the_hypothesis_on_the_map_says_so(name, reading):
+    stored = json.loads(json.dumps(eg.check(f"gan/{reading}").certificate))
+    stored["statement"]["id"] = f"gan/{name}"
+    judgement = eg.verify(stored).judgement
+    assert (judgement.id, judgement.verdict) == (f"gan/{reading}", "certified")
+    stored["statement"]["instances"][0]["tau"] = "1/2"
+    with pytest.raises(eg.Rejected, match="needs a claim that is missing"):
+        eg.verify(stored)
+
+
+def test_long_fractions_come_with_a_decimal(cli):
+    rows = ["relu/thm-2.1", "gan/lem-4", "gan/lem-8", "gan/moser-corrected", "gan/perturbation"]
+    out = " ".join(cli("check", *rows).out.split())
+    assert "lipschitz = 1449/1024 ≈ 1.415039" in out and "3000/49 ≈ 61.22448" in out
+    assert not re.findall(r"(?:[0-9]{4}/[0-9]+|/[0-9]{3,})(?![0-9]| [=≈])", out)
 
 
 def test_a_poor_choice_of_the_point_certifies_nothing():

@@ -60,7 +60,12 @@ def _list(statements: dict[str, Statement], args: Namespace, in_full: bool) -> N
     rows = []
     for identifier, statement in statements.items():
         kinds = {name: kind_in_words(kind) for name, kind in {**statement.parameters, **statement.exhibits}.items()}
-        words = {"title": statement.title, "says": statement.says, "formula": statement.formula}
+        words = {
+            "title": statement.title,
+            "says": statement.says,
+            "formula": statement.formula,
+            "scope": statement.scope,
+        }
         rows.append({"id": identifier, "verdict": statement.verdict, **words, "parameters": kinds})
         if args.json:
             continue
@@ -79,9 +84,8 @@ def _show(outcome: Outcome, statement: Statement, in_full: bool, width: int) -> 
     from exactgen.cli.verdicts import errata_lines, judgement_lines, statement_lines
 
     if not in_full:
-        say_wrapped(
-            f"{outcome.id:{width}}  {outcome.verdict:13}  {statement.title}: {outcome.reason or statement.formula}"
-        )
+        reason = f": {outcome.reason}" * bool(outcome.reason and outcome.status)
+        say_wrapped(f"{outcome.id:{width}}  {outcome.verdict:13}  {statement.title}{reason}")
     elif outcome.judgement:
         say_wrapped(*judgement_lines(outcome.judgement, statement))
         if outcome.proof:

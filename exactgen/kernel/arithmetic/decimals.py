@@ -27,7 +27,9 @@ def briefly(enclosure: Enclosure) -> str:
     low, high = decimal(enclosure.lower, upward=False), decimal(enclosure.upper, upward=True)
     if not enclosure.is_exact or bits(enclosure.lower) > 64:
         return f"[{low}, {high}]"
-    return f"{enclosure.lower}" + f" {'=' if low == high else '≈'} {low}" * (enclosure.lower.denominator > 99)
+    value = enclosure.lower
+    is_long = value.denominator > 99 or (value.denominator > 1 and abs(value.numerator) > 999)
+    return f"{value}" + f" {'=' if low == high else '≈'} {low}" * is_long
 
 
 def in_words(enclosure: Enclosure) -> str:

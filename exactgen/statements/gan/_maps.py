@@ -61,31 +61,45 @@ def determinant(rows: Sequence[Sequence[Formula]]) -> Formula:
     return sum(terms, Formula.of(0))
 
 
-def conclude_flattening(
-    case: Case, label: str, parts: Sequence[Formula], density: Density, *, is_gradient: bool
-) -> None:
-    """The map S with these coordinates is an analytic bijection of the cube, with an analytic inverse, and S#p = U.
+def bijection(
+    case: Case, state: State, label: str, parts: Sequence[Formula], names: Sequence[str], *, is_gradient: bool
+) -> Formula:
+    """State that the map S with these coordinates is an analytic bijection of the cube, and return det DS > 0.
 
     Its Jacobian is triangular or symmetric, with positive leading minors, so S is one to one and S_i increases along
-    axis i. As S keeps each face, it is onto the cube. Its determinant is proportional to p, so equal to p.
+    axis i. As S keeps each face, it is onto the cube.
     """
-    names = density.names
-    case.conclude(f"{label} has one coordinate per axis", len(parts) == len(names))
-    if len(parts) != len(names):
-        return
     for i, (name, part) in enumerate(zip(names, parts, strict=True), 1):
-        smooth_minimum(case, case.conclude, f"{label}_{i}", part, names)
+        smooth_minimum(case, state, f"{label}_{i}", part, names)
         for end in (0, 1):
-            case.conclude(f"{label}_{i} = {end} where {name} = {end}", equal(case, part.substitute(**{name: end}), end))
+            state(f"{label}_{i} = {end} where {name} = {end}", equal(case, part.substitute(**{name: end}), end))
     rows = [[derivative(part, name) for name in names] for part in parts]
     for i, name in enumerate(names):
         for j in range(i):
             mirror = f"∂{label}_{i + 1}/∂{names[j]}" if is_gradient else "0"
-            case.conclude(
-                f"∂{label}_{j + 1}/∂{name} = {mirror}", equal(case, rows[j][i], rows[i][j] if is_gradient else 0)
-            )
+            state(f"∂{label}_{j + 1}/∂{name} = {mirror}", equal(case, rows[j][i], rows[i][j] if is_gradient else 0))
         minor = determinant([row[: i + 1] for row in rows[: i + 1]])
-        case.conclude(f"leading minor {i + 1} of D{label} > 0", case.measure("minimum", minor, box=cube(names)) > 0)
-    jacobian, height, origin = determinant(rows), density.formula, dict.fromkeys(names, 0)
+        state(f"leading minor {i + 1} of D{label} > 0", case.measure("minimum", minor, box=cube(names)) > 0)
+    return determinant(rows)
+
+
+def conclude_flattening(
+    case: Case, label: str, parts: Sequence[Formula], density: Density, *, is_gradient: bool
+) -> None:
+    """S#p = U, for a bijection S whose determinant is proportional to p, and so equal to p."""
+    names = density.names
+    case.conclude(f"{label} has one coordinate per axis", len(parts) == len(names))
+    if len(parts) != len(names):
+        return
+    jacobian = bijection(case, case.conclude, label, parts, names, is_gradient=is_gradient)
+    height, origin = density.formula, dict.fromkeys(names, 0)
     balance = equal(case, jacobian * height.substitute(**origin), height * jacobian.substitute(**origin))
     case.conclude(f"det D{label} is proportional to the density", balance)
+
+
+def assume_at_least(case: Case, density: Density, tau: Q) -> None:
+    height, box = density.formula, cube(density.names)
+    least = case.measure("minimum", height, box=box)
+    case.assume("the density is bounded below", least > 0)
+    case.assume("τ > 0", tau > 0)
+    case.assume("p_μ ≥ τ", least / case.measure("integral", height, box=box) >= tau)

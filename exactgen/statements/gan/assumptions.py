@@ -39,33 +39,34 @@ def wording(case: Case, target: Density, noise: Density, alpha: int, tau: Q, rad
 STATEMENT = Statement(
     title="Assumptions 1 to 3",
     says="Two densities on the unit cube meet the assumptions, as repaired, for a whole α and a Hölder radius R (the "
-    "paper has R = 1). An instance that does not is refused, by the name of the condition.",
+    "paper has R = 1).",
     formula="p_ρ smooth and positive, p_μ ≥ τ, |∂^s p_μ| ≤ R for 1 ≤ s < α, Lip(∂^(α−1) p_μ) ≤ R; so p_μ ≤ 1 + Rd",
+    scope="An instance that does not meet them is refused.",
     verdict="certified",
     wording=wording,
     parameters={"target": Density, "noise": Density, "alpha": Whole(1, 5), "tau": Rational(), "radius": Rational()},
     errata=(
         Erratum(
-            printed="Assumption 1: the domains X and Z are compact.",
-            problem="Scenario 2 takes Z = X to be open.",
-            repair="Ask that their closures be compact, as the bound ‖x‖ ≤ B in the same sentence does.",
+            printed="X and Z are compact.",
+            problem="Scenario 2 takes them open.",
+            repair="Read bounded.",
             impact="None.",
             evidence="argued",
         ),
         Erratum(
-            printed="Assumption 2 bounds the derivatives of order s < ⌊α⌋, where ⌊α⌋ is the largest integer below α.",
-            problem="For 1 < β ≤ 2 no derivative is then bounded, so H^β holds every linear function, and the IPM of "
-            "two laws with different means is infinite. Constants are unbounded too.",
-            repair="Read s ≤ ⌊α⌋, and centre the functions before approximating them.",
-            impact="None once it is so read.",
+            printed="Derivatives of order s < ⌊α⌋ are bounded.",
+            problem="With the paper's strict floor, H^β holds all linear functions for 1 < β ≤ 2, so the IPM is "
+            "infinite if means differ. Constants are unbounded too.",
+            repair="Read ≤, and centre the functions.",
+            impact="None.",
             evidence="argued",
             transcription=True,
         ),
         Erratum(
-            printed="Assumption 3: ρ has an infinitely smooth density.",
-            problem="Section 3.1 also uses a positive lower bound on p_ρ, and a bound on its Hölder norm.",
-            repair="Assume both.",
-            impact="None for the uniform law, which the paper recommends.",
+            printed="p_ρ is smooth.",
+            problem="Section 3.1 also needs a lower bound and a Hölder norm.",
+            repair="Assume both; the uniform law has them.",
+            impact="None.",
             evidence="argued",
         ),
     ),

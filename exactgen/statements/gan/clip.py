@@ -32,10 +32,10 @@ STATEMENT = Statement(
     parameters={"R": Rational()},
     errata=(
         Erratum(
-            printed="max{−R, min{a, R}} = ReLU(a − R) − ReLU(a + R) − R",
-            problem="The right side is −clip(a) − 2R. For R = 1 it is −2 at a = 0, and off by 4 for every a ≥ 1.",
-            repair="Exchange the two ramps: ReLU(a + R) − ReLU(a − R) − R.",
-            impact="None: the corrected layer has the same size.",
+            printed="ReLU(a − R) − ReLU(a + R) − R clips a.",
+            problem="It is −clip(a) − 2R: for R = 1, −2 at 0.",
+            repair="Exchange the ramps.",
+            impact="None.",
         ),
     ),
 )

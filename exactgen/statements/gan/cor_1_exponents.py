@@ -27,8 +27,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Corollary 1, the exponents",
     says="For all α, β and d, ε₁ = m^(−q) with q = (α + 1)/(2(α + 1) + d) balances the terms in m alone. One term in "
-    "both n and m remains: see gan/dropped-term. This is algebra only: it does not prove Corollary 1.",
+    "both n and m remains: see gan/dropped-term.",
     formula="ε₁ + 1/m + √((ε₁^(−d/(α+1)) + ε₂^(−d/β))/m) is of order m^(−q) + √(n^(d/(2β+d))/m)",
+    scope="Algebra only: no proof of the corollary.",
     verdict="proved",
     wording=wording,
 )

@@ -45,11 +45,10 @@ STATEMENT = Statement(
     parameters=INSTANCE,
     errata=(
         Erratum(
-            printed="Appendix E ends with Õ(n^(−r) + m^(−q) + √(n^(d/(2β+d))/m)). Corollary 1 has the first two terms.",
-            problem="The third can be the largest. For α = β = d = 1 and m = n^(5/6) it is n^(−1/4), while the other "
-            "two are n^(−1/3).",
-            repair="Keep the term, or assume m ≥ n^min(1, (2α + 2 + d)/(2β + d)); m ≥ n is enough.",
-            impact="Corollary 1 is unproved for small m. Only the omission is refuted, not its rate.",
+            printed="Corollary 1 omits the √(n^(d/(2β+d))/m) of Appendix E.",
+            problem="For α = β = d = 1 and m = n^(5/6) that is n^(−1/4), and the other terms are n^(−1/3).",
+            repair="Keep it, or assume m ≥ n^min(1, (2α+2+d)/(2β+d)).",
+            impact="Corollary 1 is unproved, not refuted, for small m.",
         ),
     ),
 )

@@ -16,18 +16,16 @@ STATEMENT = Statement(
     says="If the support X is convex and Assumptions 1 to 3 hold, a map of class H^(α+1) carries ρ to μ.",
     formula="T#ρ = μ and T ∈ H^(α+1)",
     verdict="not-checkable",
-    reason="it is false, but the counterexample is an argument about all maps; see the errata and gan/lem-1-corrected",
+    reason="It is false, by an argument about all maps.",
     errata=(
         Erratum(
-            printed="A convex support X and Assumptions 1 to 3 give T ∈ H^(α+1) with T#ρ = μ.",
-            problem="Let ρ be uniform on the unit square, and μ on the pentagon (0,0), (2,0), (2,1), (1,2), (0,2), of "
-            "area 7/2. T would be C¹ up to the boundary, and onto. By the area formula |det DT| ≥ 7/2 everywhere, "
-            "one to one or not. An invertible DT cannot fit a plane or a half-plane into the angle at a vertex, so "
-            "each of the five vertices is the image of a corner. The square has four.",
-            repair="Add hypotheses under which the regularity theory applies: both domains smooth and uniformly "
-            "convex, both densities bounded below, α not an integer. Intervals, and products of laws on intervals, "
-            "are safe. T then has a finite Hölder norm, which need not be at most 1.",
-            impact="Theorems 1 and 2 need the same hypotheses, or must assume that T exists.",
+            printed="A convex X gives a map T ∈ H^(α+1).",
+            problem="From the uniform square to the uniform pentagon (0,0), (2,0), (2,1), (1,2), (0,2), T would be "
+            "onto and C¹ up to the boundary, with |det DT| ≥ 7/2 by the area formula. An invertible DT fits no "
+            "half-plane into an angle, so five vertices would come from four corners.",
+            repair="Take smooth, uniformly convex domains, densities bounded below and non-integer α; or products of "
+            "laws on intervals. T's norm is then finite, but may exceed 1.",
+            impact="Theorems 1 and 2 need the same, or must assume T.",
             evidence="argued",
         ),
     ),

@@ -19,14 +19,13 @@ STATEMENT = Statement(
     says="If Z = X is open with a smooth boundary and Assumptions 1 to 3 hold, a map of class H^(α+1) carries ρ to μ.",
     formula="T#ρ = μ and T ∈ H^(α+1)",
     verdict="not-checkable",
-    reason="it is false, but the counterexample is an argument about all maps; see the errata and gan/lem-2-corrected",
+    reason="It is false, by an argument about all maps.",
     errata=(
         Erratum(
-            printed="An open X = Z with a smooth boundary and Assumptions 1 to 3 give T ∈ H^(α+1) with T#ρ = μ.",
-            problem="X need not be connected. On (0,1) ∪ (2,3) let ρ be uniform, and let μ give the two intervals "
-            "masses 1/3 and 2/3. A continuous T sends each interval into one, so the masses of T#ρ are 0, 1/2 or 1.",
-            repair="Add that X is connected, that p_ρ is bounded below, and that α is not an integer.",
-            impact="Theorems 1 and 2 need the same hypotheses in Scenario 2.",
+            printed="An open X = Z with smooth boundary gives T.",
+            problem="On (0,1) ∪ (2,3), a continuous T turns the masses 1/2, 1/2 into 0, 1/2 or 1, never 1/3.",
+            repair="Take X connected, p_ρ bounded below and non-integer α.",
+            impact="Theorems 1 and 2 need the same.",
             evidence="argued",
         ),
     ),

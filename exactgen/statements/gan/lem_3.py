@@ -34,8 +34,9 @@ def wording(case: Case, f: Formula, d: int, beta: int, M: Q, eps: Q, weights: st
 STATEMENT = Statement(
     title="Lemma 3",
     says="A function on [0, 1]^d whose derivatives up to order β are within M is within ε of a ReLU network of depth "
-    "O(log 1/ε) with O(ε^(−d/β)·log 1/ε) weights. The constants are ours, fixed for d ≤ 2 and β ≤ 3.",
-    formula=f"‖f̂ − f‖∞ ≤ ε, L ≤ ℓ + 11 (3ℓ + 15 with weights ≤ 1), K ≤ 12·(n + 1)^d·(ℓ + 8); {SIZES}",
+    f"O(log 1/ε) with O(ε^(−d/β)·log 1/ε) weights. Here {SIZES}.",
+    formula="‖f̂ − f‖∞ ≤ ε, L ≤ ℓ + 11 (3ℓ + 15 with weights ≤ 1), K ≤ 12·(n + 1)^d·(ℓ + 8)",
+    scope="Our constants, for d ≤ 2 and β ≤ 3.",
     verdict="certified",
     wording=wording,
     parameters={
@@ -49,20 +50,18 @@ STATEMENT = Statement(
     exhibits={"network": Network},
     errata=(
         Erratum(
-            printed="One architecture serves every f in H^β, with constants c and c′ that depend on d, β and f.",
-            problem="If the constants depend on f, the architecture does too. One architecture needs a ball of "
-            "functions.",
-            repair="Let the constants depend on d, β and the radius M of the ball, as gan/lem-3 does.",
-            impact="None: the paper applies the lemma on bounded sets of functions.",
+            printed="One architecture, with constants that depend on f.",
+            problem="Then the architecture does too.",
+            repair="Let them depend on the radius M of a ball of functions, which is all that is used.",
+            impact="None.",
             evidence="argued",
         ),
         Erratum(
-            printed="All the weight parameters in the network constructed in Lemma 3 are bounded by 1.",
-            problem="The usual construction has the weight 4 in each tooth, and slopes of order N in its partition of "
-            "unity.",
-            repair="Scale the teeth down (gan/multiplication). Halve any other layer until its weights are at most 1, "
-            "and restore each factor 2 with one more layer; gan/lem-3 certifies this under weights=small.",
-            impact="None: it costs O(log 1/ε) more layers.",
+            printed="All weights are at most 1.",
+            problem="Teeth have the weight 4, and the partition of unity slopes of order N.",
+            repair="Scale the teeth (gan/multiplication). Halve other layers, and double back in O(log 1/ε) more "
+            "(certified with weights=small).",
+            impact="None.",
             evidence="argued",
         ),
     ),

@@ -1,5 +1,6 @@
 """Lemma 4: the oracle inequality, on a line, for classes whose every term can be computed."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, greatest, least
@@ -35,45 +36,75 @@ class Terms(NamedTuple):
     statistical: Enclosure  # E3
 
 
-def terms(
-    case: Case,
-    target: Law,
-    sample: Points,
-    generators: Networks,
-    critics: Networks,
-    tests: Networks,
-    lipschitz: str,
-    B: Q,
-) -> Terms:
-    fits = all(network.is_relu(1, 1) for network in (*generators, *critics, *tests))
-    case.assume("each network has one input, one output and ReLUs alone", fits)
-    case.assume(
-        "the target and the sample are on a line, and B > 0", target.dimension == sample.dimension == 1 and B > 0
-    )
-    laws = [case.named("generated", Pushforward(generator, [(ZERO, ONE)])) for generator in generators]
-    ends = [abs(end) for law in (target, sample, *laws) for end in law.bounding_box()[0]]
-    case.assume("every law lies in [−B, B]", max(ends) <= B)
-    slope = greatest(*(case.measure("slope", test, on=[-B, B], ground="l2") for test in tests))
-    case.assume("every test is 1-Lipschitz", slope <= 1)
+class Classes:
+    """G, F and H, once they and the two laws meet the hypotheses."""
 
-    def metric(networks: Networks, first: Law, second: Law) -> Enclosure:
-        finite = case.measure("ipm", first, second, *networks)
-        return greatest(finite, case.measure("w1", first, second, ground="l2")) if lipschitz == "yes" else finite
+    def __init__(
+        self,
+        case: Case,
+        target: Law,
+        sample: Points,
+        generators: Networks,
+        critics: Networks,
+        tests: Networks,
+        lipschitz: str,
+        B: Q,
+    ) -> None:
+        self._case, self._critics, self._tests, self._lipschitz, self._box = case, critics, tests, lipschitz, [[-B, B]]
+        fits = all(network.is_relu(1, 1) for network in (*generators, *critics, *tests))
+        case.assume("each network has one input, one output and ReLUs alone", fits)
+        case.assume(
+            "the target and the sample are on a line, and B > 0", target.dimension == sample.dimension == 1 and B > 0
+        )
+        self.laws = [case.named("generated", Pushforward(generator, [(ZERO, ONE)])) for generator in generators]
+        ends = [abs(end) for law in (target, sample, *self.laws) for end in law.bounding_box()[0]]
+        case.assume("every law lies in [−B, B]", max(ends) <= B)
+        slope = greatest(*(case.measure("slope", test, on=[-B, B], ground="l2") for test in tests))
+        case.assume("every test is 1-Lipschitz", slope <= 1)
 
-    def distance(first: Networks, second: Networks) -> Enclosure:
-        return case.measure("class-distance", *first, *second, count=len(first), box=[[-B, B]], lipschitz=lipschitz)
+    def _metric(self, networks: Networks, *laws: Law) -> Enclosure:
+        finite = self._case.measure("ipm", *laws, *networks)
+        return greatest(finite, self._case.measure("w1", *laws, ground="l2")) if self._lipschitz == "yes" else finite
 
-    losses, errors = [metric(critics, law, sample) for law in laws], [metric(tests, law, target) for law in laws]
-    best = least(*losses)
-    possible = [error for loss, error in zip(losses, errors, strict=True) if loss.lower <= best.upper]
-    certain = [error for loss, error in zip(losses, errors, strict=True) if loss.upper <= best.lower]
+    def _distance(self, first: Networks, second: Networks) -> Enclosure:
+        options = {"count": len(first), "box": self._box, "lipschitz": self._lipschitz}
+        return self._case.measure("class-distance", *first, *second, **options)
+
+    def d_F(self, first: Law, second: Law) -> Enclosure:
+        return self._metric(self._critics, first, second)
+
+    def d_H(self, first: Law, second: Law) -> Enclosure:
+        return self._metric(self._tests, first, second)
+
+    def E2(self) -> Enclosure:
+        return self._distance(self._tests, self._critics)
+
+    def converse(self) -> Enclosure:
+        return self._distance(self._critics, self._tests)
+
+
+def possible_minimisers(losses: Sequence[Enclosure], values: Sequence[Enclosure]) -> list[Enclosure]:
+    """The values at the generators whose loss may be the least."""
+    return [value for loss, value in zip(losses, values, strict=True) if loss.lower <= least(*losses).upper]
+
+
+def at_worst_minimiser(losses: Sequence[Enclosure], errors: Sequence[Enclosure]) -> Enclosure:
+    possible = possible_minimisers(losses, errors)
+    certain = [error for loss, error in zip(losses, errors, strict=True) if loss.upper <= least(*losses).lower]
+    return Enclosure(greatest(least(*possible), *certain).lower, greatest(*possible).upper)
+
+
+def terms(case: Case, target: Law, sample: Points, **others: Any) -> Terms:
+    classes = Classes(case, target, sample, **others)
+    losses = [classes.d_F(law, sample) for law in classes.laws]
+    errors = [classes.d_H(law, target) for law in classes.laws]
     return Terms(
-        Enclosure(greatest(least(*possible), *certain).lower, greatest(*possible).upper),
+        at_worst_minimiser(losses, errors),
         least(*errors),
-        least(*(metric(critics, law, target) for law in laws)),
-        distance(tests, critics),
-        distance(critics, tests),
-        metric(tests, target, sample) + metric(critics, target, sample),
+        least(*(classes.d_F(law, target) for law in classes.laws)),
+        classes.E2(),
+        classes.converse(),
+        classes.d_H(target, sample) + classes.d_F(target, sample),
     )
 
 
@@ -92,45 +123,38 @@ def corrected(case: Case, **parameters: Any) -> None:
 
 STATEMENT = Statement(
     title="Lemma 4",
-    says="The error of the generator that minimises the GAN loss is at most the generator's approximation error, "
-    f"four times the discriminators', and the statistical error. {CLASSES} The counterexample has classes far "
-    "smaller than those of Theorem 2. At those sizes none is known, and gan/lem-4-corrected holds for any classes.",
+    says="The error of the generator that minimises the GAN loss is at most the generator's approximation error E1, "
+    f"four times the discriminators' E2, and the statistical error E3. {CLASSES}",
     formula="d_H(g*♯ρ, μ) ≤ inf_g d_H(g♯ρ, μ) + 4·sup_{f∈H} inf_{f′∈F} ‖f − f′‖∞ + d_H(μ, μ̂) + d_F(μ, μ̂)",
+    scope="The counterexamples have far smaller classes than Theorem 2. At its sizes none is known, and the repair "
+    "holds.",
     verdict="refuted",
     wording=printed,
     parameters=PARAMETERS,
     errata=(
         Erratum(
-            printed="d_H(g*♯ρ, μ) ≤ E1 + 4·E2 + E3, with E2 = sup_{f∈H} inf_{f′∈F} ‖f − f′‖∞.",
-            problem="The proof bounds d_F − d_H by 2·E2. That needs each critic to be near H, and E2 measures the "
-            "converse. Take μ = μ̂ = δ₀, the constant generators 1/4 and 1/2, the 1-Lipschitz functions for H, and "
-            "for F those and ± the tent of height 1 on [0, 1/2]. The losses are 1 and 1/2, so the left side is 1/2 "
-            "and the right side is 1/4. These classes are not of the form G_NN and F_NN, which the proof never uses; "
-            "the next erratum has classes that are.",
-            repair="Measure the generator's error with F: inf_g d_F(g♯ρ, μ) + 2·E2 + E3. Or replace 4·E2 by 2·E2 + "
-            "2·E2′, where E2′ = sup_{f′∈F} inf_{f∈H_∞} ‖f − f′‖∞.",
-            impact="Theorem 2 is left with a gap: the generator's term becomes Lip(F)·ε₁, and F_NN bounds Lip(F) only "
-            "by exp(O(log² n)). Either constrain the critics' slopes or enlarge the generator. No counterexample to "
-            "the rate is known.",
+            printed="d_F − d_H ≤ 2·E2, in the proof.",
+            problem="That needs each critic near H, and E2 measures the converse. Take μ = μ̂ = δ₀, G = {1/4, 1/2}, H "
+            "the 1-Lipschitz functions, and in F also ± the tent of height 1 on [0, 1/2]. The losses are 1 and 1/2, "
+            "so the lemma says 1/2 ≤ 1/4.",
+            repair="Measure E1 with F, or charge for the converse too; either way with 2·E2.",
+            impact="Theorem 2 has a gap.",
         ),
         Erratum(
-            printed="Lemma 4, for complete classes G_NN and F_NN and a target with a density.",
-            problem="Take ρ = U[0, 1], μ = U[1/2, 1], its 4096 cell midpoints as the sample, G_NN(1, 1, 1, 1, 1), "
-            "F_NN(1, 4, 2, 65, 196), and β = 1 on [−1, 1] with f(0) = 0. Each constant generator has a greater loss "
-            "than g(z) = z, so g* is linear and the left side is at least 1/4; the right side is at most 7185/32768. "
-            "gan/lem-4-example certifies the distances and the critics. Four steps are only argued: (1) G holds just "
-            "the maps w·z and the constants, within [−1, 1]; (2) members of F have slopes at most 65·4², so they tell "
-            "two laws apart by at most 2·TV, and by at most 1040·W1; (3) F holds the interpolant of each f in H on 64 "
-            "cells, so E2 ≤ 1/64; (4) W1 is at least the difference of the means.",
+            printed="The lemma, for complete network classes.",
+            problem="Take ρ = U[0, 1], μ = U[1/2, 1], its 4096 midpoints, G_NN(1, 1, 1, 1, 1), F_NN(1, 4, 2, 65, "
+            "196), and β = 1 on [−1, 1] with f(0) = 0. Constants lose more than g(z) = z, so g* is linear, and the "
+            "sides are at least 1/4 and at most 0.22. gan/lem-4-example certifies all but four steps: G holds just "
+            "w·z and constants; F has slopes within 1040, so d_F ≤ min(2·TV, 1040·W1); F interpolates H on 64 cells, "
+            "so E2 ≤ 1/64; and W1 is at least the difference of means.",
             repair="As above.",
-            impact="The failure does not come from an unusual choice of classes.",
+            impact="None.",
             evidence="argued",
         ),
         Erratum(
-            printed="The proof sketch writes the discriminator's error as inf_{f_ω} sup_f ‖f − f_ω‖∞.",
-            problem="In that order one network must be near all of H at once. That is the radius of H, which never "
-            "tends to 0.",
-            repair="Read sup_f inf_{f_ω}, as in the statement and in Appendix A.",
+            printed="The sketch has inf sup for E2.",
+            problem="That is the radius of H, which never shrinks.",
+            repair="Read sup inf, as in the statement.",
             impact="None.",
             evidence="argued",
         ),
@@ -141,6 +165,7 @@ CORRECTED = Statement(
     title="Lemma 4, corrected",
     says=f"The inequality holds if it also charges for critics that are far from H, in either of two ways. {CLASSES}",
     formula="d_H(g*♯ρ, μ) ≤ min{inf_g d_F(g♯ρ, μ), E1 + 2·sup_{f′∈F} inf_{f∈H} ‖f − f′‖∞} + 2·E2 + E3",
+    scope="Proved for all classes in gan/appendix-e-corrected.",
     verdict="certified",
     wording=corrected,
     parameters=PARAMETERS,

@@ -58,9 +58,9 @@ def wording(case: Case) -> None:
 
 STATEMENT = Statement(
     title="Lemma 4, a counterexample with complete classes",
-    says="The distances and critics that break Lemma 4 for G_NN(1, 1, 1, 1, 1) and F_NN(1, 4, 2, 65, 196). "
-    "The steps from them to the whole classes are argued in the errata.",
-    formula="loss(z ↦ z) ≤ 2113/2048 < loss(constant), and 1/4 > 7185/32768",
+    says="The distances and critics that break Lemma 4 for G_NN(1, 1, 1, 1, 1) and F_NN(1, 4, 2, 65, 196).",
+    formula="loss(z ↦ z) < loss(constant), and the error 1/4 exceeds the bound",
+    scope="The steps to whole classes are only argued.",
     verdict="certified",
     wording=wording,
 )

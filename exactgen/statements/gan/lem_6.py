@@ -68,10 +68,10 @@ def corrected(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:
 
 STATEMENT = Statement(
     title="Lemma 6",
-    says="For f in H^β on [−B, B]^d there is a point x₀ for which f − f(x₀) is within ε of a "
-    "discriminator bounded by dB. The "
-    "constants are ours. Not every x₀ will do: see gan/lem-6-any-zero.",
+    says="For f in H^β on [−B, B]^d there is a point x₀ for which f − f(x₀) is within ε of a discriminator bounded by "
+    "dB. Not every x₀ will do: see gan/lem-6-any-zero.",
     formula="‖f_ω − (f − f(x₀))‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, L, p, K)",
+    scope="The sizes of gan/lem-6-corrected.",
     verdict="certified",
     wording=printed,
     parameters=PARAMETERS,
@@ -88,22 +88,20 @@ ANY_ZERO = Statement(
     exhibits={"network": Network},
     errata=(
         Erratum(
-            printed="One may assume f(x₀) = 0 at some x₀ in X, and then ‖f‖∞ ≤ Bd; so Lemma 6 takes R̄ = dB.",
-            problem="On X = [−1, 1], f = x + 1 vanishes at −1 and reaches 2. No function bounded by dB = 1 is within "
-            "ε < 1 of it.",
-            repair="Choose x₀, as gan/lem-6 does; on a cube 0 always serves. On a convex X subtract the midrange of f, "
-            "or allow R̄ = 2dB.",
-            impact="None: an IPM ignores constants. The lemma says nothing of the discriminators' slopes, "
-            "which matters for Lemma 4.",
+            printed="If f(x₀) = 0, then ‖f‖∞ ≤ Bd.",
+            problem="On [−1, 1], x + 1 vanishes at −1 and reaches 2.",
+            repair="Choose x₀, as gan/lem-6 does: 0 on a cube. On a convex X subtract the midrange, or allow 2dB.",
+            impact="None: an IPM ignores constants.",
         ),
     ),
 )
 
 CORRECTED = Statement(
     title="Lemma 6, with x₀ = 0",
-    says="For f in H^β on [−B, B]^d, f − f(0) is within ε of a discriminator bounded by dB. The constants are ours.",
-    formula="‖f_ω − (f − f(0))‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, 3ℓ + 15, 8·(n + 1)^d, 12·(n + 1)^d·(ℓ + 8)); "
-    f"M = max{{1, dB, (2B)^β}}, {SIZES}",
+    says="For f in H^β on [−B, B]^d, f − f(0) is within ε of a discriminator bounded by dB. Here M is the largest of "
+    f"1, dB and (2B)^β, and {SIZES}.",
+    formula="‖f_ω − (f − f(0))‖∞ ≤ ε, f_ω ∈ F_NN(dB, max{1, dB}, 3ℓ + 15, 8·(n + 1)^d, 12·(n + 1)^d·(ℓ + 8))",
+    scope="Our constants, for d ≤ 2 and β ≤ 3.",
     verdict="certified",
     wording=corrected,
     parameters=PARAMETERS,

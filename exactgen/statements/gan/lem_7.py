@@ -19,17 +19,16 @@ def wording(case: Case, law: Points, critics: tuple[Network, ...], n: int) -> No
 
 STATEMENT = Statement(
     title="Lemma 7",
-    says="The mean IPM between a law and its sample is bounded by Dudley's entropy integral. Here the law has "
-    "finitely many atoms and F is ± a list of networks. The bound is too slack to test its constant 12, so each step "
-    "is checked too.",
+    says="The mean IPM between a law and its sample is bounded by Dudley's entropy integral.",
     formula="E d_F(μ̂_n, μ) ≤ 2·inf_δ (2δ + (12/√n)·∫_δ^L √log N(ε, F, ‖·‖∞) dε)",
+    scope="Finite laws and classes. These cannot test the constant 12, so each step is checked too.",
     verdict="certified",
     wording=wording,
     parameters={"law": Points, "critics": Many(Network, 16), "n": Whole(1, 100_000)},
     errata=(
         Erratum(
-            printed="The last step of the symmetrisation is an equality: ... = 2·E sup_f (1/n)·Σ ξ_i·f(x_i).",
-            problem="It splits a supremum in two. For fair signs, F = {±x} and n = 1 the two sides are 1 and 2.",
+            printed="Symmetrisation ends in an equality.",
+            problem="For fair signs, F = {±x} and n = 1, the sides are 1 and 2.",
             repair="Read ≤.",
             impact="None.",
             evidence="argued",

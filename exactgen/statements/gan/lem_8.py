@@ -32,22 +32,20 @@ def corrected(case: Case, d: int, L: int, p: int, kappa: Q, B: Q, K: int, R: Q, 
 
 STATEMENT = Statement(
     title="Lemma 8",
-    says="The discriminators F_NN(R, κ, L, p, K) on [−B, B]^d are covered by few sup-norm balls of radius δ. The "
-    "counterexamples are tiny architectures; at the sizes of Theorem 2, gan/lem-8-corrected holds "
-    "and gives the same rate.",
+    says="The discriminators F_NN(R, κ, L, p, K) on [−B, B]^d are covered by few sup-norm balls of radius δ.",
     formula="N(δ, F_NN, ‖·‖∞) ≤ (L(pB + 2)(κp)^L/δ)^K",
+    scope="The counterexamples are tiny. At the sizes of Theorem 2 the repair holds, and gives the same rate.",
     verdict="refuted",
     wording=printed,
     parameters=PARAMETERS,
     errata=(
         Erratum(
-            printed="N(δ, F_NN, ‖·‖∞) ≤ (L(pB + 2)(κp)^L/δ)^K",
-            problem="With every parameter 1, the functions ±x and ±1 are pairwise 2 apart, so N(4/5) ≥ 4 > 15/4. It "
-            "also fails at small δ, for d > p (d = 3, δ = 49/1000: 81 > 3000/49) and for small κp. The proof rounds "
-            "nothing up, does not count the places of the non-zero parameters, and uses gan/perturbation.",
-            repair="For κp ≥ 2 and d ≤ p, N ≤ C(P, K)·⌈κ/h⌉^K, where P ≥ K counts all weights and biases and "
-            "h = δ/(L(pB + 2)(κp)^(L−1)). The centres may lie outside the class.",
-            impact="None: log N gains at most K·log(2P), which leaves the rate as it is.",
+            printed="N ≤ (L(pB + 2)(κp)^L/δ)^K.",
+            problem="With every parameter 1, ±x and ±1 give N(4/5) ≥ 4 > 15/4. It fails at small δ too, for d > p (d "
+            "= 3, δ = 0.049: 81 > 61.3) or small κp. The proof rounds nothing up, ignores where the non-zero "
+            "parameters lie, and uses gan/perturbation.",
+            repair="For κp ≥ 2 and d ≤ p, round up, and choose K of the P places; centres may lie outside the class.",
+            impact="None: log N gains at most K·log(2P).",
         ),
     ),
 )

@@ -15,8 +15,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Section 5, the minimax comparison",
     says="For all α, β and d, Theorem 2's rate is strictly slower than the cited minimax rate, and than the empirical "
-    "measure's n^(−β/d) + n^(−1/2). So it is consistent with the lower bound, which is not itself checked here.",
+    "measure's n^(−β/d) + n^(−1/2). So it is consistent with the lower bound.",
     formula="β/(2β + d) < min(1/2, (α + β)/(2α + d), β/d)",
+    scope="The cited lower bound is not checked.",
     verdict="proved",
     wording=wording,
 )

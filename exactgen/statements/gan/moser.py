@@ -109,13 +109,11 @@ STATEMENT = Statement(
     parameters=_PARAMETERS,
     errata=(
         Erratum(
-            printed="T(x) = ∫₀¹ ξ(t, x) dt, where ξ = ∇u/((1 − t)p_μ + t·p_ρ) and Δu = p_μ − p_ρ.",
-            problem="For μ = ρ it gives T ≡ 0. For uniform ρ and p_μ = 1/2 + x it gives T(1/2) = −1/8, outside the "
-            "support. The certificate shows that the means differ in both cases. By hand: adding x does not help, and "
-            "the flow of ξ runs from μ to ρ.",
-            repair="Add ∂u/∂n = 0 on the boundary. Solve x' = −∇u(x)/((1 − t)p_ρ + t·p_μ) from x(0) = z, and put "
-            "T(z) = x(1).",
-            impact="None: only the existence of T is used later.",
+            printed="T(x) = ∫₀¹ ξ(t, x) dt.",
+            problem="For μ = ρ it gives T ≡ 0, and for uniform ρ and p_μ = 1/2 + x, T(1/2) = −1/8; both have the "
+            "wrong mean. By argument, adding x does not help, and ξ flows from μ to ρ.",
+            repair="With ∂u/∂n = 0, follow x′ = −∇u/((1 − t)p_ρ + t·p_μ) from time 0 to 1.",
+            impact="None: only T's existence is used.",
         ),
     ),
 )

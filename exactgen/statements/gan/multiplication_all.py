@@ -38,9 +38,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Remark after Lemma 3, the errors for every depth",
     says="For every m, s_m(x) = x − t_1 − ... − t_m, with t_0 = x and t_k = ρ(t_(k−1))/2 − ρ(t_(k−1) − 2/4^k), "
-    "squares on [0, 1], and ×_m = s_m(|x + y|/2) − s_m(|x − y|/2) multiplies on [−1, 1]². The errors, "
-    "weights and sizes of built networks are checked on instances (gan/multiplication).",
+    "squares on [0, 1], and ×_m = s_m(|x + y|/2) − s_m(|x − y|/2) multiplies on [−1, 1]².",
     formula="‖s_m − x²‖∞ = ‖×_m − xy‖∞ = 2^(−2m−2)",
+    scope="Built networks are checked on instances: gan/multiplication.",
     verdict="proved",
     wording=wording,
     exhibits=PROOF,

@@ -39,21 +39,20 @@ def corrected(case: Case, **parameters: Any) -> None:
 STATEMENT = Statement(
     title="Appendix D",
     says="Two networks of depth L, width p and weights within κ, whose parameters differ by at most h, are close on "
-    "[−B, B]^d. The counterexamples have κp < 2 or d > p; at the sizes of Theorem 2 the bound "
-    "holds, as in gan/perturbation-corrected.",
+    "[−B, B]^d.",
     formula="‖f − f′‖∞ ≤ hL(pB + 2)(κp)^(L−1)",
+    scope="The counterexamples have κp < 2 or d > p. At the sizes of Theorem 2 the bound holds.",
     verdict="refuted",
     wording=printed,
     parameters={**ARCHITECTURE, "h": Rational()},
     errata=(
         Erratum(
-            printed="‖f − f′‖∞ ≤ hL(pB + 2)(κp)^(L−1), since κp > 1.",
-            problem="The proof bounds a geometric sum by its next term, which needs κp ≥ 2, and counts p inputs where "
-            "there are d. With p = d = B = 1, L = 4, h = 1/100 and every parameter κ = 11/10 against κ − h, the "
-            "outputs at 1 differ by 8645389/50000000 > 3993/25000. With d = 3 and the rest 1, they differ by 4 > 3; "
-            "that case does not arise if the width is meant to count the inputs.",
-            repair="Assume κp ≥ 2 and d ≤ p.",
-            impact="None: the architectures of Theorem 2 meet both conditions for large n.",
+            printed="The bound holds since κp > 1.",
+            problem="Its geometric sum needs κp ≥ 2, and it counts p inputs, not d. For p = d = B = 1, L = 4 and h = "
+            "0.01, all parameters 1.1 against 1.09 differ by 0.172 > 0.160 at x = 1. With d = 3 and the rest 1, by 4 "
+            "> 3, unless the width counts the inputs.",
+            repair="Assume κp ≥ 2 and d ≤ p, as Theorem 2 has for large n.",
+            impact="None.",
         ),
     ),
 )

@@ -16,16 +16,13 @@ STATEMENT = Statement(
     says="Under Assumptions 1 to 3, in either scenario, a map of class H^(α+1) carries ρ to μ.",
     formula="T#ρ = μ and T ∈ H^(α+1)",
     verdict="not-checkable",
-    reason="it is false, but the counterexample is an argument about all maps; see the errata and gan/thm-1a-corrected",
+    reason="It is false, by an argument about all maps.",
     errata=(
         Erratum(
-            printed="Under Assumptions 1 to 3 and either scenario, some T ∈ H^(α+1) has T#ρ = μ.",
-            problem="It is Lemmas 1 and 2 together, and both are false as printed. No C¹ map carries the uniform law "
-            "on a square to that on a convex pentagon, as each vertex would be the image of a corner (gan/lem-1). No "
-            "continuous map changes the masses 1/2, 1/2 of two components into 1/3, 2/3 (gan/lem-2).",
-            repair="Add the hypotheses given for those lemmas. For a smooth positive density on a cube, the "
-            "Knothe-Rosenblatt map will do. Read H^(α+1) as a finite norm, not the unit ball.",
-            impact="Theorem 2 can hold only for pairs of laws that have such a map.",
+            printed="In either scenario some T ∈ H^(α+1) exists.",
+            problem="This is gan/lem-1 and gan/lem-2, both false.",
+            repair="Add their hypotheses. For a smooth positive density on a cube, the Knothe-Rosenblatt map will do.",
+            impact="Theorem 2 needs such a map.",
             evidence="argued",
         ),
     ),

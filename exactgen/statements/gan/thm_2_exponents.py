@@ -20,8 +20,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Theorem 2, the exponents",
     says="For all β and d, ε = n^(−r) with r = β/(2β + d) balances the terms of the proof's last bound, and no other "
-    "power does better. This is algebra only: it does not prove Theorem 2.",
+    "power does better.",
     formula="min over ε = n^(−e) of max(ε, 1/n, n^(−β/d), √(ε^(−d/β)/n)) = n^(−r)",
+    scope="Algebra only: no proof of the theorem.",
     verdict="proved",
     wording=wording,
 )

@@ -48,11 +48,10 @@ LITERAL = Statement(
     parameters=INSTANCE,
     errata=(
         Erratum(
-            printed="The rate is dominated by n^(−r) whenever m ≥ n^θ ∨ 1.",
-            problem="That is true of the two printed terms, but not of the third one in Appendix E "
-            "(gan/dropped-term). For α = β = d = 1, θ = 5/6, and m = n^(5/6) leaves n^(−1/4), above n^(−1/3).",
-            repair="Put the maximum in the exponent: m ≥ n^max(θ, 1), as gan/threshold does.",
-            impact="None once it is so read.",
+            printed="m ≥ n^θ ∨ 1 suffices.",
+            problem="Not for gan/dropped-term, whose example has m = n^θ.",
+            repair="Read n^max(θ, 1), as gan/threshold does.",
+            impact="None.",
             transcription=True,
         ),
     ),

@@ -46,11 +46,11 @@ STATEMENT = Statement(
     parameters=ON_A_SMALL_GRID,
     errata=(
         Erratum(
-            printed="The weights of column i are n·w[i,k] / Σⱼ w[j,k].",
-            problem="That sum runs along the row. For the weights 2/5, 4/5, 6/5, 8/5 the map then reaches y = 13/8, "
-            "and gives cell (0, 0) the mass 3/40 in place of 1/10.",
-            repair="Divide by Σⱼ w[i,j], as the proof's later display does (relu/conditional-weights-corrected).",
-            impact="None: Theorem 4.4 holds with the corrected map.",
+            printed="Column i has the weights n·w[i,k]/Σⱼw[j,k].",
+            problem="That sums the row. For the weights 2/5, 4/5, 6/5, 8/5 the map reaches y = 13/8, and gives cell "
+            "(0, 0) mass 3/40, not 1/10.",
+            repair="Divide by Σⱼw[i,j], as a later display does.",
+            impact="None.",
         ),
     ),
 )

@@ -22,15 +22,13 @@ STATEMENT = Statement(
     says="The generator's depth has to go to infinity for its error to match that of d independent noises.",
     formula="W(Φ#U, p) → 0 needs L(Φ) → ∞",
     verdict="not-checkable",
-    reason="It is about a limit, so no finite set of networks refutes it. See relu/depth-corrected.",
+    reason="No finite set of networks refutes a limit.",
     errata=(
         Erratum(
             printed="The depth has to go to infinity.",
-            problem="Every polyline is a network of depth 2, so Theorem 4.4's curve has depth 2 for each s. For n = 2 "
-            "and s = 3 that network has width 32 and connectivity 97.",
-            repair="Add a limit on the size: at depth 2 this curve takes n²·2^s neurons (relu/depth-corrected), "
-            "against a number that is linear in s at depth s + 5.",
-            impact="None for the theorems. Depth buys size, not accuracy.",
+            problem="Every polyline has depth 2: for n = 2, s = 3, Theorem 4.4's has width 32 and connectivity 97.",
+            repair="Limit the size: depth 2 takes n²·2^s neurons, and depth s + 5 a number linear in s.",
+            impact="None.",
             evidence="argued",
         ),
     ),

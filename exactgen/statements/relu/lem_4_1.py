@@ -55,12 +55,11 @@ STATEMENT = Statement(
     parameters={"n": Whole(1, 64), "target": Histogram, "H": Whole(1, 64), "a": Rational(), "b": Rational()},
     errata=(
         Erratum(
-            printed="The cell [i/n + h/H, (i+1)/n + (h+1)/H] has mass wᵢ/H, for 0 < a < b.",
-            problem="For n = 1, H = 2 the cell [0, 3/2] has mass 1, not 1/2. For n = 2, H = 1 and equal weights, "
-            "[1/2, 2] has mass 1/2, not 1. The two laws do agree with each other. Section 7 uses a = 0.",
-            repair="The cell [(iH + h)/(nH), (iH + h + 1)/(nH)] has mass wᵢ/(nH), for any a < b "
-            "(relu/lem-4.1-corrected).",
-            impact="None: section 7 uses the corrected cells.",
+            printed="[i/n + h/H, (i+1)/n + (h+1)/H] has mass wᵢ/H, for a > 0.",
+            problem="The two laws agree, but for (n, H) = (1, 2) they give [0, 3/2] mass 1, not 1/2; for (2, 1) and "
+            "equal weights, [1/2, 2] mass 1/2, not 1.",
+            repair="Cells of width 1/(nH) have mass wᵢ/(nH). Section 7 uses these, and a = 0.",
+            impact="None.",
         ),
     ),
 )

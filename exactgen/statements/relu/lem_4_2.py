@@ -57,11 +57,11 @@ STATEMENT = Statement(
     parameters={"f": Network, "s": Whole(1, 8)},
     errata=(
         Erratum(
-            printed="The support of term k equals its interval.",
-            problem="For f(x) = ρ(x − 1/2) and s = 1, the term differs from zero on (1/4, 3/4) only, not on (0, 1).",
-            repair="The support lies within the interval, and fills it if f has no zero in (0, 1] "
-            "(relu/lem-4.2-corrected). The sum is right; the proof's upper limit 2^s − 1 adds only terms that vanish.",
-            impact="None: only the inclusion is used, and the maps of Theorem 3.3 are positive on (0, 1].",
+            printed="Term k's support equals its interval.",
+            problem="For ρ(x − 1/2) and s = 1 it is (1/4, 3/4), not (0, 1).",
+            repair="Inclusion, which is all that is used; equality if f has no zero in (0, 1]. The proof's limit 2^s "
+            "− 1 only adds zeros.",
+            impact="None.",
         ),
     ),
 )

@@ -34,22 +34,20 @@ def corrected(case: Case, network: Network) -> None:
 
 STATEMENT = Statement(
     title="Sections 2 and 3",
-    says="Every ReLU network turns uniform noise into a histogram. It is checked here for networks with one input, "
-    "and the histogram may be on any interval.",
+    says="Every ReLU network turns uniform noise into a histogram.",
     formula="Φ#U is a histogram",
+    scope="Checked for one input, and histograms on any interval.",
     verdict="refuted",
     wording=printed,
     parameters={"network": Network},
     exhibits={"histogram": Histogram},
     errata=(
         Erratum(
-            printed="For any ReLU network Φ, in any dimensions, Φ#U[0,1]^d is a histogram.",
-            problem="ρ(2x − 1) has an atom, and x ↦ (x, x) lives on a segment, so it has no density. Beyond these "
-            "two certified cases: (x + y)/2 has a triangular density, and the paper's own generators are curves, at "
-            "TV 1 from their targets.",
-            repair="With one input, the law is a finite mixture of atoms and of uniform laws on segments "
-            "(relu/pushforwards-corrected).",
-            impact="None: the remark only motivates the construction, and the theorems use W, not TV.",
+            printed="Any ReLU network's law is a histogram.",
+            problem="ρ(2x − 1) has an atom, and (x, x) no density. By argument, (x + y)/2 has a triangular one, and "
+            "the paper's own curves are at TV 1 from their targets.",
+            repair="One input gives finitely many atoms and uniform segments.",
+            impact="None: the theorems use W.",
         ),
     ),
 )

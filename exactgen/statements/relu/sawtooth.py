@@ -26,10 +26,10 @@ STATEMENT = Statement(
     parameters={"s": Whole(1, 1000)},
     errata=(
         Erratum(
-            printed="W₁ has the two rows x and x − 1/2, and g is defined on [0, 1].",
-            problem="W₂ takes three values. Lemma 4.2 and section 7.2 use g outside [0, 1].",
-            repair="Add the row x − 1, as the count M = 8 and W_g both suggest. Then g is 0 outside [0, 1].",
-            impact="None. Every check here reads it this way.",
+            printed="W₁ has two rows, and g is defined on [0, 1].",
+            problem="W₂ takes three values, and g is used outside.",
+            repair="Add the row x − 1, as M = 8 suggests and every check here does. Then g is 0 outside.",
+            impact="None.",
             evidence="argued",
             transcription=True,
         ),

@@ -91,23 +91,18 @@ STATEMENT = Statement(
     parameters=ON_A_SMALL_GRID | {"reading": Choice(*READINGS)},
     errata=(
         Erratum(
-            printed="The intervals Δ have the lengths of conditional weights, and x is f_marg(g_k(x)).",
-            problem="Time spent is mass, so the lengths must be joint masses; and x turns at multiples of 1/n, "
-            "wherever y happens to be. Take n = 2, with weight 1/2 in the lower row and 3/2 in the upper one. Even "
-            "with the slips below mended, the curve never enters the lower right cell, so W ≥ 1/48 for every s. "
-            "That is above the bound from s = 6.",
-            repair="Give each interval its cell's mass, and let x cross one column per interval. This works for any n, "
-            "with W ≤ 1/(3n·2^s) (relu/snake-corrected).",
-            impact="Theorem 5.1 holds, by the repaired map for d = 2 and by another construction for any d. The main "
-            "result, Theorem 2.2, does not use this map.",
+            printed="Intervals as long as conditional weights, and x = f_marg(g_k).",
+            problem="Time spent is joint mass, and x turns wherever y happens to be. With weights 1/2 below and 3/2 "
+            "above (n = 2), the curve misses the lower right cell. So W ≥ 1/48, above the bound from s = 6.",
+            repair="Give each interval its cell's mass, and one column to cross. Then W ≤ 1/(3n·2^s) for any n.",
+            impact="None: Theorem 5.1 holds, and Theorem 2.2 does not use this map.",
         ),
         Erratum(
-            printed="The intervals have the indices j^n and i + j^n; h_s^Δ feeds (x − a)/(b̃ − a) to g_s^Δ.",
-            problem="Read as j·n, the indices skip n − 1 intervals and run past the last. g_s^Δ rescales its argument "
-            "again, which Figure 3 does not show, as Δ = [0, 1] there. Figure 4 ends in g where the formula has h.",
-            repair="Use the indices (j − 1)n + i, and g_s/n inside h. The certificate refutes the map with and without "
-            "these two changes.",
-            impact="None beyond the erratum above.",
+            printed="The indices j^n and i + j^n, and g_s^Δ inside h.",
+            problem="Read as j·n, they skip n − 1 intervals and overrun. g_s^Δ rescales twice, which Δ = [0, 1] hides "
+            "in Figure 3. Figure 4 ends in g, not h.",
+            repair="Use (j − 1)n + i, and g_s/n. The map is refuted with and without these changes.",
+            impact="None.",
             evidence="argued",
             transcription=True,
         ),

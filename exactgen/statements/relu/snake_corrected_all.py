@@ -65,9 +65,9 @@ def wording(case: Case) -> None:
 
 STATEMENT = Statement(
     title="Section 5, the corrected snake map for all parameters",
-    says="For all n, s ≥ 1 and positive real weights, the repaired snake map M has the accuracy of Theorem 5.1. That a "
-    "built network computes it, its counts and the constant 1/3 are checked on instances (relu/snake-corrected).",
+    says="For all n, s ≥ 1 and positive real weights, the repaired snake map M has the accuracy of Theorem 5.1.",
     formula="W(M#U, p) ≤ 1/(n·2^s) < √2/(n·2^s)",
+    scope="Built networks and the constant 1/3 are checked on instances: relu/snake-corrected.",
     verdict="proved",
     wording=wording,
     exhibits=PROOF,

@@ -36,11 +36,11 @@ STATEMENT = Statement(
     exhibits={"histogram": Histogram},
     errata=(
         Erratum(
-            printed="The proof takes the cell averages of p, and calls them positive because p has finite entropy.",
-            problem="p(x) = 8ρ(x − 1/2) has finite entropy, and for n = 2 its averages are 0 and 2.",
-            repair="If the support is the whole cube, continuity makes them positive. If not, mix in a little of the "
-            "uniform law: the averages are within Λ√d/(4√3·n) of p, which leaves room.",
-            impact="None: the theorem holds.",
+            printed="The cell averages are positive, by finite entropy.",
+            problem="p = 8ρ(x − 1/2) has finite entropy, and averages 0 and 2 for n = 2.",
+            repair="Use continuity and full support; or mix in some uniform law, as the averages are within "
+            "Λ√d/(4√3·n).",
+            impact="None.",
             evidence="argued",
         ),
     ),

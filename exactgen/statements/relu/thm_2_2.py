@@ -8,7 +8,7 @@ from exactgen.statements.definition import Erratum, Kind, Rational, Statement
 from exactgen.statements.relu._histograms import CELLS, ORDER, exhibit_generator, law_of
 from exactgen.statements.relu.thm_2_1 import assume_lipschitz
 
-_PARAMETERS: dict[str, Kind] = {"n": CELLS, "s": ORDER, "target": Density, "lipschitz": Rational()}
+PARAMETERS: dict[str, Kind] = {"n": CELLS, "s": ORDER, "target": Density, "lipschitz": Rational()}
 
 
 def _distance(case: Case, n: int, s: int, target: Density, lipschitz: Q) -> Enclosure:
@@ -36,15 +36,15 @@ STATEMENT = Statement(
     formula="W(Φ#U, p) ≤ Λ√2/(2n) + 2√2/(n·2^s), M(Φ) ≤ 88(n² + ns), L(Φ) = s + 5",
     verdict="certified",
     wording=printed,
-    parameters=_PARAMETERS,
+    parameters=PARAMETERS,
     exhibits={"network": Network},
     errata=(
         Erratum(
-            printed="The statement has the term Λ√2/(2n), and does not introduce s.",
-            problem="The proof arrives at Λ/n, which is larger.",
-            repair="No mass has to leave its cell, so the cell averages are within Λ/(2√3·n²) of p in W. That is "
-            "below the printed term for every n ≥ 1 (relu/thm-2.2-sharp). Read 'for every s ≥ 1'.",
-            impact="The main result holds as stated, and with a better order in n.",
+            printed="The term Λ√2/(2n); s is not introduced.",
+            problem="The proof reaches only Λ/n.",
+            repair="No mass leaves its cell, which gives the smaller Λ/(2√3·n²) for every n, s ≥ 1 "
+            "(relu/thm-2.2-sharp).",
+            impact="None.",
             evidence="argued",
         ),
     ),
@@ -56,6 +56,6 @@ SHARP = Statement(
     formula="W(Φ#U, p) ≤ Λ/(2√3·n²) + 1/(3n·2^s)",
     verdict="certified",
     wording=sharp,
-    parameters=_PARAMETERS,
+    parameters=PARAMETERS,
     exhibits={"network": Network},
 )

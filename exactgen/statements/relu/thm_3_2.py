@@ -45,10 +45,9 @@ STATEMENT = Statement(
     errata=(
         Erratum(
             printed="Every such f gives a histogram.",
-            problem="f(x) = ρ(2x − 1) meets the hypotheses, and its law has an atom of mass 1/2 at 0. The proof "
-            "applies Lemma 3.1 to each piece, and that lemma needs a slope other than 0.",
-            repair="Ask that f have finitely many pieces in [0, 1], none of them flat (relu/thm-3.2-corrected).",
-            impact="None: the constructions use only the converse, Theorem 3.3.",
+            problem="ρ(2x − 1) gives an atom of mass 1/2: Lemma 3.1 needs a non-zero slope.",
+            repair="Ask for finitely many pieces, none flat.",
+            impact="None: only Theorem 3.3 is used.",
         ),
     ),
 )

@@ -27,9 +27,9 @@ STATEMENT = Statement(
     parameters={"target": Histogram},
     errata=(
         Erratum(
-            printed="aᵢ is defined for i up to n; f is 'the' map with this law; the proof ends with 1/wᵢ = wᵢ.",
-            problem="There is no wₙ; x ↦ f(1 − x) has the same law; and 1/wᵢ is the slope, not the density.",
-            repair="Let i run to n − 1, read 'a map', and read 1/(1/wᵢ) = wᵢ.",
+            printed="aᵢ up to i = n; 'the' map; 1/wᵢ = wᵢ.",
+            problem="There is no wₙ; f(1 − x) serves too; 1/wᵢ is the slope.",
+            repair="Read n − 1, 'a map', and 1/(1/wᵢ).",
             impact="None.",
             evidence="argued",
             transcription=True,

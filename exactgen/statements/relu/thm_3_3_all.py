@@ -45,8 +45,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Theorem 3.3, for all histograms",
     says="For every n, and all real breakpoints and positive weights of a histogram p on [0, 1], the map f has the "
-    "law p. That a built network computes f is checked on instances (relu/thm-3.3).",
+    "law p.",
     formula="f#U = p for f(x) = Σ aᵢ·ρ(x − bᵢ), aᵢ = 1/wᵢ − 1/wᵢ₋₁, bᵢ = Σ_(j<i) (tⱼ₊₁ − tⱼ)·wⱼ",
+    scope="Built networks are checked on instances: relu/thm-3.3.",
     verdict="proved",
     wording=wording,
     exhibits=PROOF,

@@ -31,10 +31,10 @@ STATEMENT = Statement(
     exhibits={"network": Network},
     errata=(
         Erratum(
-            printed="The proof builds f from the marginal p_X, and equation (3) has U(P_r).",
-            problem="p_X is uniform; and conditioning on P_r multiplies the mass by 2^(s−1).",
-            repair="Read p_Y, and U. See also relu/thm-4.3-cell-mass.",
-            impact="None: the theorem holds.",
+            printed="The proof has p_X, and (3) has U(P_r).",
+            problem="p_X is uniform, and conditioning multiplies the mass by 2^(s−1).",
+            repair="Read p_Y and U.",
+            impact="None.",
             evidence="argued",
         ),
     ),

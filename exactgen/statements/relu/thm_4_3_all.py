@@ -46,8 +46,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Theorem 4.3, the distance for all parameters",
     says="For all n, s and positive real weights that depend on y alone, the map of section 7.1 is within the printed "
-    "distance. That a built network computes it, and its counts, are checked on instances (relu/thm-4.3).",
+    "distance.",
     formula="W(M#U, p) ≤ 1/2^s < 2√2/2^s for M(x) = (x, f(g_s(x))), with the f of Theorem 3.3",
+    scope="Built networks are checked on instances: relu/thm-4.3.",
     verdict="proved",
     wording=wording,
     exhibits=PROOF,

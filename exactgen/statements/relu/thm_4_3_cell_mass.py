@@ -49,9 +49,9 @@ STATEMENT = Statement(
     errata=(
         Erratum(
             printed="Each rectangle has mass wₖ/(n²·2^(s−1)).",
-            problem="For n = 1 and s = 2 it has mass 1/4, not 1/2.",
-            repair="The mass is wₖ times the area, wₖ/(n·4^(s−1)) (relu/thm-4.3-cell-mass-corrected).",
-            impact="None: the proof needs only that the two masses agree.",
+            problem="For n = 1, s = 2 it has 1/4, not 1/2.",
+            repair="wₖ/(n·4^(s−1)).",
+            impact="None: the two masses still agree.",
         ),
     ),
 )

@@ -36,10 +36,10 @@ STATEMENT = Statement(
     exhibits={"network": Network},
     errata=(
         Erratum(
-            printed="The statement bounds W(Φ#U, p); its proof has U(P_r), p_r, and a garbled range for r₁.",
-            problem="The network is called Ψ, the masses are those under U, and p_r is not defined.",
-            repair="Read Ψ, U, f_r, and r₁ ≤ 2^(s−1) − 1. See also relu/conditional-weights.",
-            impact="None: the theorem holds, with a constant 6√2 times smaller (relu/thm-4.4-sharp).",
+            printed="Φ, U(P_r), p_r, and a garbled range for r₁.",
+            problem="Φ and p_r are undefined, and the masses are under U.",
+            repair="Read Ψ, U, f_r, and r₁ < 2^(s−1).",
+            impact="None.",
             evidence="argued",
             transcription=True,
         ),
@@ -48,9 +48,9 @@ STATEMENT = Statement(
 
 SHARP = Statement(
     title="Theorem 4.4, sharp",
-    says="The same construction has the constant 1/3 in place of 2√2, and for large s it has no smaller one. "
-    "The lower bound is about the network shown, not about all networks of its size.",
+    says="The same construction has the constant 1/3 in place of 2√2, and for large s it has no smaller one.",
     formula="(1 − 4/2^s)/(3n·2^s) ≤ W(Ψ#U, p) ≤ 1/(3n·2^s)",
+    scope="The lower bound is for this network only.",
     verdict="certified",
     wording=sharp,
     parameters=ON_A_GRID,

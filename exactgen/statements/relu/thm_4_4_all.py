@@ -56,9 +56,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Theorem 4.4, the distance for all parameters",
     says="For all n, s ≥ 1 and positive real weights, the map of section 7.2, with the weights of "
-    "relu/conditional-weights-corrected, is within the printed distance. That a built network computes it, and its "
-    "counts, are checked on instances (relu/thm-4.4).",
+    "relu/conditional-weights-corrected, is within the printed distance.",
     formula="W(M#U, p) ≤ 1/(n·2^s) < 2√2/(n·2^s) for M(x) = (f_marg(x), Σᵢ fᵢ(g_s(n·f_marg(x) − i)))",
+    scope="Built networks are checked on instances: relu/thm-4.4.",
     verdict="proved",
     wording=wording,
     exhibits=PROOF,

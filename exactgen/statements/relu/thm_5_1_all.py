@@ -76,9 +76,9 @@ def wording(case: Case) -> None:
 STATEMENT = Statement(
     title="Theorem 5.1, the distance for all parameters",
     says="For all d, n, s ≥ 1 and positive real weights, a map M of ours is within the printed distance. It draws one "
-    "coordinate at a time, and folds its place in its cell into the noise for the next. That a built network has "
-    "this accuracy, and its counts, are checked on instances (relu/thm-5.1).",
+    "coordinate at a time, and folds its place in its cell into the noise for the next.",
     formula="W(M#U, p) ≤ √(d − 1)/(n·2^s) < √d/(n·2^s)",
+    scope="Built networks are checked on instances: relu/thm-5.1.",
     verdict="proved",
     wording=wording,
     exhibits=PROOF,

@@ -17,8 +17,9 @@ def wording(case: Case, n: int, s: int, target: Histogram) -> None:
 
 STATEMENT = Statement(
     title="Section 2, the width",
-    says="The width of the network of section 7.2 grows as n². The paper gives no constants; these are ours.",
+    says="The width of the network of section 7.2 grows as n².",
     formula="n² ≤ width ≤ n² + n + 3",
+    scope="Our constants.",
     verdict="certified",
     wording=wording,
     parameters=ON_A_SMALL_GRID,

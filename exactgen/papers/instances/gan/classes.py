@@ -8,6 +8,7 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.networks.wiring import affine, chained
 from exactgen.kernel.rules.classes.architectures import Architecture
 from exactgen.papers.instances import Check, Need, Values
+from exactgen.papers.instances.proofs import proved_by_file
 from exactgen.search.coverings import farthest_pair, packing_and_cover
 from exactgen.statements.builder import interpolant
 
@@ -32,6 +33,8 @@ WEAK_CRITIC = {  # no term vanishes
     "tests": [IDENTITY, VALLEY],
     "lipschitz": "no",
 }
+DRAWS = Points(np.array([[1], [3], [5], [7]]), 8)
+NARROW_RAMPS = [affine([[Q(1, 32)]], [start]) for start in (Q(1, 4), HALF)]  # so that E4 > 0
 SIGNS = {"law": Points(np.array([[-1], [1]])), "critics": [IDENTITY]}
 THREE_POINTS = {"law": Points(np.array([[0], [1], [2]]), 2), "critics": [affine([[1]], [-HALF]), VALLEY], "n": 4}
 NARROW = {"d": 1, "L": 1, "p": 1, "kappa": 1, "B": 1}
@@ -55,6 +58,8 @@ CHECKS = {
     "gan/clip-corrected": Check({"R": 1}, instances=[{}, {"R": "7/3"}]),
     "gan/lem-4": Check(STEEP_CRITIC),
     "gan/lem-4-corrected": Check(STEEP_CRITIC, instances=[{}, WEAK_CRITIC]),
+    "gan/appendix-e": Check(STEEP_CRITIC | {"noise": DRAWS}, instances=[{}, {"generators": NARROW_RAMPS}]),
+    **proved_by_file("gan/inequality-7", "gan/appendix-e-corrected", "gan/lipschitz-covering"),
     "gan/lem-4-example": Check(),
     "gan/lem-7": Check(THREE_POINTS, instances=[{"n": 1}, {"n": 8}, SIGNS | {"n": 16}, SIGNS | {"n": 256}]),
     "gan/perturbation": Check(
@@ -72,7 +77,11 @@ CHECKS = {
     ),
     "gan/lem-8-corrected": Check(
         WIDE | {"K": 4, "R": 1, "delta": "2/5"},
-        instances=[{}, {"d": 1, "L": 1, "K": 1, "delta": "1/10"}],
+        instances=[
+            {},
+            {"d": 1, "L": 1, "K": 1, "delta": "1/10"},
+            NARROW | {"kappa": 2, "B": 4, "K": 1, "R": 8, "delta": "3/2"},  # N is at least half of the bound
+        ],
         witnesses=_packing,
     ),
 }

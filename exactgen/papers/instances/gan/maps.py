@@ -20,6 +20,7 @@ from exactgen.statements.gan._maps import determinant
 
 RAMP, PRODUCT, TWISTED = "density:1/2 + x", "density:(1/2 + x)*(1 + y^2)", "density:1 + (2*x - 1)*(2*y - 1)/2"
 BUMP = "x^2*(1 - x)^2*y^2*(1 - y)^2"
+NO_BOUND = Q(1, 1 << 64)  # stands for a τ that was not found, which the wording then refuses
 _BOXES = 2000
 
 
@@ -86,19 +87,17 @@ def _pair(target: Density | None = None, noise: Density | None = None) -> dict[s
     return {"target": target, "noise": noise or uniform_like(target)}
 
 
+def lower_bound(density: Density) -> Q:
+    """τ: the least density if that is known exactly, and else a little less."""
+    least = lowest(density.formula, density.cube, *USUAL_EFFORT).enclosure / total_of(density)
+    return max(least.lower if least.is_exact else round_down(least.lower * Q(1023, 1024), 8), NO_BOUND)
+
+
 def _assumed(
     target: Density | None = None, noise: Density | None = None, alpha: int = 1, tau: Q | None = None, radius: int = 1
 ) -> dict[str, Any]:
     pair = _pair(target, noise)
-    if tau is None:
-        law = pair["target"]
-        tau = max(
-            round_down(
-                lowest(law.formula, law.cube, *USUAL_EFFORT).enclosure.lower / total_of(law).upper * Q(1023, 1024), 8
-            ),
-            Q(1, 1 << 64),
-        )
-    return pair | {"tau": tau}
+    return pair | {"tau": lower_bound(pair["target"]) if tau is None else tau}
 
 
 CHECKS = {

@@ -1,5 +1,7 @@
 """The statements about general densities."""
 
+from functools import partial
+
 import numpy as np
 
 from exactgen.formats.formulas import read_formula
@@ -18,9 +20,11 @@ from exactgen.search.claims import measured
 _EMPTY_SHARE = Q(1, 1 << 20)
 
 
-def _lipschitz(n: int = 4, s: int = 10, target: Density | None = None, lipschitz: Q | None = None) -> Values:
+def _lipschitz(
+    n: int = 4, s: int = 10, target: Density | None = None, lipschitz: Q | None = None, usual: str = "x + y"
+) -> Values:
     """Unless it is given, Λ is the kernel's bound on the slope, rounded up."""
-    target = target or Density(read_formula("x + y"))
+    target = target or Density(read_formula(usual))
     cube = box_json(dict.fromkeys(target.formula.variables, (ZERO, ONE)))
     slope = measured("lipschitz", target.formula, box=cube, ground="l2").enclosure / total_of(target)
     return {"target": target, "lipschitz": round_up(slope.upper, 10)}
@@ -49,5 +53,10 @@ CHECKS = {
         {"histogram": _averages},
     ),
     "relu/thm-2.2": built("lean", _lipschitz, _PLANAR),
+    "relu/thm-2.2-any-d": built(
+        "thm-5.1",
+        partial(_lipschitz, n=3, s=6, usual="1/4 + x*y*z"),
+        [{}, {"n": 4, "target": "density:x + 0*z"}, {"n": 2, "s": 4, "target": "density:1 + x1 + x2*x3*x4"}],
+    ),
     "relu/thm-2.2-sharp": built("lean", _lipschitz, _PLANAR),
 }

@@ -89,7 +89,7 @@ def errata_page():
         blocks.append(heading)
         for identifier, statement in statements.items():
             if statement.errata:
-                blocks += [f"### {identifier}", "\n".join(map(entry, statement.errata))]
+                blocks += [f"### {identifier}", f"{escaped(statement.title)}.", "\n".join(map(entry, statement.errata))]
     return "\n\n".join(blocks) + "\n"
 
 

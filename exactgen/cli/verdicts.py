@@ -17,7 +17,7 @@ _MEANINGS = {
     "refuted": "by a counterexample below",
     "undecided": "as a conclusion below is not established",
 }
-_LONGEST_EXHIBIT = 240  # characters
+_LONGEST_DETAIL = 240  # characters
 _MARKS = {True: "holds", False: "FAILS", None: "too close to tell"}
 
 
@@ -37,15 +37,19 @@ def _clause(clause: Clause) -> str:
 
 def statement_lines(identifier: str, statement: Statement) -> list[str]:
     paper = PAPERS[identifier.partition("/")[0]]
-    words = f"  {paper.authors}, {statement.title}: {statement.says} {statement.scope}"
-    return [words.rstrip(), f"    {statement.formula}"]
+    limits = [f"  Limits: {statement.scope}"] * bool(statement.scope)
+    return [f"  {paper.authors}, {statement.title}: {statement.says}", f"    {statement.formula}", *limits]
+
+
+def if_short(words: str) -> str:
+    """For what a statement's verdict does not depend on: an exhibit, or an object that the wording builds."""
+    return words if len(words) <= _LONGEST_DETAIL else "too long for here, and shown by --json"
 
 
 def _value(words: str, is_exhibit: bool) -> str:
-    if is_exhibit and len(words) > _LONGEST_EXHIBIT:
-        return "too long for here, and shown by --json"
-    is_fraction = re.fullmatch("-?[0-9]+/[0-9]+", words)
-    return briefly(Enclosure.exactly(Q(words))) if is_fraction else words
+    if re.fullmatch("-?[0-9]+/[0-9]+", words):
+        return briefly(Enclosure.exactly(Q(words)))
+    return if_short(words) if is_exhibit else words
 
 
 def judgement_lines(judgement: Judgement, statement: Statement) -> Iterator[str]:

@@ -22,7 +22,8 @@ def kind_in_words(kind: Kind) -> str:
         return f"a list of 1 to {kind.most} entries, each {kind_in_words(kind.kind)}"
     if isinstance(kind, Rational):
         return "a rational"
-    return "a " + {"Points": "point set", "Lemmas": "lemma file"}.get(kind.__name__, kind.__name__.lower())
+    names = {"Points": "point set", "Lemmas": "lemma file", "Density": "density on the unit cube"}
+    return "a " + names.get(kind.__name__, kind.__name__.lower())
 
 
 def _object(kind: type[Object], value: Any, activation: str | None) -> Object:

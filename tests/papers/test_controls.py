@@ -104,13 +104,13 @@ def uniform(name, instance=0):
 
 # Each control, and words of the conclusion that it must break.
 CONTROLS = {
-    "relu/thm-1.4": (tighter("3/5"), "W ≤"),
+    "relu/thm-1.4": (tighter("9/10"), "W ≤"),
     "relu/thm-2.1": (uniform("histogram", -1), "TV ≤"),
     "relu/thm-2.2": (
         exhibit("network", lambda recipe, values: for_the_uniform_law(recipe, values | {"n": 1}), -1),
         "W ≤",
     ),
-    "relu/thm-2.2-sharp": (tighter("1/2"), "W ≤"),
+    "relu/thm-2.2-sharp": (uniform("network"), "W ≤"),
     "relu/thm-2.2-any-d": (uniform("network", 1), "W ≤"),
     "relu/one-noise": (exhibit("network", on_the_diagonal, 1), "W("),
     "relu/count-formulas-networks": (tighter("999/1000"), "within its formula"),
@@ -126,7 +126,7 @@ CONTROLS = {
     "relu/thm-5.1": (exhibit("network", a_little_short, 2), "W ≤"),
     "relu/conditional-weights-corrected": (with_a_short_network, "target's mass"),
     "relu/counts": (tighter("99/100"), "M("),
-    "relu/depth-corrected": (tighter("2/3"), "W ≤"),
+    "relu/depth-corrected": (uniform("network"), "W ≤"),
     "relu/pushforwards-corrected": (exhibit("polyline", a_little_short), "is the polyline"),
     "relu/sawtooth": (with_a_short_network, "= g_s"),
     "relu/snake-corrected": (tighter("99/100"), "M("),
@@ -141,7 +141,7 @@ CONTROLS = {
     "gan/lem-4-example": (tighter("3/5"), "smaller loss"),
     "gan/lem-5": (uniform("network"), "W1"),
     "gan/lem-5-any-map": (uniform("network"), "W1"),
-    "gan/lem-6": (tighter("1/2"), "sup error"),
+    "gan/lem-6": (exhibit("x0", lambda *_: (-1,)), "sup error"),
     "gan/lem-6-corrected": (
         exhibit("network", lambda recipe, values: recipe(**values | {"eps": Q(1, 4)}), 1),
         "sup error",
@@ -152,8 +152,8 @@ CONTROLS = {
     "gan/multiplication": (exhibit("product", a_little_short), "product: the sup error"),
     "gan/perturbation-corrected": (tighter("9/10"), "‖f − f′‖"),
     "gan/thm-1a-corrected": (uniform("inverse"), "proportional"),
-    "gan/thm-1b-corrected": (tighter("3/5"), "sup error"),
-    "gan/thm-1b-any-map": (tighter("3/5"), "sup error"),
+    "gan/thm-1b-corrected": (exhibit("network", a_little_short), "sup error"),
+    "gan/thm-1b-any-map": (exhibit("network", a_little_short), "sup error"),
 }
 
 

@@ -55,10 +55,23 @@ def test_bad_sweeps(cli, arguments, reason):
 
 
 def test_a_counterexample_shows_the_function_the_numbers_and_the_point(cli):
-    out = cli("check", "relu/lem-4.2", "gan/clip", "gan/lem-4", "gan/threshold").out
+    out = cli(
+        "check", "relu/lem-4.2", "gan/clip", "gan/lem-4", "gan/threshold", "relu/lem-4.1", "gan/lem-6-any-zero"
+    ).out
     assert "f = x ↦ relu(x - 1/2)" in out and "target = mass 1 at 0" in out
     assert "(4 against 0; at x = 2, one is 1 and the other -3)" in out
     assert "(1 = 1)" not in out and max(map(len, out.splitlines())) <= 120
+    assert "which is [0, 3/2], the stated mass   (1 against 1/2)" in out and "= a ReLU network" not in out
+
+
+def test_verify_spells_out_long_parameters_but_not_what_the_wording_builds(cli):
+    density = "x" + " + 1" * 60
+    assert cli("check", "gan/lem-2-corrected", "--set", f"target=density:{density}", "-o", "out").status == 0
+    out = " ".join(cli("verify", "out").out.split())
+    described = [one["description"] for one in cli("verify", "out", "--json").json["results"][0]["objects"].values()]
+    assert f"Instance: target = the law on [0, 1] with density proportional to {density};" in out
+    assert "is too long for here" in out
+    assert max(described, key=len) not in out
 
 
 @pytest.mark.parametrize(("name", "reading"), [("threshold", "threshold-literal"), ("lem-6", "lem-6-any-zero")])

@@ -52,19 +52,21 @@ def _as_json(result: FileResult) -> dict[str, object]:
 
 def _show(result: FileResult) -> None:
     say(f"{result.path}: valid")
+    objects = result.objects
     if result.judgement:
-        from exactgen.cli.verdicts import judgement_lines
+        from exactgen.cli.verdicts import if_short, judgement_lines
         from exactgen.statements import find
 
         statement = cast("Statement", find(result.judgement.id))
         say_wrapped(*(f"  {line}" for line in judgement_lines(result.judgement, statement)))
+        objects = tuple(one._replace(description=if_short(one.description)) for one in objects)
     for claim in result.claims:
         if claim.quantity == "lemma" and claim.bounds.is_exact:
             lemma = claim.subject.removeprefix("the truth value of ")
             say_wrapped(f"  {lemma} is {'proved' if claim.bounds.lower else 'refuted'}")
         else:
             say_wrapped(f"  {claim}")
-    for one in result.objects:
+    for one in objects:
         say_wrapped(f"  where '{one.name}' is {one}")
         say(*(f"    {line}" for line in one.statements))
     for source, names, claims in result.about:

@@ -126,8 +126,8 @@ STATEMENT = Statement(
     says="The error of the generator that minimises the GAN loss is at most the generator's approximation error E1, "
     f"four times the discriminators' E2, and the statistical error E3. {CLASSES}",
     formula="d_H(g*♯ρ, μ) ≤ inf_g d_H(g♯ρ, μ) + 4·sup_{f∈H} inf_{f′∈F} ‖f − f′‖∞ + d_H(μ, μ̂) + d_F(μ, μ̂)",
-    scope="The counterexamples have far smaller classes than Theorem 2. At its sizes none is known, and the repair "
-    "holds.",
+    scope="The counterexamples have far smaller classes than Theorem 2. At its sizes none is known, and "
+    "gan/appendix-e-corrected proves the repair.",
     verdict="refuted",
     wording=printed,
     parameters=PARAMETERS,
@@ -136,7 +136,7 @@ STATEMENT = Statement(
             printed="d_F − d_H ≤ 2·E2, in the proof.",
             problem="That needs each critic near H, and E2 measures the converse. Take μ = μ̂ = δ₀, G = {1/4, 1/2}, H "
             "the 1-Lipschitz functions, and in F also ± the tent of height 1 on [0, 1/2]. The losses are 1 and 1/2, "
-            "so the lemma says 1/2 ≤ 1/4.",
+            "so the lemma says 1/2 ≤ 1/4. These classes are not G_NN and F_NN, whose form the proof never uses.",
             repair="Measure E1 with F, or charge for the converse too; either way with 2·E2.",
             impact="Theorem 2 has a gap.",
         ),
@@ -148,7 +148,7 @@ STATEMENT = Statement(
             "w·z and constants; F has slopes within 1040, so d_F ≤ min(2·TV, 1040·W1); F interpolates H on 64 cells, "
             "so E2 ≤ 1/64; and W1 is at least the difference of means.",
             repair="As above.",
-            impact="None.",
+            impact="The same gap.",
             evidence="argued",
         ),
         Erratum(

@@ -58,7 +58,8 @@ def any_zero(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:
     case.assume("f is somewhere at most 0", case.measure("minimum", f, box=named_sides(box)) <= 0)
     case.assume("f is somewhere at least 0", case.measure("maximum", f, box=named_sides(box)) >= 0)
     case.conclude("some function bounded by dB is within ε of f", sup_of(case, f, box) <= d * B + eps)
-    _approximated(case, f, box, beta, B, eps)
+    if not case.is_counterexample:
+        _approximated(case, f, box, beta, B, eps)
 
 
 def corrected(case: Case, f: Formula, d: int, beta: int, B: Q, eps: Q) -> None:

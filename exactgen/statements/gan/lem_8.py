@@ -34,7 +34,8 @@ STATEMENT = Statement(
     title="Lemma 8",
     says="The discriminators F_NN(R, κ, L, p, K) on [−B, B]^d are covered by few sup-norm balls of radius δ.",
     formula="N(δ, F_NN, ‖·‖∞) ≤ (L(pB + 2)(κp)^L/δ)^K",
-    scope="The counterexamples are tiny. At the sizes of Theorem 2 the repair holds, and gives the same rate.",
+    scope="Our counterexamples have κp < 2 or d > p. At the sizes of Theorem 2 none is known for small δ, and the "
+    "repair gives the same rate.",
     verdict="refuted",
     wording=printed,
     parameters=PARAMETERS,

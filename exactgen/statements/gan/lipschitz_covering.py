@@ -69,7 +69,8 @@ STATEMENT = Statement(
     "1-Lipschitz along each axis. These include H^β for β ≥ 1, once Assumption 2 is repaired. That gives the printed "
     "order (1/δ)^max(d/β, 2) if β = 1 or d ≤ 2.",
     formula="log N(δ, H^β, ‖·‖∞) ≤ d·log 3·(4B(d + 1)/δ)^d",
-    scope="For β > 1 and d > 2 the printed order is lower, and is not checked.",
+    scope="The kernel checks the cover; its centres are counted by an argument. For β > 1 and d > 2 the printed order "
+    "is lower, and is not checked.",
     verdict="proved",
     wording=wording,
     exhibits=PROOF,

@@ -41,7 +41,7 @@ STATEMENT = Statement(
     says="Two networks of depth L, width p and weights within κ, whose parameters differ by at most h, are close on "
     "[−B, B]^d.",
     formula="‖f − f′‖∞ ≤ hL(pB + 2)(κp)^(L−1)",
-    scope="The counterexamples have κp < 2 or d > p. At the sizes of Theorem 2 the bound holds.",
+    scope="The counterexamples have κp < 2 or d > p. At the sizes of Theorem 2 the paper's proof is sound.",
     verdict="refuted",
     wording=printed,
     parameters={**ARCHITECTURE, "h": Rational()},

@@ -95,7 +95,7 @@ STATEMENT = Statement(
             problem="From the density (k + 1)·z^k to the uniform law, T must move by nearly 1 across a vanishing "
             "interval, but one architecture has bounded slopes.",
             repair="Fix ρ, assume T, and let the constants depend on its norm M.",
-            impact="None.",
+            impact="None for a fixed ρ, where T exists.",
             evidence="argued",
         ),
         Erratum(

@@ -11,8 +11,8 @@ STATEMENT = Statement(
     errata=(
         Erratum(
             printed="The proof uses Lemma 4 and Theorem 1.",
-            problem="Both are false. With Lemma 4 repaired, ε₁ is multiplied by the critics' Lipschitz constant, "
-            "bounded only by exp(O(log² n)).",
+            problem="Both are false as printed. With Lemma 4 repaired, ε₁ is multiplied by the critics' Lipschitz "
+            "constant, bounded only by exp(O(log² n)).",
             repair="Assume a smooth map. Then divide ε₁ by that constant; or bound it and prove Lemma 6 again, which "
             "interpolation does for d = β = 1.",
             impact="A gap; no counterexample to the rate is known.",

@@ -31,9 +31,8 @@ def corrected(case: Case) -> None:
 
 STATEMENT = Statement(
     title="The threshold on m, after Corollary 1",
-    says="With m ≥ n^(θ ∨ 1) latent samples, θ = r(2α + 2 + d)/(α + 1), the rate n^(−r) dominates "
-    "the proof's bound. Our copy "
-    "of the text has ∨ 1 outside the exponent, which is most likely a slip of its own: see gan/threshold-literal.",
+    says="With m ≥ n^(θ ∨ 1) latent samples, θ = r(2α + 2 + d)/(α + 1), the rate n^(−r) dominates the proof's bound.",
+    scope="Our copy has ∨ 1 outside the exponent, most likely by a slip of its own: see gan/threshold-literal.",
     formula="m ≥ n^max(θ, 1) makes 1/m, m^(−q) and √(n^(d/(2β+d))/m) at most n^(−r)",
     verdict="proved",
     wording=corrected,
@@ -49,7 +48,8 @@ LITERAL = Statement(
     errata=(
         Erratum(
             printed="m ≥ n^θ ∨ 1 suffices.",
-            problem="Not for gan/dropped-term, whose example has m = n^θ.",
+            problem="It does for the two terms of Corollary 1, but not for the third of its proof: the example of "
+            "gan/dropped-term has m = n^θ.",
             repair="Read n^max(θ, 1), as gan/threshold does.",
             impact="None.",
             transcription=True,

@@ -28,9 +28,10 @@ def _conclude_masses(
     (weights,) = weights_of(target, n)
     law = law_of(case, case.named("map", chained(rescaling(*noise), TENT, quantile_map(weights))), noise)
     for (i, w), h in product(enumerate(weights), range(H)):
+        low, high = cell(i, h)
+        words = f"the cell i = {i}, h = {h}, which is [{low}, {high}], the stated mass"
         for name, measured in (("the map's law", law), ("p", target)):
-            mass = case.measure("mass", measured, box=[cell(i, h)])
-            case.conclude(f"{name} gives the cell i = {i}, h = {h} the stated mass", mass.equals(share * w))
+            case.conclude(f"{name} gives {words}", case.measure("mass", measured, box=[(low, high)]).equals(share * w))
 
 
 def printed(case: Case, n: int, target: Histogram, H: int, a: Q, b: Q) -> None:

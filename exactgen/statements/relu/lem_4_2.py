@@ -58,7 +58,7 @@ STATEMENT = Statement(
     errata=(
         Erratum(
             printed="Term k's support equals its interval.",
-            problem="For ρ(x − 1/2) and s = 1 it is (1/4, 3/4), not (0, 1).",
+            problem="For f = ρ(x − 1/2) and s = 1 it is (1/4, 3/4), not (0, 1). The sum is right.",
             repair="Inclusion, which is all that is used; equality if f has no zero in (0, 1]. The proof's limit 2^s "
             "− 1 only adds zeros.",
             impact="None.",

@@ -18,7 +18,7 @@ def wording(case: Case, n: int, s: int, target: Density, lipschitz: Q) -> None:
 
 
 STATEMENT = Statement(
-    title="Sections 5 and 6, densities for d > 2",
+    title="Sections 2, 5 and 6, densities in any dimension",
     says="Every Λ-Lipschitz density p on the unit cube is nearly the law of a network of the size in Theorem 5.1.",
     formula="W(Ψ#U, p) ≤ Λd/(4√3·n²) + √d/(n·2^s)",
     scope="The paper gives no bound. Its Theorems 1.4 and 2.1 lead to the larger first term Λd/(2n).",

@@ -44,8 +44,8 @@ STATEMENT = Statement(
     exhibits={"histogram": Histogram},
     errata=(
         Erratum(
-            printed="Every such f gives a histogram.",
-            problem="ρ(2x − 1) gives an atom of mass 1/2: Lemma 3.1 needs a non-zero slope.",
+            printed="Every piecewise-linear f from 0 to 1 gives a histogram.",
+            problem="f = ρ(2x − 1) gives an atom of mass 1/2 at 0: Lemma 3.1 needs a non-zero slope.",
             repair="Ask for finitely many pieces, none flat.",
             impact="None: only Theorem 3.3 is used.",
         ),

@@ -34,6 +34,11 @@ def _averages(n: int, target: Density, **_: object) -> Histogram:
     return filled(binned(target, (n,) * target.dimension)[0], _EMPTY_SHARE / n)
 
 
+def _at(cell: int) -> Histogram:
+    """All of the mass in one of 16 cells."""
+    return Histogram(np.eye(16, dtype=np.int64)[cell])
+
+
 _PLANAR: list[Values] = [
     {},
     {"n": 3, "s": 6, "target": "density:1 + sin(2*pi*x)*y/2"},
@@ -45,7 +50,7 @@ _PLANAR: list[Values] = [
 CHECKS = {
     "relu/thm-1.4": Check(
         {"first": counting(3, 1), "second": Histogram(np.array([3, 1]))},
-        [{}, {"first": "density:2*x", "second": "uniform:1"}],
+        [{}, {"first": "density:2*x", "second": "uniform:1"}, {"first": _at(0), "second": _at(15)}],
     ),
     "relu/thm-2.1": Check(
         _lipschitz,

@@ -110,12 +110,17 @@ def shipments(leg: Leg) -> tuple[Floats, Floats]:
         found = difference(*laws)
         origin = np.minimum(*(float_points(law).min(axis=0) for law in laws))
         tails = heads = (found.points / found.denominator).astype(float) + origin
+    elif witness["rule"] == "envelope-plan":
+        unit = float(Q(witness["unit"]))
+        tails, heads = (
+            np.array(witness[side]["anchors"], dtype=float).reshape(-1, 2) * unit for side in ("first", "second")
+        )
     else:
         fields = Record(witness, "witness")
         law, atoms = law_and_atoms(first, second, fields)
         (lattice, pieces), heads = cut(law, atoms, fields), float_points(atoms)
         tails = (pieces.centres - lattice.points[0]) * float(lattice.unit) + heads[0]
-    masses = [Q(mass) for mass in witness["masses"]]
+    masses = [Q(mass) for mass in np.asarray(witness["masses"], dtype=object)]
     whole = sum(masses, ZERO) or ONE
     ends = np.stack([tails[witness["from"]], heads[witness["to"]]], axis=1)
     return ends, np.array([mass / whole for mass in masses], dtype=float)

@@ -134,6 +134,14 @@ def test_a_plan_from_an_area_goes_to_the_nearer_point():
     assert ((ends[:, 0, 0] < 3) == (ends[:, 1, 0] < 3)).all()
 
 
+def test_a_plan_from_normal_noise_goes_to_the_nearer_point():
+    blob = eg.pushforward(eg.Network([([[1, 0], [0, 1]], [10, 20])]), "normal")
+    picture = eg.plot(eg.w1(blob, eg.Points([[9, 20], [11, 20]]), gap="1/5"))
+    ends = np.array(panel(picture, "Transport plan").collections[0].get_segments())
+    np.testing.assert_allclose(np.median(ends, axis=0)[:, 1], 20, atol=0.5)
+    assert np.mean((ends[:, 0, 0] < 10) == (ends[:, 1, 0] < 10)) > 0.9
+
+
 def test_the_bounds_panel_holds_certified_values_beside_the_papers():
     picture = eg.plot_generator(eg.Histogram([[1, 2], [3, 4]]), s=30)
     printed, upper, lower = (10 ** np.array(line.get_ydata()) for line in panel(picture, "at n = 2").lines)

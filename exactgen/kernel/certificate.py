@@ -140,6 +140,8 @@ def check(certificate: Json, upgrade: Callable[[Record], Proofs]) -> Checked:
     `upgrade` finds the facts for a certificate of version 1, whose objects and claims are read here all the same.
     """
     with work_budget(), Record(certificate, "certificate") as top:
+        if "kind" in top and "format" not in top:
+            raise Malformed("it holds a law or a network, and not a certificate")
         top.choice("format", [FORMAT])
         if (version := top.integer("version")) not in (1, VERSION):
             raise Malformed(f"certificate: unknown version {version}; this release reads 1 and {VERSION}")

@@ -1,6 +1,7 @@
 """Output is for people: lines fit the terminal, long fractions have decimals, and slips get their remedy."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 
@@ -55,8 +56,22 @@ def test_long_fractions_come_with_decimals(cli):
 
 
 @pytest.mark.parametrize(
-    ("command", "remedy"), [("prove relu(x)>=x", "put --claim before it"), ("conform tv python a.py", "goes after --")]
+    ("command", "remedy"),
+    [
+        ("prove relu(x)>=x", "put --claim before it"),
+        ("conform tv python a.py", "goes after --"),
+        ("conform tv -- 'python a.py'", "do not quote"),
+        ("verify net.json", "a law or a network, and not a certificate"),
+    ],
 )
 def test_a_slip_gets_its_remedy(cli, command, remedy):
-    run = cli(*command.split())
+    run = cli(*shlex.split(command))
     assert (run.status, run.out) == (2, "") and remedy in run.err
+
+
+@pytest.mark.parametrize(("module", "source"), [("torch", "model.pth"), ("openpyxl", "samples:data.xlsx")])
+def test_a_missing_extra_is_installed_for_this_interpreter(cli, monkeypatch, module, source):
+    monkeypatch.setattr("exactgen.runtime.extras.find_spec", lambda name: None)
+    Path(source.removeprefix("samples:")).write_bytes(b"PK")
+    run = cli("sample", source, "--count", 1)
+    assert run.status == 2 and run.err.endswith(f"run {shlex.quote(sys.executable)} -m pip install {module}\n")

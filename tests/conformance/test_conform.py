@@ -170,7 +170,8 @@ def test_a_program_that_misbehaves_gets_a_clear_report(cli, code, report):
 
 def test_declining_fails_unless_allowed(cli):
     program = python('print(\'{"answer": "3/4"}\'); print(\'{"declined": "no"}\')')
-    assert cli("conform", "tv", "--count", 2, *program).status == 1
+    run = cli("conform", "tv", "--count", 2, *program)
+    assert run.status == 1 and "unless you give --allow-declined" in run.out
     assert cli("conform", "tv", "--count", 2, "--allow-declined", *program).status == 0
 
 

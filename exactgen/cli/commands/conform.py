@@ -12,8 +12,9 @@ from pathlib import Path
 from shutil import which
 from typing import TYPE_CHECKING
 
-from exactgen.cli.output import add_json, emit, quantity, say
+from exactgen.cli.output import add_json, emit, quantity, say, say_wrapped
 from exactgen.kernel.errors import BadInput
+from exactgen.kernel.words import counted
 
 if TYPE_CHECKING:
     from exactgen.conformance.cases import Case
@@ -87,7 +88,8 @@ def run(args: Namespace) -> int:
     if tolerance < 0:
         raise BadInput("the tolerance must not be negative")
     if args.program and not (which(args.program[0]) or Path(args.program[0]).exists()):
-        raise BadInput(f"cannot run {args.program[0]}: No such file or directory")
+        hint = "; do not quote the command as a whole" * (len(args.program) == 1 and " " in args.program[0])
+        raise BadInput(f"cannot run {args.program[0]}: No such file or directory{hint}")
     check_writable(args.write)
     for word in args.program:
         note_input(word)
@@ -102,7 +104,7 @@ def run(args: Namespace) -> int:
         return [] if trouble else grades
 
     result: dict[str, object] = {"suite": asked[0].suite, "cases": len(asked)}
-    lines, conforms = [], True
+    lines, summary, conforms = [], [], True
     if args.program:
         grades, trouble = graded(asked)
         totals, failure = Counter(found.outcome for found in grades), smallest_failure(grades)
@@ -120,17 +122,19 @@ def run(args: Namespace) -> int:
             f"  {kind:26}{', '.join(f'{n} {o}' for o, n in seen.items())}" for kind, seen in kinds.items() if seen
         ]
         lines += _failure_lines(failure) if failure else []
-        lines += [trouble[0].upper() + trouble[1:]] if trouble else []
+        summary += [trouble[0].upper() + trouble[1:]] if trouble else []
         verdict = "Conforms" if conforms else "Does not conform"
         declined = f", {totals[DECLINED]} declined" if totals[DECLINED] else ""
-        lines.append(
-            f"{verdict}: {totals[PASSED]} of {len(asked)} cases passed{declined}, at tolerance {args.tolerance}"
-        )
+        count = counted(len(asked), "case")
+        summary.append(f"{verdict}: {totals[PASSED]:,} of {count} passed{declined}, at tolerance {args.tolerance}")
+        if totals[PASSED] and totals[DECLINED] > excused:
+            summary.append("A declined case counts against the program, unless you give --allow-declined")
     if args.write:
         write_files({args.write: b"".join(case.line(with_answer=True) for case in asked)})
-        lines.append(f"Wrote {len(asked)} cases to {args.write}")
+        summary.append(f"Wrote {counted(len(asked), 'case')} to {args.write}")
     if args.json:
         emit(result)
     else:
-        say(*lines)
+        say(*lines)  # a question stays on one line, to be fed to the program again
+        say_wrapped(*summary)
     return 0 if conforms else 1

@@ -12,6 +12,7 @@ from exactgen.formats.origins import foreign
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.records import shown
+from exactgen.runtime.extras import require
 
 OLDEST_SAFE_TORCH = "2.6"  # before it, weights_only=True could still run code
 SAVE = 'save the weights alone, with torch.save(model.state_dict(), "model.pth"), or export the model to ONNX'
@@ -46,10 +47,9 @@ def _after_the_last(found: Any) -> str | None:
 
 def read_checkpoint(path: Location, activation: str | None) -> Network:
     data = read_bytes(path)
-    try:
-        import torch
-    except ImportError:
-        raise BadInput(f'reading {path} needs PyTorch: pip install ".[torch]", or export the model to ONNX') from None
+    require("torch", extra="torch", otherwise=f"export {path} to ONNX, or ")
+    import torch
+
     if torch.__version__ < OLDEST_SAFE_TORCH:  # PyTorch compares these as versions
         raise BadInput(
             f"{path} is a pickle, which can run code under PyTorch {torch.__version__}: upgrade to "

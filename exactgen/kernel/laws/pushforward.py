@@ -96,7 +96,7 @@ class Pushforward(Output, Law):
         return Enveloped(NetworkCubes(self))
 
     def describe(self) -> str:
-        return f"the law of the output at input {all_described(self.latent)} of {self.network.describe()}"
+        return f"the law of {self.network.describe()}, fed {all_described(self.latent)}"
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         latent = list(map(noise_to_json, self.latent))

@@ -56,14 +56,15 @@ def checked_shape(edges: Edges, dimension: int) -> tuple[int, ...]:
 
 
 def from_cells(edges: Edges, corner: Sequence[int], cells: NDArray[Any]) -> Tally:
-    """From rationals (mass, least, most) along the last axis, for a window.
-
-    A density that varies by v on an interval of length h is within v·h²/8 of its mean, in W1. So it is on each axis.
-    """
+    """From rationals (mass, least, most) along the last axis, for a window."""
     spend(6 * cells.size)
     whole = np.frompyfunc(lambda value: max(int(value * WHOLE // 1), 0), 1, 1)
     above = np.frompyfunc(lambda value: -int(-value * WHOLE // 1), 1, 1)
-    block = Block(tuple(corner), whole(cells[..., 0]), whole(cells[..., 1]), above(cells[..., 2]))
+    return from_block(edges, Block(tuple(corner), whole(cells[..., 0]), whole(cells[..., 1]), above(cells[..., 2])))
+
+
+def from_block(edges: Edges, block: Block) -> Tally:
+    """A density that varies by v on an interval of length h is within v·h²/8 of its mean, in W1; so on each axis."""
     swings, moved = block.most - block.least, ZERO
     for axis, (cuts, window) in enumerate(zip(edges, block.window, strict=True)):
         slabs = swings.sum(axis=tuple(set(range(len(edges))) - {axis}))

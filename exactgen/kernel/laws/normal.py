@@ -3,9 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import pairwise, product
 from math import prod
-from operator import mul
 
 import numpy as np
 from flint import acb, arb
@@ -14,7 +12,7 @@ from exactgen.kernel.arithmetic.balls import enclosed, precise, real
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, longest_bits, sqrt
 from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.geometry.edges import Edges
-from exactgen.kernel.geometry.tallies import Tally, from_cells, independent
+from exactgen.kernel.geometry.tallies import Block, Tally, from_block, independent
 from exactgen.kernel.laws.family import NORMAL, Scaled
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.networks import noise
@@ -25,7 +23,6 @@ from exactgen.kernel.records import Json, Record, rationals
 from exactgen.kernel.views import BoxMasses, Continuous, Covariances, Enveloped, Levels, Limits, Recipe, Tallies
 
 MAX_NORMAL_DIMENSION = 256
-WINDOW = 7  # deviations: a correlated law is tallied only on cells that come this near its mean on every axis
 Matrix = tuple[tuple[Q, ...], ...]
 
 
@@ -124,20 +121,16 @@ class Normal(Law):
     def _tally(self, edges: Edges) -> Tally:
         if self.is_diagonal:
             return independent([line.tally(cuts) for line, cuts in zip(self.marginals, edges, strict=True)])
-        corner, windows = [], []
-        for line, cuts in zip(self.marginals, edges, strict=True):
-            reach = WINDOW * line.scale.upper
-            corner.append(max(bisect_right(cuts, line.loc - reach) - 1, 0))
-            windows.append([x - line.loc for x in cuts[corner[-1] : bisect_left(cuts, line.loc + reach) + 1]])
-        if not (count := prod(shape := [len(window) - 1 for window in windows])):
+        from exactgen.kernel.laws.correlated import WINDOW, cells
+
+        corner, windows, units = [], [], [line.scale.upper for line in self.marginals]
+        for mean, unit, cuts in zip(self.centre, units, edges, strict=True):
+            corner.append(max(bisect_right(cuts, mean - WINDOW * unit) - 1, 0))
+            windows.append([(x - mean) / unit for x in cuts[corner[-1] : bisect_left(cuts, mean + WINDOW * unit) + 1]])
+        if min(map(len, windows)) < 2:
             return Tally()
-        spend(100 * count * self.dimension**2)
-        with precise(INTEGRAL_BITS):
-            inverse = [list(map(real, row)) for row in self._inverse]
-            peak = (real(self._determinant) * (2 * arb.pi()) ** self.dimension).rsqrt()
-            sides = ([(real((a + b) / 2), real(b - a)) for a, b in pairwise(window)] for window in windows)
-            cells = [_cell(inverse, peak, *zip(*cell, strict=True)) for cell in product(*sides)]
-        return from_cells(edges, corner, np.array(cells, dtype=object).reshape(*shape, 3))
+        inverse = [[x * units[i] * units[j] for j, x in enumerate(row)] for i, row in enumerate(self._inverse)]
+        return from_block(edges, Block(tuple(corner), *cells(inverse, self._determinant / prod(units) ** 2, windows)))
 
     @cached_property
     def _enveloped(self) -> Enveloped:
@@ -165,22 +158,6 @@ class Normal(Law):
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         rows = [list(map(str, row)) for row in self.covariance]
         return {"kind": "normal", "mean": list(map(str, self.centre)), "covariance": rows}
-
-
-def _cell(inverse: list[list[arb]], peak: arb, middle: Sequence[arb], sides: Sequence[arb]) -> tuple[Q, Q, Q]:
-    """At middle + u the density is its middle value times exp(−g·u − q(u)), with 0 ≤ q ≤ bend.
-
-    Over u and −u that factor averages cosh(g·u)·exp(−q) ≥ (1 + (g·u)²/2)·(1 − q).
-    """
-    slopes = [sum(map(mul, row, middle), arb(0)) for row in inverse]
-    exponent, rises = -sum(map(mul, slopes, middle), arb(0)) / 2, list(map(abs, map(mul, slopes, sides)))
-    rise, room = sum(rises, arb(0)) / 2, peak * prod(sides, start=arb(1))
-    if exponent + rise < -WINDOW * WINDOW / 2:
-        return ZERO, ZERO, ZERO
-    bend = sum(h * sum(map(mul, map(abs, row), sides), arb(0)) for row, h in zip(inverse, sides, strict=True)) / 8
-    gain = 1 + sum(rises[k] * rises[k] * (1 - bend) - inverse[k][k] * h * h for k, h in enumerate(sides)) / 24
-    mass, least, most = exponent.exp() * gain, (exponent - rise - bend).exp(), (exponent + rise).min(0).exp()
-    return enclosed(room * mass.max(least)).lower, enclosed(room * least).lower, enclosed(room * most).upper
 
 
 def read(record: Record, known: Known) -> Normal:

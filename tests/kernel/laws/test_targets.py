@@ -4,6 +4,7 @@ import json
 from fractions import Fraction
 from itertools import pairwise
 
+import mpmath as mp
 import numpy as np
 import pytest
 from scipy import integrate, stats
@@ -16,6 +17,7 @@ from exactgen.kernel.facts import derive
 from exactgen.kernel.geometry.tallies import WHOLE, added
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.mixture import Mixture
+from exactgen.kernel.laws.normal import Normal
 from exactgen.kernel.rules.tallied import tally
 
 FROZEN = [
@@ -80,6 +82,30 @@ def test_the_tally_of_a_correlated_law_lies_below_it():
     heights = frozen.pdf(np.stack(np.meshgrid(places, places, indexing="ij"), -1)).reshape(12, 40, 12, 40) / 4
     assert (mass <= heights.mean((1, 3)) * (1 + 1e-4)).all() and mass.sum() > 0.98 * heights.mean((1, 3)).sum()
     assert (least <= heights.min((1, 3))).all() and (heights.max((1, 3)) <= most + 1e-9).all()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_small_cells_under_a_correlated_law_allow_for_rounding(seed):
+    """The bounds on so small a cell are sharper than floats."""
+    rng, rho = np.random.default_rng(seed), 1 - Q(1, 3 * 1000 ** (seed % 3))
+    x, side, unit = Q(int(rng.integers(-40, 40)), 11), Q(1, 7 * 10 ** (2 + seed // 3)), Q(3) ** (20 * (seed % 5 - 2))
+    law = Normal([unit, Q(0)], [[unit * unit, unit * rho], [unit * rho, Q(1)]])
+    (block,) = tally(law, [[unit * (1 + x), unit * (1 + x + side)], [x, x + side]]).blocks
+    with mp.workdps(40):
+        x, h, r = (mp.mpf(int(q.numerator)) / int(q.denominator) for q in (x, side, rho))
+        sd = mp.sqrt(1 - r * r)
+        mass = mp.quad(
+            lambda a: mp.npdf(a) * (mp.ncdf(x + h, r * a, sd) - mp.ncdf(x, r * a, sd)), [x, x + h], maxdegree=2
+        )
+        heights = [h * h * mp.npdf(a) * mp.npdf(b, r * a, sd) * WHOLE for a in (x, x + h) for b in (x, x + h)]
+        assert mass * WHOLE * (1 - 2e-5 - 1000 * (h / sd) ** 4) - 1 <= block.mass[0, 0] <= mass * WHOLE
+        assert block.least[0, 0] <= min(heights) and max(heights) <= block.most[0, 0]
+
+
+def test_vast_and_tiny_cells_under_a_correlated_law():
+    cuts = [Q(-(10**400)), Q(-1), Q(0), Q(1, 10**400), Q(1), Q(10**9)]
+    mass = added(tally(load(eg.Normal([0, 0], covariance=[[2, 1], [1, 2]])), [cuts] * 2), (5, 5), "mass")
+    assert np.argwhere(mass).tolist() == [[1, 1], [1, 3], [3, 1], [3, 3]]
 
 
 def test_boxes_under_a_correlated_law():

@@ -78,7 +78,7 @@ atoms; the covariance |
 | {search.grids.refinement.MAX_SOLVER_CELLS} cells or {kernel.geometry.edges.MAX_GRID_DIMENSION} dimensions, between \
 histograms | Wider bounds |
 | {kernel.geometry.tallies.MAX_TALLY_CELLS} cells under a normal law, family or mixture | Wider bounds |
-| For W2, {search.w2.line.MOST_KNOTS} knots on a line, or {search.w2.sketches.MOST_IN_A_PLANE} points for a law in the \
+| For W2, {search.w2.line.MOST_KNOTS} knots on a line, or {search.w2.sides.MOST_IN_A_PLANE} points for a law in the \
 plane, and fewer beyond | Wider bounds |
 | In a proof: degree {kernel.lemmas.polynomials.MAX_DEGREE}; {kernel.lemmas.atoms.MAX_ATOMS} atoms in a goal; \
 {kernel.lemmas.values.MAX_CALLS} calls in an evaluation | Undecided |

@@ -192,11 +192,11 @@ RULES["quantiles"] = Rule("transport", "w2.quantiles.bound", "two laws on a line
 RULES["quantile-levels"] = Rule(
     "transport", "w2.levels.bound", "a law and points, on a line", "costs", {"knots": ["rational"]}
 )
-_SKETCH = {"size": "count", "cell": "count"}
+_SKETCH = {"size": "count", "cell": "count", "splits?": ["index"]}
 RULES["sketches"] = Rule(
     "w2",
     "w2.sketches.bound",
-    "points, histograms, simplices and their mixtures",
+    "points, histograms, simplices, envelopes and their mixtures",
     "costs",
     {"origin": ["rational"], "unit": "positive", "parts": "count", "first": _SKETCH, "second": _SKETCH}
     | {f"{name}?": shape for name, shape in RULES["coupling"].witness.items()},

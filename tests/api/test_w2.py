@@ -109,6 +109,8 @@ NOISE = sqrt(4 / 3 - 1 / sqrt(pi))  # from the standard normal law to U[0, 1]
             eg.Points([[9, 4], [0, 0]], [1, 3]),
             sqrt(4.5),
         ),
+        (eg.pushforward(STRETCH, "normal"), eg.Normal([0, 1], sd=1), 1.5),
+        (eg.pushforward(eg.Network([([[1, 1, 1], [0, 0, 0]], [0, 0])]), "normal"), eg.Points([[0, 1]]), 2),
     ],
 )
 def test_laws_in_the_plane(first, second, value):

@@ -25,7 +25,8 @@ _STEEPEST = 1.25  # exceeds every activation's slope, with room for rounding
 class Cubes(ABC):
     """Draw a root by its share, then a uniform point of [0, 1]^free, and apply a map: that nearly gives the law.
 
-    The true output differs with chance at most `escape`, and its coordinate j by at most drift[j] in the mean.
+    The true output differs with chance at most `escape`, and its coordinate j by at most drift[j] in the mean, and
+    by drift[j]/√BEYOND in root mean square.
     """
 
     shares: Floats  # each after a few roundings, and raised to LEAST_SHARE

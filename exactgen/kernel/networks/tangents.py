@@ -17,7 +17,7 @@ from exactgen.kernel.networks.activations import FUNCTIONS
 CELLS, EDGE, DEGREE = 1024, 32, 6  # a table has so many cells on [−EDGE, EDGE]
 FUZZ = 2.0**-39  # covers the change of a rest beyond EDGE, its curvature there, and all roundings in and from a table
 CLIP = 10.0  # normal noise is clipped at so many deviations
-BEYOND = Q(1, 1 << 75)  # exceeds both the chance of that, and the mean change that it makes
+BEYOND = Q(1, 1 << 75)  # exceeds the chance of that, and the mean and the mean square of the change that it makes
 _PER_UNIT = CELLS // (2 * EDGE)
 
 

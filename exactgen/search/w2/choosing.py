@@ -7,12 +7,14 @@ from exactgen.kernel.errors import BadInput, LimitExceeded, NotExact, Rejected, 
 from exactgen.kernel.facts import Fact, Subject, derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
+from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Bounds, Law
 from exactgen.kernel.rules.lines.lines import has_profile
-from exactgen.kernel.views import Covariances, Levels, Mixed, Simplices, Tallies
+from exactgen.kernel.views import Covariances, Curve, Enveloped, Levels, Mixed, Simplices, Tallies
 from exactgen.search.anytime import best_in_time
 from exactgen.search.costs import coupling_fact
 from exactgen.search.evidence import Evidence, check_dimensions, through
+from exactgen.search.tv import Test
 from exactgen.search.w1 import may_be_equal, same_fact, w1_evidence
 from exactgen.search.w2.steps import SQUARED, rooted, square_of
 
@@ -40,16 +42,29 @@ def _has_levels(law: Law) -> bool:
 def _is_plain(law: Law) -> bool:
     from exactgen.search.w2.nearby import is_folded
 
-    return all(any(map(part.offers, (Points, Histogram, Simplices))) and not is_folded(part) for part in _parts(law))
+    return any(map(law.offers, (Points, Histogram, Simplices))) and not is_folded(law)
 
 
-def _add_replaced(evidence: Evidence, gap: Q) -> None:
+def _is_enveloped(law: Law) -> bool:
+    return _is_plain(law) or (law.offers(Enveloped) and not law.offers(Curve))
+
+
+def _sketched_as_is(first: Law, second: Law) -> Test:
+    """On a line, stand-ins with one free input reach any gap; and a family can be compared only with stand-ins."""
+    parts = [*_parts(first), *_parts(second)]
+    rest = [part.view(Pushforward) for part in parts if part.offers(Pushforward) and not part.offers(Simplices)]
+    has_family = any(part.offers(Levels) and not part.offers(Enveloped) for part in parts)
+    is_short = all(part.has_regions and len(part.free) < 2 for part in rest)
+    return _is_plain if first.dimension == 1 and (has_family or is_short) else _is_enveloped
+
+
+def _add_replaced(evidence: Evidence, gap: Q, stays: Test) -> None:
     """Coarse stand-ins show the size of the distance. A third of the gap then goes to finer ones."""
     from exactgen.search.w2.nearby import near
 
     laws, allowed, before = [evidence.first, evidence.second], None, None
     for _ in range(1 + ROUNDS):
-        moves = [near(law, allowed) for law in laws]
+        moves = [near(law, allowed, stays) for law in laws]
         error = sum((move.enclosure.upper for move in moves if move), ZERO)
         if not any(moves) or (before is not None and 5 * error > 4 * before):
             return
@@ -82,8 +97,8 @@ def _add_best(evidence: Evidence, gap: Q) -> None:
         from exactgen.search.w2.line import add_levels
 
         return add_levels(evidence, gap)
-    if not all(map(_is_plain, laws)):
-        return _add_replaced(evidence, gap)
+    if not all(map(stays := _sketched_as_is(first, second), _parts(first) + _parts(second))):
+        return _add_replaced(evidence, gap, stays)
     from exactgen.search.w2.sketches import add_sketches
 
     return add_sketches(evidence, gap)

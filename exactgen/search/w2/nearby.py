@@ -20,6 +20,7 @@ from exactgen.kernel.records import Record
 from exactgen.kernel.views import CellBounds, Curve, Mixed, Simplices, Stretch, Tallies
 from exactgen.search.evidence import Evidence, far_end, joined
 from exactgen.search.listing import listed_pieces
+from exactgen.search.tv import Test
 from exactgen.search.w2.steps import steps_by
 
 FIRST_CELLS, MOST_CELLS = 1 << 8, 1 << 17
@@ -81,20 +82,22 @@ def is_folded(law: Law) -> bool:
     return law.dimension > 1 and law.offers(Curve) and listed_pieces(law.view(Curve).strands) > MOST_LISTED
 
 
-def _of_mixture(law: Law, allowed: Q | None) -> Fact | None:
+def _of_mixture(law: Law, allowed: Q | None, stays: Test) -> Fact | None:
     parts, fact, current = law.view(Mixed).parts, None, law.view(Mixture)
     for part in dict.fromkeys(part for _, part in parts):
-        if move := near(part, allowed and allowed / int(len(parts) ** 0.5 + 1)):
+        if move := near(part, allowed and allowed / int(len(parts) ** 0.5 + 1), stays):
             later = Mixture([far_end(move, part) if one is part else one for one in current.laws], current.weights)
             step = derive("w2-part", [current, later], premises=[move])
             fact, current = joined(law, later, fact, step) if fact else step, later
     return fact
 
 
-def near(law: Law, allowed: Q | None) -> Fact | None:
+def near(law: Law, allowed: Q | None, stays: Test = lambda law: False) -> Fact | None:
     """Within the allowed distance, if the limits permit; with no allowance, a coarse one. None if it is simple."""
     if law.offers(Mixed):
-        return _of_mixture(law, allowed)
+        return _of_mixture(law, allowed, stays)
+    if stays(law):
+        return None
     if is_folded(law):
         from exactgen.search.strips import guess_histogram, guess_strips
 

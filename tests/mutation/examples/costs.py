@@ -43,6 +43,9 @@ def facts():
         "sketch-plan",
         derive("sketches", [square, dots], frame | {"from": [0, 0], "to": [0, 1], "masses": ["1", "1"]}),
     )
+    bell = Normal([ZERO, ZERO], [[ONE, ZERO], [ZERO, ONE]])
+    halves = frame | {"first": {"size": 1, "cell": 1, "splits": [1]}, "from": [0], "to": [0], "masses": ["1"]}
+    yield "sketch-envelopes", derive("sketches", [bell, dots], halves)
     yield "flattened", flattened(Density(Formula("x") + 1), 4)
     yield "w2-stand-in", near(Pushforward(Network([Layer(1, [(0, 0, ONE)], [ZERO])]), [noise.Normal(ZERO, ONE)]), None)
     diagonal = Pushforward(Network([Layer(1, [(0, 0, ONE), (1, 0, ONE)], [ZERO, ZERO])]), [(ZERO, ONE)])

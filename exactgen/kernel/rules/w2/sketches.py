@@ -6,7 +6,7 @@ most s. A law is spread out from its pieces' centres, and their corners are spre
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from math import prod
 from typing import NamedTuple
 
@@ -20,14 +20,17 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Record
+from exactgen.kernel.rules.distances import between
 from exactgen.kernel.rules.lines.samples import signed_masses
 from exactgen.kernel.rules.transport.costs import Squares
 from exactgen.kernel.rules.transport.coupling import priced, read_plan
 from exactgen.kernel.rules.w2 import bounds_w2, squared_diameter
-from exactgen.kernel.views import Mixed, Simplices
+from exactgen.kernel.rules.w2.parts import AffineParts
+from exactgen.kernel.views import Enveloped, Mixed, Simplices
 
 MAX_NUMBERS, MAX_UNITS = 1 << 24, 1 << 30  # coordinates of the pieces of one law; units across both laws
 MASS_BITS = 80
+Source = Law | AffineParts
 
 
 class Frame(NamedTuple):
@@ -113,8 +116,22 @@ def _of_simplices(law: Simplices, share: Q, size: int, frame: Frame) -> Iterator
             yield Cloud((weights @ corners // (n * k)).reshape(shares.size, -1), shares.ravel(), square)
 
 
-def _clouds(law: Law, share: Q, size: int, frame: Frame) -> Iterator[Cloud]:
-    if law.offers(Mixed):
+def _of_parts(law: AffineParts, frame: Frame) -> Cloud:
+    """A uniform number of [−1, 1] has the variance 1/3, and a random sign has 1."""
+    free = law.slopes.shape[1]
+    within(listed := law.centres.size << free * frame.is_outer, MAX_NUMBERS, "coordinates of pieces")
+    spend(2 * listed + 2 * law.slopes.size)
+    signs = np.array(list(product((-1, 1), repeat=free)) if frame.is_outer else [[0] * free], dtype=np.int64)
+    shift = np.array([int(-start // frame.unit) for start in frame.origin])
+    places = ((law.centres + shift)[:, None] + signs @ law.slopes).reshape(-1, law.dimension)
+    square = dot(law.masses, (law.slopes.astype(object) ** 2).sum(axis=(1, 2))) / (3 << MASS_BITS)
+    return Cloud(places, np.repeat(-(-law.masses // len(signs)), len(signs)), square * (1 + frame.is_outer))
+
+
+def _clouds(law: Source, share: Q, size: int, frame: Frame) -> Iterator[Cloud]:
+    if isinstance(law, AffineParts):
+        yield _of_parts(law, frame)
+    elif law.offers(Mixed):
         for weight, part in law.view(Mixed).parts:
             yield from _clouds(part, share * weight, size, frame)
     elif law.offers(Points):
@@ -159,7 +176,13 @@ def _coarser(places: Integers, masses: Integers, cell: int, is_outer: bool) -> t
     return means, sums, dot(masses, (moves * moves).astype(object).sum(axis=1)) / sums.sum()
 
 
-def sketch(law: Law, choices: Record, frame: Frame, across: Q) -> tuple[Points, Q, Q]:
+def source(law: Law, choices: Record, unit: Q) -> Source:
+    if "splits" not in choices:
+        return law
+    return AffineParts(cubes := law.view(Enveloped).cubes, cubes.leaves(choices), unit, MASS_BITS)
+
+
+def sketch(law: Source, choices: Record, frame: Frame, across: Q) -> tuple[Points, Q, Q]:
     """The points, the mean square of the spreading, and a bound on W2 for all the rounding: both in units."""
     with choices:
         size, cell = choices.integer("size", 1, MAX_UNITS), choices.integer("cell", 1, MAX_UNITS)
@@ -175,7 +198,7 @@ def sketch(law: Law, choices: Record, frame: Frame, across: Q) -> tuple[Points, 
     return Points(places, 1, masses), sum((cloud.spread for cloud in clouds), spread), error
 
 
-def read_frame(first: Law, second: Law, witness: Record) -> tuple[Frame, Q]:
+def read_frame(first: Source, second: Source, witness: Record) -> tuple[Frame, Q]:
     """And the squared diameter of both laws, in units."""
     origin, unit = witness.rationals("origin", first.dimension), witness.positive("unit")
     across = squared_diameter(first.bounding_box(), second.bounding_box(), tuple((x, x) for x in origin)) / unit**2
@@ -184,11 +207,10 @@ def read_frame(first: Law, second: Law, witness: Record) -> tuple[Frame, Q]:
     return Frame(origin, unit, "prices" in witness, witness.integer("parts", 1, MAX_NUMBERS)), across
 
 
-@bounds_w2
-def bound(first: Law, second: Law, witness: Record) -> Enclosure:
-    frame, across = read_frame(first, second, witness)
+def _bounded(laws: Sequence[Source], choices: Sequence[Record], witness: Record) -> Enclosure:
+    frame, across = read_frame(laws[0], laws[1], witness)
     (one, spread, error), (other, more, further) = (
-        sketch(law, witness.record(key), frame, across) for law, key in ((first, "first"), (second, "second"))
+        sketch(*side, frame, across) for side in zip(laws, choices, strict=True)
     )
     cost, (masses, whole) = Squares(one, other), signed_masses(one, other)
     if frame.is_outer:
@@ -197,3 +219,11 @@ def bound(first: Law, second: Law, witness: Record) -> Enclosure:
     plan, costs = read_plan(cost, witness)
     most = root(plan.cost(costs, masses, cost.highest) / whole + spread + more).upper + error + further
     return Enclosure(ZERO, most * frame.unit)
+
+
+@bounds_w2
+def bound(first: Law, second: Law, witness: Record) -> Enclosure:
+    choices, unit = [witness.record("first"), witness.record("second")], witness.positive("unit")
+    laws = [source(first, choices[0], unit), source(second, choices[1], unit)]
+    found, charge = _bounded(laws, choices, witness), sum(law.charge for law in laws if isinstance(law, AffineParts))
+    return between(found.lower - charge, found.upper + charge)

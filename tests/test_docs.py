@@ -6,6 +6,7 @@ import re
 import runpy
 import subprocess
 import sys
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
@@ -70,6 +71,12 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in PAGES["README.md"]]
+
+
+def test_the_map_has_the_packages_in_the_order_of_their_imports():
+    layers = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"][0]["layers"]
+    mapped = re.findall(r"^\| \**`(\w+)`", PAGES["docs/package.md"], re.MULTILINE)
+    assert ["__main__", *mapped] == " | ".join(layers).split(" | ")
 
 
 def test_the_reference_is_current():

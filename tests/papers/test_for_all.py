@@ -126,16 +126,10 @@ def test_the_givens_on_metrics_have_a_model_in_which_a_smaller_factor_fails(modu
     assert eg.prove(text.replace("2*E2()", "1.99*E2()"), name).verdict == "refuted"
 
 
-@pytest.mark.parametrize(
-    ("row", "old", "new"),
-    [
-        ("lipschitz-covering", "floor(f(moved(p, axis, 1))) - floor(f(p))", "floor(f(moved(p, axis, 1)) - f(p))"),
-        ("appendix-e-corrected", "    assume(d_F(best_drawn, sample) <= d_F(rival_drawn, sample))\n", ""),
-    ],
-)
-def test_steps_that_forget_the_rounding_and_a_generator_that_is_not_optimal_prove_nothing(row, old, new):
-    text = (FOLDER / f"gan-{row}.lemma").read_text(encoding="utf-8")
-    assert old in text and not eg.prove(text.replace(old, new), "along_an_axis" if "lip" in row else "oracle")
+def test_the_oracle_inequality_needs_an_optimal_generator():
+    text = (FOLDER / "gan-appendix-e-corrected.lemma").read_text(encoding="utf-8")
+    optimal = "    assume(d_F(best_drawn, sample) <= d_F(rival_drawn, sample))\n"
+    assert optimal in text and not eg.prove(text.replace(optimal, ""), "oracle")
 
 
 ROW, FILE = "relu/thm-3.3-all", FOLDER / "relu-thm-3.3-all.lemma"

@@ -30,7 +30,7 @@ from exactgen.kernel.laws import pushforward as kernel_pushforward
 from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
-from exactgen.kernel.networks.noise import Normal, described
+from exactgen.kernel.networks.noise import Normal
 from exactgen.kernel.views import BoxMasses, Enveloped
 from exactgen.search.claims import measured
 from exactgen.show import anatomy
@@ -248,7 +248,10 @@ class Pushforward(Law):
     @property
     def latent(self) -> tuple[Any, ...]:
         """For each input, (low, high) or "normal(MEAN;SD)"."""
-        return tuple(described(one) if isinstance(one, Normal) else in_fractions(one) for one in self._found.latent)
+        return tuple(
+            f"normal({one.mean};{one.deviation})" if isinstance(one, Normal) else in_fractions(one)
+            for one in self._found.latent
+        )
 
     @property
     def core(self) -> "Pushforward":

@@ -6,8 +6,9 @@ from exactgen.generators.plans import Generator
 from exactgen.generators.promises import promise
 from exactgen.kernel.arithmetic.decimals import decimal, in_words
 from exactgen.kernel.networks.network import ROUNDINGS
-from exactgen.kernel.networks.noise import described
+from exactgen.kernel.networks.noise import all_described
 from exactgen.kernel.objects import Law
+from exactgen.kernel.words import counted
 
 
 def _printed(generator: Generator, target: Law) -> str | None:
@@ -28,12 +29,13 @@ def certified_lines(found: Certified) -> list[str]:
     network, generator = found.law.network, found.generator
     origin = "yours"
     if not generator:
-        origin += f", fed {', '.join(map(described, found.law.latent))}" + (
+        origin += f", fed {all_described(found.law.latent)}" + (
             f", ending in {network.squash.describe()}" if network.squash else ""
         )
     else:
-        cells = "×".join(map(str, generator.histogram.shape))
-        origin = f"{generator.construction}, {cells} cells" + f", s = {generator.s}" * (network.outputs > 1)
+        shape = generator.histogram.shape
+        cells = counted(shape[0], "cell") if len(shape) == 1 else f"{'×'.join(map(str, shape))} cells"
+        origin = f"{generator.construction}, {cells}" + f", s = {generator.s}" * (network.outputs > 1)
     lines = [
         f"Target:    {found.target.describe()}{found.reading.remark()}; {fingerprint_in_words(found.target)}",
         f"Network:   {origin}; "

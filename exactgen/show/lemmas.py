@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from math import prod
 
-from exactgen.kernel.arithmetic.decimals import decimal
+from exactgen.kernel.arithmetic.decimals import decimal, with_decimal
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits
 from exactgen.kernel.errors import LimitExceeded, Rejected
 from exactgen.kernel.lemmas.operations import COMPARISONS
@@ -23,13 +23,8 @@ def _number(value: Q) -> str:
     return str(value) if bits(value) <= 700 else f"about {decimal(value, upward=False)}"
 
 
-def _with_decimal(value: Q) -> str:
-    low, high = decimal(value, upward=False), decimal(value, upward=True)
-    return f"{value}" + f" {'=' if low == high else '≈'} {low}" * (value.denominator > 99)
-
-
 def values_in_words(point: Mapping[str, Q]) -> str:
-    return ", ".join(f"{name} = {_with_decimal(value)}" for name, value in point.items())
+    return ", ".join(f"{name} = {with_decimal(value)}" for name, value in point.items())
 
 
 def sides(text: Lemmas, condition: Formula, point: Mapping[str, Q]) -> list[tuple[Q, str, Q]]:
@@ -53,7 +48,7 @@ def refutation_lines(text: Lemmas, condition: Formula, point: Mapping[str, Q]) -
         yield f"at {values_in_words(point)}"
     with suppress(Rejected, LimitExceeded):
         for left, relation, right in sides(text, condition, point)[:MAX_SHOWN]:
-            first, second = (_with_decimal(side) if bits(side) <= 700 else _number(side) for side in (left, right))
+            first, second = (with_decimal(side) if bits(side) <= 700 else _number(side) for side in (left, right))
             yield f"the left side of {relation} is {first}, and the right side is {second}"
 
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactgen.cli.output import wrapped
+from exactgen.kernel.arithmetic.decimals import spelled
+from exactgen.kernel.arithmetic.numbers import Q
 
 FOLD = {"kind": "network", "layers": [{"weight": [["7/997"], [-1]]}, {"weight": [[1, 1]]}]}
 
@@ -53,6 +56,21 @@ def test_long_fractions_come_with_decimals(cli):
     assert "on (0, 7/997 ≈ 0.007021063)" in cli("push", "net.json").out
     shown = cli("prove", "--claim", "997*x != 7 or x > 0.125").out
     assert "at x = 7/997 ≈ 0.007021063" in shown and "is 7/997 ≈ 0.007021063, and the right side is 1/8\n" in shown
+
+
+def test_a_typed_decimal_comes_back_as_typed(cli):
+    shown = cli("push", "net.json", "--latent", "1/997:0.987654321", "--cdf", "-0.0123456").out
+    assert "U[1/997 ≈ 0.001003009, 0.987654321]" in shown and "(−∞, -0.0123456]" in shown
+
+
+@given(st.fractions() | st.decimals(-1000, 1000, places=9).map(Fraction))
+def test_a_spelled_number_starts_with_its_exact_value(value):
+    assert Fraction(spelled(Q(value)).split()[0]) == value
+
+
+def test_one_cell_on_a_line_has_no_order(cli):
+    run = cli("certify", "density:1+0*x")
+    assert "thm-3.3, 1 cell;" in run.out and "aiming at" in run.err and "s =" not in run.out + run.err
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,8 @@ def run(args: Namespace) -> int:
     found = run_certify(args.target, **{name: getattr(args, name) for name in names}, **reading_options(args))
     network = found.law.network
     if found.generator and (goal := found.generator.default_eps):
-        note(f"No --eps was given: aiming at {decimal(goal, upward=True)}, with s = {found.generator.s}.")
+        order = f", with s = {found.generator.s}" * (network.outputs > 1)
+        note(f"No --eps was given: aiming at {decimal(goal, upward=True)}{order}.")
     result: dict[str, object] = {found.metric: quantity(found.w1)}
     result |= {"w2_squared": quantity(found.square)} if found.square else {}
     result |= found.sizes

@@ -22,14 +22,30 @@ def decimal(value: Q, *, upward: bool, digits: int = 7) -> str:
     return f"{sign}{figures[:point]}.{figures[point:]}".rstrip(".")
 
 
+def _is_long(value: Q) -> bool:
+    return value.denominator > 99 or (value.denominator > 1 and abs(value.numerator) > 999)
+
+
+def with_decimal(value: Q) -> str:
+    """A simple fraction, or a long one with its decimal."""
+    if not _is_long(value):
+        return str(value)
+    low = decimal(value, upward=False)
+    return f"{value} {'=' if low == decimal(value, upward=True) else '≈'} {low}"
+
+
+def spelled(value: Q) -> str:
+    """A number that was given. If it is a long fraction but a decimal of up to 20 digits, it was typed as that."""
+    if _is_long(value) and (low := decimal(value, upward=False, digits=20)) == decimal(value, upward=True, digits=20):
+        return low
+    return with_decimal(value)
+
+
 def briefly(enclosure: Enclosure) -> str:
-    """A simple fraction; a long one with its decimal; or else decimals that are rounded outward."""
-    low, high = decimal(enclosure.lower, upward=False), decimal(enclosure.upper, upward=True)
-    if not enclosure.is_exact or bits(enclosure.lower) > 64:
-        return f"[{low}, {high}]"
-    value = enclosure.lower
-    is_long = value.denominator > 99 or (value.denominator > 1 and abs(value.numerator) > 999)
-    return f"{value}" + f" {'=' if low == high else '≈'} {low}" * is_long
+    """As `with_decimal`, or else decimals that are rounded outward."""
+    if enclosure.is_exact and bits(enclosure.lower) <= 64:
+        return with_decimal(enclosure.lower)
+    return f"[{decimal(enclosure.lower, upward=False)}, {decimal(enclosure.upper, upward=True)}]"
 
 
 def in_words(enclosure: Enclosure) -> str:

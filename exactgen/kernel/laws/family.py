@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb
 
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, sqrt
 from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.geometry.edges import Edges
@@ -279,7 +280,9 @@ class Family(Law):
 
     def describe(self) -> str:
         values = self.shapes | {"loc": self.loc, "scale": self.scale}
-        return f"the {self.line.standard.noun} law with " + ", ".join(f"{key} = {x}" for key, x in values.items())
+        return f"the {self.line.standard.noun} law with " + ", ".join(
+            f"{key} = {spelled(x)}" for key, x in values.items()
+        )
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         values = self.shapes | {"loc": self.loc, "scale": self.scale}

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, total
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.geometry.edges import Edges, shape_of, volumes
@@ -125,7 +126,7 @@ class Histogram(Law):
             cuts == equal_edges(len(cuts) - 1, cuts[0], cuts[-1]) for cuts in self.edges
         )
         shape = "uniform law" if prod(self.shape) == 1 else f"histogram of {cells} {'unequal ' * (not are_equal)}cells"
-        return f"a {shape} on " + "×".join(f"[{low}, {high}]" for low, high in self.bounding_box())
+        return f"a {shape} on " + "×".join(f"[{spelled(low)}, {spelled(high)}]" for low, high in self.bounding_box())
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:
         record = {"kind": "histogram", "weights": masses_to_json(self.weights)}

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.arrays import over_one_denominator, times
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, distinct, summed
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.geometry.edges import volumes
@@ -154,7 +155,7 @@ class Mixture(Law):
     def describe(self) -> str:
         return (
             f"a mixture of {counted(len(self.parts), 'law')} ["
-            + "; ".join(f"{weight} of {law.describe()}" for weight, law in self.parts)
+            + "; ".join(f"{spelled(weight)} of {law.describe()}" for weight, law in self.parts)
             + "]"
         )
 

@@ -9,6 +9,7 @@ import numpy as np
 from flint import acb, arb
 
 from exactgen.kernel.arithmetic.balls import enclosed, precise, real
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, longest_bits, sqrt
 from exactgen.kernel.errors import BadInput, LimitExceeded
 from exactgen.kernel.geometry.edges import Edges
@@ -44,8 +45,9 @@ def _inverted(matrix: Matrix) -> tuple[Matrix, Q]:
     return tuple(tuple(row[size:]) for row in rows), determinant
 
 
-def _listed(numbers: Sequence[object]) -> str:
-    return str(numbers[0]) if len(numbers) == 1 else f"({', '.join(map(str, numbers))})"
+def _listed(entries: Sequence[Q | str]) -> str:
+    words = [entry if isinstance(entry, str) else spelled(entry) for entry in entries]
+    return words[0] if len(words) == 1 else f"({', '.join(words)})"
 
 
 class Normal(Law):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.laws.density import Density, axis_names
@@ -60,7 +61,7 @@ class Stretched(Law):
         }
 
     def describe(self) -> str:
-        box = "×".join(f"[{low}, {high}]" for low, high in self.box)
+        box = "×".join(f"[{spelled(low)}, {spelled(high)}]" for low, high in self.box)
         return f"the law on {box} with density proportional to {self.formula}{self.core.caveat}"
 
     def to_json(self, name_of: Callable[[Object], str]) -> dict[str, Json]:

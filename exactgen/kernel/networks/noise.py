@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.records import Json, Record, rationals
@@ -35,8 +36,8 @@ def extent(noise: Noise) -> tuple[Q, Q]:
 
 def described(noise: Noise) -> str:
     if isinstance(noise, Normal):
-        return f"normal({noise.mean};{noise.deviation})"
-    return f"U[{noise[0]}, {noise[1]}]" if noise[0] < noise[1] else str(noise[0])
+        return f"normal({spelled(noise.mean)};{spelled(noise.deviation)})"
+    return f"U[{spelled(noise[0])}, {spelled(noise[1])}]" if noise[0] < noise[1] else spelled(noise[0])
 
 
 def all_described(latent: Sequence[Noise]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 from math import prod
 
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, longest_bits, total
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.facts import Measured
@@ -36,7 +37,8 @@ def box_to_json(box: Limits) -> Json:
 
 def box_in_words(box: Limits) -> str:
     return "×".join(
-        ("(−∞" if low is None else f"[{low}") + (", ∞)" if high is None else f", {high}]") for low, high in box
+        ("(−∞" if low is None else f"[{spelled(low)}") + (", ∞)" if high is None else f", {spelled(high)}]")
+        for low, high in box
     )
 
 

@@ -68,6 +68,14 @@ def say_wrapped(*lines: str) -> None:
         print(wrapped(printable(line), _terminal_width() if sys.stdout.isatty() else 120))
 
 
+def say_table(rows: dict[str, str]) -> None:
+    """Each row after its name, or under it where the terminal cannot hold both."""
+    width = max(map(len, rows))
+    fits = not sys.stdout.isatty() or width + 2 + max(map(len, rows.values())) <= _terminal_width()
+    for name, row in rows.items():
+        say(*([f"{name:{width}}  {row}"] if fits else filter(None, [name, f"  {row}"])))
+
+
 def emit(result: dict[str, object]) -> None:
     print(json.dumps(result))
 

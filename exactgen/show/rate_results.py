@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from itertools import product
 from math import isclose
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from exactgen.estimates.forward import Floats
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.records import Json, Record, shown, unique_keys
-from exactgen.papers.rates.definitions import EXPERIMENTS, Experiment, Row
+from exactgen.papers.rates.definitions import EARLIER, EXPERIMENTS, Experiment, Row
 from exactgen.papers.rates.results import FORMAT, VERSION, errors_of
 from exactgen.papers.rates.running import LEAST_REPLICATES, MAX_REPLICATES
 from exactgen.papers.rates.sizes import minimax_rate
@@ -27,7 +28,7 @@ class JudgedRow(NamedTuple):
 
     @property
     def minimax(self) -> Fraction:
-        return -minimax_rate(self.row.setting.dimension, self.row.setting.beta)
+        return -minimax_rate(self.row.setting.dimension, self.row.setting.beta, self.row.setting.alpha)
 
 
 class JudgedRates(NamedTuple):
@@ -80,11 +81,13 @@ def judged_rates(result: Json) -> JudgedRates:
     top = Record(result, "result")
     top.choice("format", [FORMAT])
     top.integer("version", VERSION, VERSION)
-    experiment, seed = EXPERIMENTS[top.choice("experiment", EXPERIMENTS)], top.integer("seed", 0, 1 << 256)
+    name, seed = top.choice("experiment", EXPERIMENTS), top.integer("seed", 0, 1 << 256)
     records = top.records("results")
-    for target in (None, "the user's own"):
+    forms = [EXPERIMENTS[name], *(one for one in EARLIER if one.name == name)]
+    written = tuple(size.raw("n") for record in records[:1] for size in record.records("sizes"))
+    for experiment, target in product(sorted(forms, key=lambda one: one.sizes != written), (None, "the user's own")):
         rows = list(experiment.rows(target))
         if [row.name for row in rows] == [record.text("id") for record in records]:
             judged = [_judged_row(record, experiment, row, seed) for record, row in zip(records, rows, strict=True)]
             return JudgedRates(experiment, seed, judged)
-    raise Malformed(f"result.results: these are not the rows of the experiment {experiment.name}")
+    raise Malformed(f"result.results: these are not the rows of the experiment {name}")

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from exactgen.papers.rates.sizes import rate
 from exactgen.show.captions import NO_CAPTIONS, Captions
 from exactgen.show.pictures import BLUE, GREY, INK, ORANGE, Picture
 from exactgen.show.rate_results import JudgedRates, JudgedRow
@@ -27,8 +28,11 @@ def _row(axes: Axes, sizes: Sequence[int], found: JudgedRow) -> None:
     axes.plot(n, fitted, color=BLUE, lw=1.2, label=f"fit: {slope:.3f}".replace("-", "−"))
     bars = [np.minimum(means - lower + margin, 0.9 * means), upper - means + margin]
     axes.errorbar(n, means, bars, fmt="o", color=BLUE, lw=1, capsize=2)
+    is_printed = not found.row.control and found.row.exponent == -rate(
+        found.row.setting.dimension, found.row.setting.beta
+    )
     references = [
-        ("to beat" if found.row.control else "theorem", found.row.exponent, "--", ORANGE),
+        ("theorem" if is_printed else "to beat", found.row.exponent, "--", ORANGE),
         ("minimax", found.minimax, ":", INK),
     ]
     for name, exponent, dashes, colour in references:

@@ -2,11 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
-from exactgen.cli.output import add_json, add_workers, emit, note, say
+from exactgen.cli.output import add_json, add_workers, emit, note, say, say_table, say_wrapped
 from exactgen.cli.plotting import add_plot
 
 FIELDS = ("id", "verdict", "slope", "interval", "tail_interval", "exponent", "control")
+HEADING = " slope  95% interval      without least n   to beat  verdict"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="list the experiments")
     parser.add_argument("--seed", type=int, default=0, metavar="K", help="the seed of the runs (default 0)")
     parser.add_argument("--target", metavar="density:FORMULA", help="your own target, in place of the built-in ones")
-    parser.add_argument("--replicates", type=int, metavar="R", help="per sample size (default: the experiment's own)")
+    parser.add_argument("--replicates", type=int, metavar="R", help="per sample size (default: each row's own)")
     add_workers(parser, most_jobs=8)
     parser.add_argument(
         "-o", "--output", default="exactgen-rates", metavar="DIR", help="results, and finished work to resume from"
@@ -33,6 +35,11 @@ def _list(as_json: bool) -> int:
     return 0
 
 
+def _figures(row: dict[str, Any]) -> str:
+    intervals = "  ".join("[{:+.3f}, {:+.3f}]".format(*row[key]) for key in ("interval", "tail_interval"))
+    return f"{row['slope']:+.3f}  {intervals}  {row['exponent']:>7}  {row['verdict']}{' (control)' * row['control']}"
+
+
 def run(args: Namespace) -> int:
     if args.list:
         return _list(args.json)
@@ -45,20 +52,17 @@ def run(args: Namespace) -> int:
     options = {name: getattr(args, name) for name in ("seed", "target", "replicates", "jobs", "scheduler")}
     results = rates(args.experiments, folder=args.output, **options)
     rows = [row for result in results for row in result["results"]]
+    targets = [{"experiment": result["experiment"], **target} for result in results for target in result["targets"]]
     if args.plot:
         from exactgen.api.plotting import plot
 
         plot(results).save(args.plot)
     if args.json:
-        emit({"results": [{field: row[field] for field in FIELDS} for row in rows]})
+        emit({"results": [{field: row[field] for field in FIELDS} for row in rows], "targets": targets})
     else:
-        width = max(len(row["id"]) for row in rows)
-        say(f"{'':{width}}   slope   95% interval      without least n   to beat  verdict")
-        for row in rows:
-            intervals = "  ".join("[{:+.3f}, {:+.3f}]".format(*row[key]) for key in ("interval", "tail_interval"))
-            verdict = row["verdict"] + " (control)" * row["control"]
-            say(f"{row['id']:{width}}  {row['slope']:+.3f}  {intervals}  {row['exponent']:>7}  {verdict}")
-        say(f"Results are in {args.output}. A pass is consistent with the theorem; it proves nothing.")
+        say_table({"": HEADING} | {row["id"]: _figures(row) for row in rows})
+        say_wrapped(*(f"{target['experiment']}/{target['label']} {target['in_words']}" for target in targets))
+        say_wrapped(f"Results are in {args.output}. A pass is consistent with the theorem; it proves nothing.")
         say(*[f"Wrote {args.plot}"] * bool(args.plot))
     for row in rows:
         if not as_hoped(row):

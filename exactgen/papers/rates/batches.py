@@ -1,21 +1,26 @@
 """One unit of work: a batch of replicates of one setting at one sample size, trained and scored."""
 
 import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from math import ceil, isqrt
+from functools import partial
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
+from gmpy2 import iroot
 
 from exactgen.estimates.sampling import sample
 from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.laws.points import Points
+from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
 from exactgen.kernel.records import Json
 from exactgen.papers.rates import models, scoring, sizes
 from exactgen.papers.rates.definitions import Setting
 
-BATCH_SIZE = {1: 32, 2: 4, 3: 2}  # by dimension
-STEPS = 2500
+BATCH_SIZE = {1: 32, 2: 4, 3: 4}  # by dimension
+STRATA = {1: 64, 2: 12}  # latent points per step and axis
 
 
 @dataclass(frozen=True)
@@ -35,11 +40,14 @@ class Batch:
         power = self.setting.latent_power
         return None if power is None else ceil(round(self.n ** float(power), 6))
 
-    def generator_limits(self) -> sizes.Limits:
-        d = self.setting.dimension
+    def generator_size(self) -> sizes.Blocks | sizes.Cells:
+        d, alpha = self.setting.dimension, self.setting.alpha
         if self.m is None:
-            return sizes.generator_limits(d, self.n ** -float(sizes.rate(d, self.setting.beta)))
-        return sizes.generator_limits(d, self.m ** -float(sizes.latent_rate(d)))
+            accuracy = self.n ** -float(sizes.rate(d, self.setting.beta))
+        else:
+            accuracy = self.m ** -float(sizes.latent_rate(d, alpha))
+        kind = sizes.Blocks if self.setting.generator == "blocks" else sizes.Cells
+        return kind.at(accuracy, d, alpha)
 
     def critic_limits(self) -> sizes.Limits:
         return sizes.critic_limits(self.setting.dimension, self.setting.beta, self.n)
@@ -54,40 +62,62 @@ def _replicate(error: Enclosure, seed: int) -> dict[str, Json]:
     return {"sample_seed": seed, "lower": str(error.lower), "upper": str(error.upper)}
 
 
-def _trained(batch: Batch, target: Law, samples: list[models.Array]) -> tuple[list[Enclosure], dict[str, Json]]:
-    from exactgen.papers.rates.training import train
+class _Trained(NamedTuple):
+    networks: list[Network]
+    thetas: models.Array
+    errors: Iterator[Enclosure]
 
-    setting, d, m = batch.setting, batch.setting.dimension, batch.m
-    limits = batch.generator_limits()
-    ramps = 0 if setting.handicap == "affine-generator" else sizes.generator_ramps(d, limits)
-    critic = models.ridge_critic(d, *batch.critic_cells(), setting.beta)
+
+def _blocks(batch: Batch, size: sizes.Blocks, critic: models.Critic, data: models.Array, target: Law) -> _Trained:
+    from exactgen.papers.rates.training import train_blocks
+
+    setting, d = batch.setting, batch.setting.dimension
+    size = sizes.Blocks(1, 0) if setting.handicap == "affine-generator" else size
     rngs = list(map(np.random.default_rng, batch.seeds(purpose=1)))
-    results = train(
-        [models.initial_generator(d, ramps, rng) for rng in rngs],
-        critic,
-        samples,
-        np.array(batch.seeds(purpose=2), dtype=np.uint32),
-        steps=STEPS,
-        best_response=setting.estimator == "minimum-distance",
-        noise=None if m is None else [rng.random(m) for rng in rngs],
+    start = [models.initial_generator(d, *size, rng) for rng in rngs]
+    latent = np.stack([models.latent_points(d, STRATA[d], setting.steps, batch.m, rng) for rng in rngs])
+    generators, thetas = train_blocks(start, latent, critic, data, best_response=setting.has_best_response)
+    networks = list(map(models.generator_network, generators))
+    return _Trained(networks, thetas, (scoring.generator_error(one, target, setting.beta) for one in networks))
+
+
+def _cells(batch: Batch, size: sizes.Cells, critic: models.Critic, data: models.Array, target: Law) -> _Trained:
+    from exactgen.papers.rates.training import train_cells
+
+    setting = batch.setting
+    levels, thetas = train_cells(size.side, critic, data, steps=setting.steps, best_response=setting.has_best_response)
+    histograms = list(map(models.cell_histogram, levels))
+    networks = [models.cell_network(histogram, size.folds) for histogram in histograms]
+    return _Trained(
+        networks, thetas, map(partial(scoring.cell_error, folds=size.folds, target=target), networks, histograms)
     )
-    networks = [models.generator_network(generator) for generator, _ in results]
-    for network, (_, theta) in zip(networks, results, strict=True):
-        scoring.require_member(network, limits, "generator")
+
+
+def _trained(batch: Batch, target: Law, samples: Iterable[models.Array]) -> tuple[list[Enclosure], dict[str, Json]]:
+    d, size = batch.setting.dimension, batch.generator_size()
+    critic = models.ridge_critic(d, *batch.critic_cells(), batch.setting.beta)
+    game = critic, np.stack(list(map(critic.node_masses, samples))), target
+    networks, thetas, errors = (
+        _blocks(batch, size, *game) if isinstance(size, sizes.Blocks) else _cells(batch, size, *game)
+    )
+    for network, theta in zip(networks, thetas, strict=True):
+        scoring.require_member(network, size.limits(d), "generator")
         scoring.require_member(models.critic_network(critic, theta), batch.critic_limits(), "critic")
-    details = {
-        "generator_class": limits._asdict(),
+    first = networks[0]
+    return list(errors), {
+        "generator_class": size.limits(d)._asdict(),
         "critic_class": batch.critic_limits()._asdict(),
-        "first_generator": networks[0].to_json(str),
+        "first_generator": first.to_json(str),
+        "first_generator_size": {"depth": first.depth, "width": first.width, "nonzeros": first.connectivity},
     }
-    return [scoring.generator_error(network, target, setting.beta) for network in networks], details
 
 
 def run_batch(batch: Batch) -> dict[str, Json]:
     setting, target = batch.setting, scoring.target_law(batch.setting.target)
-    used = isqrt(batch.n) if setting.handicap == "root-n-samples" else batch.n
+    # In the plane √n samples would still meet the theorem's rate, so the root grows with the dimension.
+    used = int(iroot(batch.n, setting.dimension + 1)[0]) if setting.handicap == "root-n-samples" else batch.n
     seeds = batch.seeds(purpose=0)
-    samples = [sample(target, batch.n, seed)[:used] for seed in seeds]
+    samples = (sample(target, batch.n, seed)[:used] for seed in seeds)
     details: dict[str, Json] = {}
     if setting.on_critics:
         errors = [scoring.critic_class_error(points, target, batch.critic_cells()[1]) for points in samples]

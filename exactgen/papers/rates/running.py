@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from fractions import Fraction
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -15,7 +16,8 @@ from exactgen.formats.values import whole
 from exactgen.kernel.errors import BadInput
 from exactgen.kernel.limits import within
 from exactgen.kernel.records import Json, parse_json
-from exactgen.papers.rates.batches import BATCH_SIZE, STEPS, Batch, run_batch
+from exactgen.papers.rates.assumptions import assumptions
+from exactgen.papers.rates.batches import BATCH_SIZE, Batch, run_batch
 from exactgen.papers.rates.definitions import DEFAULTS, EXPERIMENTS, Experiment, Row
 from exactgen.papers.rates.results import FORMAT, VERSION, errors_of
 from exactgen.papers.rates.scoring import target_law
@@ -41,26 +43,28 @@ def _chosen(names: Sequence[str], target: str | None) -> list[Experiment]:
         if name not in EXPERIMENTS:
             raise BadInput(f"unknown experiment {name!r}: choose from {', '.join(EXPERIMENTS)}")
         chosen.append(EXPERIMENTS[name])
-        if target is not None and chosen[-1].dimension != dimension:
-            raise BadInput(f"the experiment {name} is {chosen[-1].dimension}-D, but the target is {dimension}-D")
+        if target is not None and (own := chosen[-1].base.dimension) != dimension:
+            raise BadInput(f"the experiment {name} is {own}-D, but the target is {dimension}-D")
     return chosen
 
 
-def _batches(experiment: Experiment, row: Row, n: int, seed: int) -> list[Batch]:
-    size, indices = BATCH_SIZE[row.setting.dimension], range(experiment.replicates)
-    return [Batch(row.setting, n, seed, indices[first : first + size]) for first in indices[::size]]
+def _batches(experiment: Experiment, row: Row, seed: int, replicates: int | None) -> list[list[Batch]]:
+    """For each sample size."""
+    size = BATCH_SIZE[row.setting.dimension]
+    indices = range(replicates or max(int(experiment.replicates * row.effort), LEAST_REPLICATES))
+    shares = [indices[first : first + size] for first in indices[::size]]
+    return [[Batch(row.setting, n, seed, share) for share in shares] for n in experiment.sizes]
 
 
 def _part(folder: Path, batch: Batch) -> Path:
     """Named by all that decides the result, so that work from other settings is never taken for this."""
-    digest = hashlib.sha256(repr((batch, STEPS, _versions())).encode()).hexdigest()
+    digest = hashlib.sha256(repr((batch, _versions())).encode()).hexdigest()
     return folder / "parts" / f"{digest[:24]}.json"
 
 
-def _size_records(experiment: Experiment, row: Row, seed: int, folder: Path) -> Iterator[dict[str, Json]]:
-    for n in experiment.sizes:
-        batches = _batches(experiment, row, n, seed)
-        parts = [parse_json(read_text(_part(folder, batch))) for batch in batches]
+def _size_records(row: Row, plan: list[list[Batch]], folder: Path) -> Iterator[dict[str, Json]]:
+    for batches in plan:
+        n, parts = batches[0].n, [parse_json(read_text(_part(folder, batch))) for batch in batches]
         record = {"n": n, "m": batches[0].m, **parts[0]}
         record["replicates"] = [replicate for part in parts for replicate in part["replicates"]]
         if "first_generator" in record:
@@ -70,11 +74,11 @@ def _size_records(experiment: Experiment, row: Row, seed: int, folder: Path) -> 
         yield record
 
 
-def _row_record(experiment: Experiment, row: Row, seed: int, folder: Path) -> dict[str, Json]:
-    records = list(_size_records(experiment, row, seed, folder))
+def _row_record(experiment: Experiment, row: Row, plan: list[list[Batch]], seed: int, folder: Path) -> dict[str, Json]:
+    records = list(_size_records(row, plan, folder))
     errors = np.stack(list(map(errors_of, records)))
     verdict, overall, tail = judge(experiment.sizes, errors, float(row.exponent), control=row.control, seed=seed)
-    setting = asdict(row.setting) | {"latent_power": row.setting.latent_power and str(row.setting.latent_power)}
+    setting = {key: str(value) if isinstance(value, Fraction) else value for key, value in asdict(row.setting).items()}
     return {
         "id": row.name,
         "verdict": verdict,
@@ -83,7 +87,7 @@ def _row_record(experiment: Experiment, row: Row, seed: int, folder: Path) -> di
         "tail_slope": tail.slope,
         "tail_interval": list(tail.interval),
         "exponent": str(row.exponent),
-        "minimax_exponent": str(-minimax_rate(row.setting.dimension, row.setting.beta)),
+        "minimax_exponent": str(-minimax_rate(row.setting.dimension, row.setting.beta, row.setting.alpha)),
         "control": row.control,
         "setting": setting,
         "sizes": records,
@@ -109,8 +113,8 @@ def rates(
         within(whole(replicates, "replicates", LEAST_REPLICATES), MAX_REPLICATES, "replicates")
     chosen = _chosen([experiments] if isinstance(experiments, str) else experiments, target)
     require("jax", "optax", extra="gan")
-    chosen = [replace(one, replicates=replicates or one.replicates) for one in chosen]
-    wanted = (b for one in chosen for row in one.rows(target) for n in one.sizes for b in _batches(one, row, n, seed))
+    plans = {row: _batches(one, row, seed, replicates) for one in chosen for row in one.rows(target)}
+    wanted = (batch for plan in plans.values() for batches in plan for batch in batches)
     missing = [batch for batch in dict.fromkeys(wanted) if not _part(place, batch).exists()]
     check_folder(place, (f"{one.name}.json" for one in chosen))
     make_folder(place / "parts")
@@ -120,7 +124,10 @@ def rates(
     results = []
     for experiment in chosen:
         head = {"format": FORMAT, "version": VERSION, "experiment": experiment.name, "summary": experiment.summary}
-        records = [_row_record(experiment, row, seed, place) for row in experiment.rows(target)]
-        results.append(head | {"seed": seed, "steps": STEPS, "versions": _versions(), "results": records})
+        labelled = experiment.labelled(target).items()
+        targets = [{"label": label, **assumptions(source, experiment.base.alpha)} for label, source in labelled]
+        records = [_row_record(experiment, row, plans[row], seed, place) for row in experiment.rows(target)]
+        run = {"seed": seed, "steps": experiment.base.steps, "versions": _versions()}
+        results.append(head | run | {"targets": targets, "results": records})
         write_files({place / f"{experiment.name}.json": json.dumps(results[-1]).encode() + b"\n"})
     return results

@@ -11,7 +11,7 @@ from exactgen.formats.latent import as_law
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q
 from exactgen.kernel.errors import BadInput, Rejected
 from exactgen.kernel.laws.density import Density
-from exactgen.kernel.laws.histogram import equal_edges
+from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.networks.network import Network
 from exactgen.kernel.objects import Law
@@ -19,10 +19,13 @@ from exactgen.kernel.rules.classes.norms import interval_bound, largest_weight
 from exactgen.papers.rates.models import Array
 from exactgen.papers.rates.sizes import Limits
 from exactgen.search.claims import measured
+from exactgen.search.evidence import Evidence
 from exactgen.search.smooth_ipm import smooth_ipm
+from exactgen.search.strips import strip_evidence
 from exactgen.search.w1 import w1_evidence
 
 GAPS = {1: Q(1, 100), 2: Q(1, 10), 3: Q(1, 5)}  # by dimension; a gap g can tilt the tail's slope by g/2.8
+CELL_GAP = Q(1, 8)  # from a histogram, where a narrower gap is cheap
 
 
 @cache
@@ -56,6 +59,15 @@ def holder_error(estimate: Law, target: Law, beta: int) -> Enclosure:
 
 def generator_error(generator: Network, target: Law, beta: int) -> Enclosure:
     return holder_error(as_law(generator), target, beta)
+
+
+def cell_error(generator: Network, histogram: Histogram, folds: int, target: Law) -> Enclosure:
+    """W1 from the network's own law, by way of the histogram that it was built to sweep."""
+    law = as_law(generator)
+    if target.dimension == 1:
+        return holder_error(law, target, 1)
+    evidence, near = Evidence(law, target), strip_evidence(law, histogram, [2**folds], "l2", is_built=True)
+    return evidence.add_through(0, near, lambda a, b: w1_evidence(a, b, "l2", CELL_GAP))
 
 
 @cache

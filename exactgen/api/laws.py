@@ -27,7 +27,6 @@ from exactgen.kernel.errors import BadInput
 from exactgen.kernel.geometry import regions
 from exactgen.kernel.laws import grid, histogram, points
 from exactgen.kernel.laws import pushforward as kernel_pushforward
-from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.limits import work_budget
 from exactgen.kernel.networks import network as kernel_network
 from exactgen.kernel.networks.noise import Normal
@@ -268,7 +267,8 @@ class Pushforward(Law):
         law = self._found
         with work_budget():
             is_wide = law.network.depth > 1 and self.dimension > 2 * law.network.layers[-1].inputs
-            if not (is_wide and law.is_piecewise_affine and len(law.free) == 2 and len(law.regions) > MANY_REGIONS):
+            is_split = law.has_regions and len(law.free) == 2 and not law.network.squash
+            if not (is_wide and is_split and len(law.hidden.regions) > MANY_REGIONS):
                 return super()._certified_mean()
             facts = (measured("last-layer", law, axis=axis) for axis in range(self.dimension))
             return [Result(fact, "mean", {"law": self.reading}, axis=axis) for axis, fact in enumerate(facts)]
@@ -280,7 +280,7 @@ class Pushforward(Law):
         """
         law, core, atoms = self._found, {"law": self.core.reading}, []
         with work_budget():
-            for place in sorted(affine_atoms(law.core)):
+            for place in anatomy.atom_places(law):
                 at, box = tuple(map(Bounds.of, law.network.finished(place))), [[str(x)] * 2 for x in place]
                 if law.network.squash and all(x.is_exact for x in at):
                     mass = self.mass([x.lower for x in at])
@@ -326,7 +326,7 @@ def pushforward(network: Source, latent: Any = None, **options: Unpack[Options])
     with work_budget():
         core = law._found.core
         if core.has_regions:
-            _ = core.strands if core.is_curve else core.regions  # past a limit, refuse now
+            _ = core.strands if core.is_curve else anatomy.narrowed(core).regions  # past a limit, refuse now
     return law
 
 

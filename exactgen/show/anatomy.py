@@ -1,11 +1,14 @@
 """What a network's law is made of, for people: its atoms, segments and polygons, and its density on a line."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q
 from exactgen.kernel.errors import BadInput
-from exactgen.kernel.geometry.polygons import volume
+from exactgen.kernel.geometry.polygons import Point, volume
 from exactgen.kernel.geometry.profiles import Profile
 from exactgen.kernel.laws.atoms import affine_atoms
 from exactgen.kernel.laws.pushforward import Pushforward
@@ -13,6 +16,7 @@ from exactgen.kernel.records import Json
 from exactgen.kernel.rules.lines.lines import line_profile
 
 SHAPES = ("atom", "segment", "polygon")
+_PRIME = (1 << 61) - 1
 
 
 class Atom(NamedTuple):
@@ -29,15 +33,35 @@ class DensityPiece(NamedTuple):
     end: Q
 
 
+@lru_cache(maxsize=1)
+def narrowed(law: Pushforward) -> Pushforward:
+    """A law with the same regions as the core, and pieces of the same shapes: the hidden layer, if that is far smaller.
+
+    The last layer must be one-to-one, which full rank modulo a prime shows.
+    """
+    core, last = law.core, law.network.layers[-1]
+    if len(law.free) != 2 or law.network.depth < 2 or last.outputs <= 2 * last.inputs:
+        return core
+    from flint import nmod_mat
+
+    weights = last.integers(np.ones(last.inputs, dtype=bool))[0][:, :-1]
+    return core.hidden if nmod_mat((weights % _PRIME).tolist(), _PRIME).rank() == last.inputs else core
+
+
 def census(law: Pushforward) -> Counter[str]:
     """How many linear pieces map to a point, to a segment and to a polygon, before any final tanh or sigmoid."""
     if not law.core.is_curve:
-        return Counter(SHAPES[region.rank] for region in law.core.regions)
+        return Counter(SHAPES[region.rank] for region in narrowed(law).regions)
     counts: Counter[str] = Counter()
     for strand in law.core.strands:
         for shape, count in Counter(SHAPES[a != b] for _, a, b in strand.segments()).items():
             counts[shape] += count * strand.copies
     return counts
+
+
+def atom_places(law: Pushforward) -> list[Point]:
+    """Before any final tanh or sigmoid."""
+    return sorted(affine_atoms(law.core)) if affine_atoms(narrowed(law)) else []
 
 
 def atoms(law: Pushforward) -> list[Atom]:

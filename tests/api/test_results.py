@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import exactgen as eg
 from exactgen.api import results
 from exactgen.kernel.facts import derive
+from exactgen.show.anatomy import census
 
 P = eg.Points
 FOLD = [([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])]
@@ -144,6 +145,19 @@ def test_attributes_build_the_same_object_again():
     network, points = eg.Network(FOLD), P(["1/3", "1/2"], [1, 2])
     assert eg.Network(network.layers).fingerprint == network.fingerprint
     assert P(points.coordinates, points.weights).fingerprint == points.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("rows", "shapes", "atoms"),
+    [
+        ([[1, 0], [0, 1]], {"atom": 1, "segment": 2, "polygon": 1}, [0.25]),
+        ([[1, 0], [2, 0]], {"atom": 2, "segment": 2}, [0.5]),
+    ],
+)
+def test_the_pieces_of_a_wide_output(rows, shapes, atoms):
+    law = eg.pushforward(eg.Network([([[1, 0], [0, 1]], [0, 0]), (rows * 3, [1] * 6)]), "-1:1")
+    assert census(law.reading.found) == shapes
+    assert [(list(at), mass) for at, mass in law.atoms()] == [([1] * 6, mass) for mass in atoms]
 
 
 def test_the_means_of_a_wide_output_come_through_the_last_layer(monkeypatch):

@@ -6,14 +6,14 @@ from math import prod
 from statistics import median_low
 from typing import Self
 
-from exactgen.kernel.arithmetic.numbers import ONE, Q
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
 from exactgen.kernel.errors import BadInput, NotExact, Rejected
 from exactgen.kernel.geometry.regions import Region
 from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.limits import spend, within
 from exactgen.kernel.networks.folding import trace
-from exactgen.kernel.networks.network import Network
+from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.networks.noise import Noise, Normal, extent
 from exactgen.kernel.objects import Box
 from exactgen.kernel.words import counted
@@ -79,6 +79,13 @@ class Output:
     def core(self) -> Self:
         """The output before the final tanh or sigmoid."""
         return type(self)(self.network.core, self.latent) if self.network.squash else self
+
+    @cached_property
+    def hidden(self) -> Self:
+        """What the last layer is given: the output of the same layers, with the identity as the last."""
+        *before, last = self.network.layers
+        identity = Layer(last.inputs, [(k, k, ONE) for k in range(last.inputs)], [ZERO] * last.inputs)
+        return type(self)(Network([*before, identity]), self.latent)
 
     @property
     def volume(self) -> Q:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure
+from exactgen.kernel.arithmetic.numbers import Enclosure
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Measured
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.limits import spend
-from exactgen.kernel.networks.network import Layer, Network
 from exactgen.kernel.objects import Object
 from exactgen.kernel.records import Record
 from exactgen.kernel.rules import only
@@ -18,10 +17,8 @@ _LONGEST = 512  # bits; a longer mean is rounded outward
 
 @lru_cache(maxsize=1)
 def _means(law: Pushforward) -> Sequence[Enclosure]:
-    """E[A·h + b] = A·E[h] + b, where h is the output of the same network with the identity as its last layer."""
-    *before, last = law.network.layers
-    identity = Layer(last.inputs, [(k, k, ONE) for k in range(last.inputs)], [ZERO] * last.inputs)
-    hidden = [one.shortened(_LONGEST) for one in Pushforward(Network([*before, identity]), law.latent).mean()]
+    """E[A·h + b] = A·E[h] + b."""
+    last, hidden = law.network.layers[-1], [one.shortened(_LONGEST) for one in law.hidden.mean()]
     spend(12 * len(last.entries), _LONGEST + last.bits)
     means = list(map(Enclosure.exactly, last.bias))
     for row, column, weight in last.entries:

@@ -4,10 +4,9 @@ import numpy as np
 
 from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.facts import Witness
-from exactgen.kernel.rules.transport.pieces import EDGES, Pieces
+from exactgen.kernel.rules.transport.pieces import EDGES, MAX_CORNERS, Pieces
 
 _HALVED_AXES = 3  # with more, 3^d nodes in each box cost too much
-_HALVED_BOXES = 400_000  # the kernel takes no more in three dimensions
 
 
 def halve(pieces: Pieces, chosen: Integers) -> tuple[Pieces, Witness]:
@@ -20,6 +19,7 @@ def halve(pieces: Pieces, chosen: Integers) -> tuple[Pieces, Witness]:
     return pieces.halved(chosen, across), {"halve": chosen, "across": across.astype(np.int64)}
 
 
-def nodes_for(are_boxes: bool, count: int, dimension: int, most: int = _HALVED_BOXES) -> str:
+def nodes_for(are_boxes: bool, count: int, dimension: int, most: int = MAX_CORNERS) -> str:
     """The corners of a box's halves lose far less than its own."""
-    return "halves" if are_boxes and dimension <= _HALVED_AXES and count <= most else "corners"
+    fits = dimension <= _HALVED_AXES and count <= min(most, MAX_CORNERS // (dimension * 3**dimension))
+    return "halves" if are_boxes and fits else "corners"

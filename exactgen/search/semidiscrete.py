@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,9 +27,8 @@ from exactgen.search.transport.trees import Proposal, written
 MAX_PIECES = 1 << 20  # made by halving
 _FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a histogram
 _MANY = 1 << 12  # pieces; with fewer, the simplex is quicker than Newton's method
-_FEW_FOR_SIMPLICES = 1500  # points; with more, it seldom settles on the dense creases of a network
 _BLUR = 2  # a piece is shared among the cones within so many of its unit losses
-_ROUGH = 1 / 256  # mass that may be misplaced on the way to smaller pieces
+_ROUGH = 1 / 1024  # mass that may be misplaced on the way to smaller pieces
 
 
 def semidiscrete_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
@@ -108,15 +108,6 @@ def _close_near_miss(
         evidence.add(_step(pieces, rounds) | potential)
 
 
-def _unit_losses(pieces: Pieces, travel: Integers) -> Integers:
-    """About what a unit of mass adds to the gap: second order in the radius, once that is small beside the way."""
-    return np.asarray(pieces.variances / (travel + np.sqrt(pieces.variances) + 1))
-
-
-def _losses(pieces: Pieces, travel: Integers) -> Integers:
-    return np.asarray(pieces.masses / WHOLE * _unit_losses(pieces, travel))
-
-
 def _worst(losses: Integers, goal: float, room: int) -> Integers:
     """The pieces to halve next: those above the average, but no more than the goal needs or there is room for."""
     chosen = np.flatnonzero(losses >= min(losses.max(), losses.mean()))
@@ -134,25 +125,35 @@ class _Refinement:
         self.dearest = atoms.dimension * lattice.span
         self.most = min(MAX_PIECES, MAX_CORNERS // (2 * self.pieces.fine[0].size))
         self.travel: Integers = np.zeros(len(self.pieces.masses))
+        self.variances = self.pieces.variances  # kept here, since a round changes only those of the halves
         self.rounds: list[Witness] = []
 
+    def unit_losses(self) -> Integers:
+        """About what a unit of mass adds to the gap: second order in the radius, once that is small beside the way."""
+        return np.asarray(self.variances / (self.travel + np.sqrt(self.variances) + 1))
+
+    def losses(self) -> Integers:
+        return np.asarray(self.pieces.masses / WHOLE * self.unit_losses())
+
     def loss(self) -> float:
-        return float(_losses(self.pieces, self.travel).sum())
+        return float(self.losses().sum())
 
     def cut(self, goal: float, size: int) -> None:
         """Halve until the losses add up to the goal, or there are so many pieces."""
         size = min(size, self.most)
-        while len(losses := _losses(self.pieces, self.travel)) < size and losses.sum() > goal:
+        while len(losses := self.losses()) < size and losses.sum() > goal:
             chosen = _worst(losses, goal, size - len(losses))
             self._halve(chosen)
 
     def _halve(self, chosen: Integers) -> None:
         (self.pieces, step), self.travel = halve(self.pieces, chosen), np.append(self.travel, self.travel[chosen])
-        self.rounds = [*self.rounds, step]
+        halves = np.append(chosen, np.arange(len(self.variances), len(self.travel)))
+        self.rounds, self.variances = [*self.rounds, step], np.append(self.variances, self.variances[chosen])
+        self.variances[halves] = replace(self.pieces, fine=self.pieces.fine[halves]).variances
 
     def _lighten(self, mass: int) -> None:
         """Halve the pieces that are heavier, unless they are points."""
-        while len(heavy := np.flatnonzero((self.pieces.masses > mass) & (self.pieces.variances > 64))):
+        while len(heavy := np.flatnonzero((self.pieces.masses > mass) & (self.variances > 64))):
             if len(self.travel) + len(heavy) > self.most:
                 break
             self._halve(heavy)
@@ -178,8 +179,6 @@ class _Refinement:
 
     def suits_newton(self) -> bool:
         """Will the gap need many pieces, and several for each point? Losses fall with the square of their size."""
-        if not self.pieces.are_boxes and len(self.points) > _FEW_FOR_SIMPLICES:
-            return False
         growth = self.loss() / max(self.goal(), self.loss() / MAX_PIECES)
         needed = len(self.travel) * growth ** min(self.points.shape[1] / 2, 8)
         return self.evidence.ground == "l2" and min(needed, self.most) >= max(_MANY, 4 * len(self.points))
@@ -202,13 +201,13 @@ class _Refinement:
             fields = written(Shipments(tails, sinks[heads], masses), sinks, plan.heights[places].astype(np.int64))
             return self.evidence.derived(_step(self.pieces, self.rounds) | fields)
 
-        goal, size, doubt = self.goal(), max(8 * len(points), 2 * len(self.travel)), 1.0
+        goal, size, doubt = self.goal(), max(8 * len(points), 2 * len(self.travel)), 1.02
         self._lighten(WHOLE // (4 * len(points)))
         size = max(size, 3 * len(self.travel) // 2)
         while True:
             self.cut(goal, size)
             count, supplies = len(self.travel), self.pieces.masses / WHOLE
-            is_last, blurs = count < size or count >= self.most, _BLUR * _unit_losses(self.pieces, self.travel) + 1
+            is_last, blurs = count < size or count >= self.most, _BLUR * self.unit_losses() + 1
             slip = (self.loss() + 1) / 24 / self.dearest if is_last else _ROUGH
             if not (plan := blurred_plan(self.pieces.centres, supplies, blurs, points, demands, heights, slip)):
                 return False

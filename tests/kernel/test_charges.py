@@ -359,8 +359,8 @@ def test_a_tangent_plane_is_no_steeper_than_its_cone():
 
 def test_each_point_keeps_the_cones_within_its_own_margin():
     cones = Cones(np.array([[0], [100]]), np.array([0, 0]), "l1")
-    ((_, live, _),) = cones.tables(np.array([[0], [0]]), np.array([0, 100]))
-    assert live.tolist() == [0, 1]
+    (near,) = cones.near(np.array([[0], [0]]), np.array([0, 100]))
+    assert (near.rows.tolist(), near.cones.tolist()) == ([0, 1, 1], [0, 0, 1])
 
 
 def test_translates_that_land_on_one_atom_add_up(monkeypatch):

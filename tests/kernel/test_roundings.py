@@ -210,8 +210,8 @@ def test_the_lower_end_of_dudleys_bound_keeps_its_best_radius(monkeypatch):
 def test_a_cone_that_ties_at_the_rim_of_a_group_is_kept():
     """At the origin both cones round down to 4."""
     cones = Cones(np.array([[0, 0], [3, 3]]), np.array([4, 0]), "l2")
-    ((_, live, _),) = cones.tables(np.array([[0, 0], [2, 2]]), np.array([0, 0]))
-    assert live.tolist() == [0, 1]
+    (near,) = cones.near(np.array([[0, 0], [2, 2]]), np.array([0, 0]))
+    assert near.cones[near.block[near.rows] == 0].tolist() == [0, 1]
 
 
 def test_leading_bits_do_not_rule_out_the_lowest_cone():

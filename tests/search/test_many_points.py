@@ -79,3 +79,29 @@ def test_products_keep_the_lowest_cone(top):
         )
         for p in points
     ]
+
+
+@pytest.mark.parametrize("ground", ["l1", "l2", "linf"])
+def test_groups_within_regions_keep_every_cone_within_the_margin(ground):
+    rng = np.random.default_rng(7)
+    points, apexes, heights = rng.integers(0, 900, (2500, 2)), rng.integers(0, 900, (200, 2)), rng.integers(0, 90, 200)
+    margins, order = rng.integers(0, 30, len(points)), {"l1": 1, "l2": 2, "linf": np.inf}[ground]
+    table = np.linalg.norm(points[:, None] - apexes, order, axis=2).astype(int) + heights
+    found = np.full(table.shape, -1)
+    for near in Cones(apexes, heights, ground).near(points, margins):
+        assert near.starts.tolist() == np.flatnonzero(np.diff(near.rows, prepend=-1)).tolist()
+        found[near.block[near.rows], near.cones] = near.values
+    assert (found == np.where(table <= (table.min(axis=1) + margins)[:, None], table, -1)).all()
+
+
+@pytest.mark.parametrize("entries", [1 << 23, 1 << 14])
+def test_newton_recovers_from_flat_heights_with_long_or_short_lists(entries, monkeypatch):
+    monkeypatch.setattr(newton, "_MAX_ENTRIES", entries)
+    sinks, count = np.random.default_rng(8).random((150, 2)) ** [1.05, 1], len(CENTRES)
+    sources, places, blurs = (CENTRES * 2**25).astype(int), (sinks * 2**25).astype(int), np.full(count, 2.0**17)
+    plan = newton.blurred_plan(
+        sources, np.full(count, 1 / count), blurs, places, np.full(150, 1 / 150), np.zeros(150), 1e-6
+    )
+    assert np.bincount(plan.heads, plan.shares) == pytest.approx(count / 150, rel=1e-3)
+    best = ot.emd2([], [], ot.dist(CENTRES, sinks, "euclidean"))
+    assert plan.shares @ plan.lengths / count / 2**25 == pytest.approx(best, rel=0.03)

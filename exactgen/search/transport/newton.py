@@ -14,95 +14,18 @@ from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.progress import tracked
 from exactgen.kernel.rules.transport.cones import z_order
 from exactgen.kernel.rules.transport.shipments import Shipments
-from exactgen.runtime.compiling import Compiled
-from exactgen.search.transport.compiled import ORDERS, Floats, lengths, lowest_cones
+from exactgen.search.transport.compiled import ORDERS, Floats, lowest_cones
 from exactgen.search.transport.multiscale import spatial_order
+from exactgen.search.transport.sharing import near_cones, shared, solved, ties
 from exactgen.search.transport.trees import overlaps
 
-_SAMPLED, _DRIFT = (
-    16,
-    0.05,
-)  # one source in so many is watched; the choices are renewed once such a share outgrow theirs
-_CHOICES = 16  # cones among which a source is shared; half as many, once each sink has so many sources
-_MAX_CHOICES = 1 << 23  # of all the sources
-_STEPS, _ROUNDS = 25, 24  # of Newton's method on one set of choices, and sets of choices
-_STRIDE = 16  # no cone moves by more reaches than this in one step
-_REACH = 2  # blurs by which a cone that shares no source moves in one step
-
-
-def _shared(
-    choices: Integers, costs: Integers, heights: Floats, supplies: Floats, blurs: Floats, shares: Floats
-) -> tuple[float, Floats]:
-    """Fill in the shares. Returns their penalised cost with the heights, and what each sink gets."""
-    value, received, cones = 0.0, np.zeros(len(heights)), np.empty(choices.shape[1])
-    for row in range(len(choices)):
-        blur, least, second, best = blurs[row], np.inf, np.inf, 0
-        for slot in range(len(cones)):
-            cones[slot] = costs[row, slot] + heights[choices[row, slot]]
-            shares[row, slot], best = 0, slot if cones[slot] < least else best
-            least, second = min(least, cones[slot]), min(second, max(least, cones[slot]))
-        if second - least >= blur:
-            shares[row, best] = 1
-            received[choices[row, best]] += supplies[row]
-            value += supplies[row] * (least + blur / 2)
-            continue
-        level, count = blur, 0
-        while True:  # the level falls until it keeps the same cones below it
-            below, total = 0, blur
-            for slot in range(len(cones)):
-                if cones[slot] - least < level:
-                    below, total = below + 1, total + (cones[slot] - least)
-            level = min(level, total / below)
-            if below == count or below == 1:
-                break
-            count = below
-        for slot in range(len(cones)):
-            shares[row, slot] = share = max(level - (cones[slot] - least), 0.0) / blur
-            if share:
-                received[choices[row, slot]] += supplies[row] * share
-                value += supplies[row] * share * (cones[slot] + blur * share / 2)
-    return value, received
-
-
-def _ties(choices: Integers, shares: Floats, stiffness: Floats) -> tuple[Floats, Integers, Integers]:
-    """For each pair of sinks that share a source: how fast mass passes between them as their heights part."""
-    counts = np.zeros(len(choices), np.int64)
-    for row in range(len(choices)):
-        for slot in range(choices.shape[1]):
-            counts[row] += shares[row, slot] > 0
-    size, at = (counts * (counts - 1)).sum() // 2, 0
-    rates, ones, others = np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32)
-    for row in range(len(choices)):
-        for slot in range(choices.shape[1] if counts[row] > 1 else 0):
-            for before in range(slot if shares[row, slot] > 0 else 0):
-                if shares[row, before] > 0:
-                    rates[at], ones[at] = stiffness[row] / counts[row], choices[row, slot]
-                    others[at], at = choices[row, before], at + 1
-    return rates, ones, others
-
-
-def _solved(diagonal: Floats, rates: Floats, starts: Integers, others: Integers, wanted: Floats) -> Floats:
-    """Conjugate gradients, roughly, for the diagonal less the sparse rows and their transpose."""
-    found, rest, direction = np.zeros(len(wanted)), wanted.copy(), wanted / diagonal
-    size = first = (rest * direction).sum()
-    for _ in range(500):
-        if size <= first / 1000:
-            break
-        image = diagonal * direction
-        for row in range(len(wanted)):
-            for link in range(starts[row], starts[row + 1]):
-                image[row] -= rates[link] * direction[others[link]]
-                image[others[link]] -= rates[link] * direction[row]
-        stride, before, size = size / (direction * image).sum(), size, 0.0
-        for row in range(len(wanted)):
-            found[row] += stride * direction[row]
-            rest[row] -= stride * image[row]
-            size += rest[row] * rest[row] / diagonal[row]
-        direction = rest / diagonal + size / before * direction
-    return found
-
-
-shared, ties, solved = Compiled(_shared), Compiled(_ties), Compiled(_solved)
+_MARGIN = 48  # blurs above a source's lowest cone, within which a cone is listed for it
+_LONGEST, _MAX_ENTRIES = 32, 1 << 23  # cones in one list, and in all
+_STEPS, _ROUNDS = 25, 18  # of Newton's method on one set of lists, and sets of lists
+_NEIGHBOURS = 4  # the nearest sinks, against which a sink's move is measured
+_REACH = 8  # blurs by which a cone that shares no source moves in one step
+_DRIFT = 4.0  # margins by which a cone may move against its neighbours on one set of lists; half as many in a step
+_HOPELESS = 1 / 40  # mass that is still misplaced after a third of the rounds
 
 
 class Blurred(NamedTuple):
@@ -111,72 +34,88 @@ class Blurred(NamedTuple):
     tails: Integers
     heads: Integers
     shares: Floats
-    lengths: Integers
+    lengths: Floats
     heights: Floats
 
 
 class _Dual:
-    """The problem in which each source has only the cones that are lowest at first; and each sink some sources."""
+    """The problem in which each source has only the cones that are nearly lowest at first, and the cones then move."""
 
     def __init__(
-        self, sources: Floats, supplies: Floats, blurs: Floats, sinks: Floats, heights: Floats, keep: int
+        self, sources: Floats, supplies: Floats, blurs: Floats, sinks: Floats, heights: Floats, margin: float
     ) -> None:
-        self.supplies, self.blurs, self.sinks = supplies, blurs, sinks
-        values, self.choices, _ = lowest_cones(sources, sinks, heights, ORDERS["l2"], keep)
-        if len(unseen := np.flatnonzero(np.bincount(self.choices.ravel(), minlength=len(sinks)) < keep)):
-            rows = lowest_cones(sinks[unseen], sources, -values, ORDERS["l2"], min(keep // 2 + 1, len(sources)))[1]
-            is_new = (self.choices[rows] != unseen[:, None, None]).all(axis=2)
-            slots = np.broadcast_to(keep - 1 - unseen[:, None] % (keep // 4 + 1), rows.shape)
-            self.choices[rows[is_new], slots[is_new]] = np.broadcast_to(unseen[:, None], rows.shape)[is_new]
-        tails, heads = np.arange(len(sources)).repeat(keep), self.choices.ravel() + len(sources)
-        self.lengths = lengths(np.concatenate([sources, sinks]), tails, heads, ORDERS["l2"]).reshape(-1, keep)
-        self.shares = np.empty(self.choices.shape)
-        cones = self.lengths[::_SAMPLED] + heights[self.choices[::_SAMPLED]]
-        self.leeway = cones[:, -1] - cones[:, 0]
-        near, spread = self.choices[:, :3].ravel(), np.repeat(blurs, min(3, len(sinks)))
-        counts = np.bincount(near, minlength=len(sinks)) + 0.01
-        self.reach = _REACH * (np.bincount(near, spread, len(sinks)) + 0.01 * blurs.mean()) / counts
+        self.supplies, self.blurs, self.margin, self.heights = supplies, blurs, margin, heights.copy()
+        values = self._list(sources, sinks)
+        if len(unseen := np.flatnonzero(np.bincount(self.runs[1], minlength=len(sinks)) == 0)):
+            depths = lowest_cones(sinks[unseen], sources, -values, ORDERS["l2"], 1)[0]
+            self.heights[unseen] = -depths  # each then touches the potential at some source
+            values = self._list(sources, sinks)
+        self.base = supplies @ values
+        starts, cones, _ = self.runs
+        self.tails, self.shares = np.arange(len(sources), dtype=np.int32).repeat(np.diff(starts)), np.empty(len(cones))
+        self.state = self.shares, np.empty((len(sources), 2), np.int32), np.empty(len(sources))
+        counts = np.bincount(cones, minlength=len(sinks)) + 0.01
+        self.scale = (np.bincount(cones, blurs[self.tails], len(sinks)) + 0.01 * blurs.mean()) / counts
+        nearest = lowest_cones(sinks, sinks, 0 * heights, ORDERS["l2"], min(_NEIGHBOURS + 1, len(sinks)))[1]
+        self.neighbours = nearest[:, -_NEIGHBOURS:].astype(np.int32)
 
-    def at(self, heights: Floats, demands: Floats) -> tuple[float, Floats]:
+    def _list(self, sources: Floats, sinks: Floats) -> Floats:
+        margins, longest = self.margin * np.maximum(self.blurs, self.blurs @ self.supplies), _LONGEST
+        room = max(_MAX_ENTRIES, 4 * len(sources) + _LONGEST)
+        while True:
+            values, self.runs = near_cones(sources, margins, sinks, self.heights, longest, room)
+            if len(self.runs[0]):
+                return np.asarray(values)
+            longest //= 2
+
+    def at(self, moves: Floats, demands: Floats) -> tuple[float, Floats]:
         """The dual's value, and its gradient, which is each sink's surplus."""
-        value, received = shared(self.choices, self.lengths, heights, self.supplies, self.blurs, self.shares)
-        return value - (heights * demands).sum(), received - demands
+        value, received = shared(self.runs, moves, self.supplies, self.blurs, self.state)
+        return value - (moves * demands).sum(), received - demands
 
-    def step(self, surplus: Floats, demands: Floats, damping: float) -> Floats:
-        """Newton's, at the last heights tried. It is damped at each sink by the surplus there, fully if it is alone."""
-        rates, ones, others = ties(self.choices, self.shares, self.supplies / self.blurs)
-        links = csr_array((rates, (ones, others)), shape=(len(surplus),) * 2)
-        brakes = (abs(surplus) + 1e-7 * demands) / self.reach
-        diagonal = np.maximum(links.sum(axis=0) + links.sum(axis=1) + damping * brakes, brakes)
-        return np.asarray(solved(diagonal, links.data, links.indptr, links.indices, surplus))
+    def value(self, demands: Floats) -> float:
+        """Before any move, where the lists are still true."""
+        return float(self.base - self.heights @ demands + self.at(0 * demands, demands)[0])
 
-    def _buried(self, heights: Floats) -> Floats:
-        """How far each apex lies above the lowest cone, in reaches. It grows where the choices allow no plan."""
-        return np.asarray((heights - lowest_cones(self.sinks, self.sinks, heights, ORDERS["l2"], 1)[0]) / self.reach)
+    def strain(self, moves: Floats) -> Floats:
+        """How far each cone moves against its neighbours, in margins."""
+        blurs = np.maximum(self.scale, self.blurs @ self.supplies)
+        return np.asarray(abs(moves - moves[self.neighbours].mean(axis=1)) / (self.margin * blurs))
 
-    def climb(self, heights: Floats, demands: Floats, tolerance: float) -> tuple[Floats, float]:
-        """Better heights, and the mass that they misplace. It stops early if they drift from the choices."""
-        (value, surplus), start, damping = self.at(heights, demands), heights, 1.0
-        buried = self._buried(heights)
+    def step(self, brakes: Floats, surplus: Floats, damping: float, drift: float) -> Floats:
+        """Newton's, from the last moves tried.
+
+        The brakes hold a sink to its neighbours, fully if it has no ties; so whole regions still rise and fall freely.
+        """
+        rates, ones, others = ties(self.runs, self.state, self.supplies / self.blurs, damping)
+        count, width = self.neighbours.shape
+        held = np.bincount(ones, rates, count) + np.bincount(others, rates, count)
+        brakes = np.maximum(damping * brakes, brakes - held)
+        own = np.arange(count, dtype=np.int32).repeat(width)
+        ends = np.append(ones, own), np.append(others, self.neighbours)
+        links = csr_array((np.append(rates, (brakes / width).repeat(width)), ends), shape=(count, count))
+        diagonal = links.sum(axis=0) + links.sum(axis=1) + brakes / 32
+        step = solved(diagonal, links.data, links.indptr, links.indices, surplus)
+        return np.asarray(step / max(1, 2 * self.strain(step).max() / drift))
+
+    def climb(self, demands: Floats, tolerance: float, drift: float) -> tuple[Floats, float]:
+        """Better heights, and the mass that they misplace. It stops early if they drift from the lists."""
+        moves, caution, damping = np.zeros(len(demands)), np.ones(len(demands)), 1.0
+        value, surplus = self.at(moves, demands)
         for _ in range(_STEPS):
-            if abs(surplus).sum() <= tolerance:
+            if abs(surplus).sum() <= tolerance or self.strain(moves).max() > drift:
                 break
-            step = self.step(surplus, demands, damping)
-            middle, widest = np.median(step), _STRIDE * np.maximum(self.reach, np.median(self.reach))
-            step *= 1 / max(1, abs((step - middle) / widest).max())
-            damping = max(damping / 2, 0.001)
+            brakes = caution * (abs(surplus) + demands / 1000) / (_REACH * self.scale)
+            step, damping = self.step(brakes, surplus, damping, drift), max(damping / 2, 0.001)
             for _ in range(12):
-                reached, left = self.at(heights + step, demands)
+                reached, left = self.at(moves + step, demands)
                 if reached > value or (left * step).sum() >= 0:
                     break
                 step, damping = step / 2, min(4 * damping, 1)
-            heights, value, surplus = heights + step, reached, left
-            moves = (heights - start)[self.choices[::_SAMPLED]]
-            if (abs(moves[:, 0] - moves[:, -1]) > self.leeway).mean() > _DRIFT:
-                break
-            if abs(step / self.reach).max() > 1 and demands[self._buried(heights) > buried + 4].sum() > _DRIFT / 2:
-                break
-        return heights, float(abs(surplus).sum())
+            has_overshot = (left * surplus < 0) & (abs(left) > np.maximum(abs(surplus) / 2, 4 * abs(left).mean()))
+            caution = np.where(has_overshot, 4 * caution, np.maximum(caution / 2, 1))
+            moves, value, surplus = moves + step, reached, left
+        return self.heights + moves, float(abs(surplus).sum())
 
 
 def heights_at(points: Integers, apexes: Integers, heights: Floats) -> Floats:
@@ -191,19 +130,21 @@ def blurred_plan(
     rows, columns = z_order(sources), spatial_order(sinks.astype(np.float64), np.arange(len(sinks)))
     here, there = sources[rows].astype(np.float64), sinks[columns].astype(np.float64)
     supplies, blurs, demands, heights = supplies[rows], blurs[rows], demands[columns], heights[columns]
-    misplaced = 2.0
+    blurs = np.maximum(blurs, blurs @ supplies / 2)  # tiny ones would make the problem stiff
+    best, start, drift = -np.inf, heights, _DRIFT
     for turn in tracked(range(_ROUNDS), "Planning the transport"):
-        keep = _CHOICES >> (len(rows) > _CHOICES * len(columns)) << (turn >= 2)  # more, where few do not settle
-        dual = _Dual(here, supplies, blurs, there, heights, min(keep, len(columns), _MAX_CHOICES // len(rows)))
-        before, (heights, misplaced) = misplaced, dual.climb(heights, demands, slip)
-        if misplaced > max(2 * before, 0.5):  # the choices allowed no plan, and the heights ran away
-            break
-        if turn >= _ROUNDS // 3 and misplaced > _DRIFT / 2:  # too stiff, as where a law lies close to a curve
-            break
+        dual = _Dual(here, supplies, blurs, there, heights, _MARGIN * (1 + turn / 2))
+        if (value := dual.value(demands)) < best:  # the lists allowed no plan, and some cones ran away
+            heights, drift = (3 * start + heights) / 4, drift / 2
+            continue
+        best, start, (heights, misplaced) = value, dual.heights, dual.climb(demands, slip, drift)
         if misplaced <= slip:
-            used = np.nonzero(dual.shares)
-            heads, heights = columns[dual.choices[used]], heights[np.argsort(columns)]
-            return Blurred(rows[used[0]], heads, dual.shares[used], dual.lengths[used], heights - heights.min())
+            used = np.flatnonzero(dual.shares)
+            tails, heads, heights = dual.tails[used], dual.runs[1][used], heights[np.argsort(columns)]
+            ways = np.linalg.norm(here[tails] - there[heads], axis=1)
+            return Blurred(rows[tails], columns[heads], dual.shares[used], ways, heights - heights.min())
+        if turn >= _ROUNDS // 3 and misplaced > _HOPELESS:  # too stiff, as where a law lies close to a curve
+            break
     return None
 
 

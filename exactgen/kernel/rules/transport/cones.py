@@ -33,6 +33,16 @@ def _runs(order: Integers, size: int) -> list[Integers]:
     return [order[start : start + size] for start in range(0, len(order), size)]
 
 
+class Near(NamedTuple):
+    """The cone cones[k] has the value values[k] at the point block[rows[k]]. The pairs of row i begin at starts[i]."""
+
+    block: Integers
+    rows: Integers
+    starts: Integers
+    cones: Integers
+    values: Integers
+
+
 class Cones(NamedTuple):
     apexes: Integers
     heights: Integers
@@ -45,12 +55,19 @@ class Cones(NamedTuple):
 
     def _by_groups(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers]]:
         """Neighbouring points, and the cones that the triangle inequality leaves for them."""
-        columns = np.ascontiguousarray(self.apexes.T)
-        for group in tracked(_runs(z_order(points), _GROUP), "Checking a potential"):
-            centre = (points[group].min(axis=0) + points[group].max(axis=0)) >> 1
-            radius = lengths((points[group] - centre).T, self.ground, round_up=True).max()
-            (values,) = self._table(centre[None], columns, self.heights)
-            yield group, np.flatnonzero(values <= values.min() + 2 * radius + margins[group].max())
+
+        def narrowed(chosen: Integers, size: int, live: Integers) -> Iterator[tuple[Integers, Integers]]:
+            starts, placed = np.arange(0, len(chosen), size), points[chosen]
+            centres = (np.minimum.reduceat(placed, starts) + np.maximum.reduceat(placed, starts)) >> 1
+            ways = lengths((placed - centres.repeat(size, axis=0)[: len(chosen)]).T, self.ground, round_up=True)
+            slacks = 2 * np.maximum.reduceat(ways, starts) + np.maximum.reduceat(margins[chosen], starts)
+            table = self._table(centres, self.apexes[live].T.copy(), self.heights[live])
+            for group, is_kept in zip(_runs(chosen, size), table <= (table.min(axis=1) + slacks)[:, None], strict=True):
+                yield group, live[is_kept]
+
+        for region in tracked(_runs(z_order(points), 8 * _GROUP), "Checking a potential"):
+            for _, live in narrowed(region, len(region), np.arange(len(self.heights))):
+                yield from narrowed(region, _GROUP, live)
 
     def _by_products(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers]]:
         """In many dimensions no points are neighbours. A cone is dropped if it is too far above one that is guessed.
@@ -70,17 +87,29 @@ class Cones(NamedTuple):
             np.subtract((bars + margins[group] + 1).astype(np.float64)[:, None], heights, out=table)
             yield group, np.flatnonzero((squares < np.square(table, out=table)).any(axis=0))
 
-    def tables(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, Integers, Integers]]:
-        """Some points, some cones, and the values of those at these, rounded down.
-
-        Coordinates, and heights over the dimension, must be within `safe_bits`.
-        Each point comes once, with every cone whose rounded value there is within its margin of the least.
-        """
+    def _near_pairs(self, points: Integers, margins: Integers) -> Iterator[tuple[Integers, ...]]:
+        """Some points; how many cones are near the least at each; those cones, point by point; and their values."""
         is_spread = self.ground == "l2" and points.shape[1] > _FEW_AXES
         for group, live in (self._by_products if is_spread else self._by_groups)(points, margins):
             kept, heights = np.ascontiguousarray(self.apexes[live].T), self.heights[live]
             for block in _runs(group, 1 + _BLOCK // len(live)):
-                yield block, live, self._table(points[block], kept, heights)
+                table = self._table(points[block], kept, heights)
+                rows, columns, _ = near_least(table, margins[block])
+                yield block, np.bincount(rows), live[columns], table[rows, columns]
+
+    def near(self, points: Integers, margins: Integers) -> Iterator[Near]:
+        """Each point once, with every cone whose value there, rounded down, is within its margin of the least.
+
+        Coordinates, and heights over the dimension, must be within `safe_bits`.
+        """
+        parts = self._near_pairs(points, margins)
+        for first in parts:
+            batch, size = [first], len(first[2])
+            while size < _BLOCK // 4 and (part := next(parts, None)):
+                batch.append(part)
+                size += len(part[2])
+            block, counts, cones, values = map(np.concatenate, zip(*batch, strict=True))
+            yield Near(block, np.arange(len(block)).repeat(counts), counts.cumsum() - counts, cones, values)
 
     def lowest(self, points: Integers) -> tuple[Integers, Integers]:
         """⌊φ⌋ at each point, and a cone that gives it. Leading bits rule out most cones; the rest are exact."""
@@ -91,14 +120,11 @@ class Cones(NamedTuple):
         # In units of 2^shift, the true value less the rough one is between −dimension and dimension + 2.
         margins = np.full(len(points), 2 * dimension + 2 if shift else 0)
         values, best = np.zeros(len(points), dtype=object), np.zeros(len(points), dtype=np.int64)
-        for block, live, table in Cones(apexes, heights, self.ground).tables(rough, margins):
-            if not shift:
-                values[block], best[block] = table.min(axis=1), live[table.argmin(axis=1)]
-                continue
-            rows, near, starts = near_least(table, margins[block])
-            spend(2 * (dimension + 1) * (len(rows) + 32), size << (self.ground == "l2"))
-            near, axes = live[near], zip(points[block].astype(object).T, self.apexes.T, strict=True)
-            exact = lengths((x[rows] - y[near] for x, y in axes), self.ground) + self.heights[near]
+        for block, rows, starts, near, exact in Cones(apexes, heights, self.ground).near(rough, margins):
+            if shift:
+                spend(2 * (dimension + 1) * (len(rows) + 32), size << (self.ground == "l2"))
+                axes = zip(points[block].astype(object).T, self.apexes.T, strict=True)
+                exact = lengths((x[rows] - y[near] for x, y in axes), self.ground) + self.heights[near]
             values[block] = least = np.minimum.reduceat(exact, starts)
             attained = exact == least[rows]
             best[block[rows[attained]]] = near[attained]

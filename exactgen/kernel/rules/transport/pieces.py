@@ -19,7 +19,7 @@ from exactgen.kernel.geometry.simplices import Simplex
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.points import Points
 from exactgen.kernel.limits import spend, within
-from exactgen.kernel.rules.transport.cones import Cones, near_least
+from exactgen.kernel.rules.transport.cones import Cones
 
 MAX_CORNERS = 1 << 25  # coordinates of the corners of all the pieces
 MAX_AXES = 1 << 14  # with more, a slope times a vector could pass 2^62
@@ -122,10 +122,8 @@ class Pieces:
         # The farthest node is a corner.
         margins = 2 * lengths((self.corners - centres[:, None]).T, cones.ground, round_up=True).max(axis=0)
         means = np.zeros(len(centres), dtype=np.int64)
-        for block, live, table in cones.tables(centres, margins):
-            rows, near, starts = near_least(table, margins[block])
+        for block, rows, starts, near, _ in cones.near(centres, margins):
             spend((len(rows) // 16 + 32) * len(weights) * centres.shape[1])
-            near = live[near]
             rays = centres[block].T.take(rows, axis=1) - cones.apexes.take(near, axis=0).T
             slopes = _slopes(rays, cones.ground)
             at_centre = ((slopes * rays).sum(axis=0) >> _SLOPE) + cones.heights[near]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
+from math import isqrt
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import Integers, lengths
+from exactgen.kernel.arithmetic.arrays import Integers
 from exactgen.kernel.arithmetic.numbers import ZERO, Q
 from exactgen.kernel.errors import LimitExceeded
 from exactgen.kernel.facts import Fact
@@ -46,8 +47,8 @@ def _neighbours(first: Points, second: Points, ground: str) -> tuple[Integers, I
 
 
 def _is_rational(points: Integers, plan: Shipments) -> bool:
-    moves = (points[plan.tails] - points[plan.heads]).T
-    return bool((lengths(moves, "l2") == lengths(moves, "l2", round_up=True)).all())
+    moves = (points[tail] - points[head] for tail, head in zip(plan.tails, plan.heads, strict=True))
+    return all(isqrt(square := move @ move) ** 2 == square for move in moves)
 
 
 def points_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:

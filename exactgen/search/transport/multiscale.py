@@ -218,7 +218,7 @@ class Solver:
         plan = self._divided(scale.plan(), self._deepest)
         tails, heads = self.sources.nodes[plan.tails], self.sinks.nodes[plan.heads]
         cost = (plan.masses.astype(np.float64) * lengths(self.points, tails, heads, self.order)).sum()
-        return Proposal(tails, heads, scale.nodes, scale.parent, scale.flow), float(cost)
+        return Proposal(tails, heads, scale.nodes, scale.parent, scale.flow, hang), float(cost)
 
     def _scales(self, deepest: int, tolerance: float) -> Iterator[tuple[int, _Scale, bool]]:
         """Each depth, its solution, and whether it is the last that the allowance pays for."""
@@ -265,4 +265,4 @@ class Solver:
         scale = _Scale(self, self._divided(coarse.plan(), self._deepest), self._deepest)
         position, order = np.argsort(scale.nodes), np.random.default_rng(0).permutation(len(tails))
         scale.improve(position[tails[order]], position[heads[order]])
-        return Proposal(scale.nodes[:-1], scale.nodes[scale.parent[:-1]], scale.nodes, scale.parent, scale.flow)
+        return Proposal(scale.nodes[:-1], scale.nodes[scale.parent[:-1]], scale.nodes, scale.parent, scale.flow, hang)

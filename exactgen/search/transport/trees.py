@@ -1,10 +1,11 @@
 """Spanning trees in exact integers: their plan, their potential, and the pivots that rounding left undone."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from exactgen.kernel.arithmetic.arrays import Integers, lengths
+from exactgen.kernel.arithmetic.arrays import Integers, length, lengths
 from exactgen.kernel.facts import Witness
 from exactgen.kernel.rules.transport.cones import Cones
 from exactgen.kernel.rules.transport.shipments import Shipments
@@ -22,10 +23,12 @@ class Proposal(NamedTuple):
     nodes: Integers
     parent: Integers  # positions among `nodes`
     flow: Integers  # from each of `nodes` to its parent; only the sign matters
+    compiled_hang: Callable[[Integers, Integers, Integers], Integers] | None = None  # if the solver has loaded it
 
     def shipments(self, masses: Integers) -> Shipments:
-        flow = masses.astype(object)
-        parent = hang(self.tails, self.heads, flow)
+        quick = self.compiled_hang if length(masses) + len(masses).bit_length() < 63 else None
+        flow = masses.astype(np.int64 if quick else object)
+        parent = (quick or hang)(self.tails, self.heads, flow)
         used = np.flatnonzero(flow)
         upward = flow[used] > 0
         return Shipments(np.where(upward, used, parent[used]), np.where(upward, parent[used], used), abs(flow[used]))

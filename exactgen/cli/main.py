@@ -1,6 +1,7 @@
 """Parsing the command line, and turning every failure into one line and an exit status."""
 
 import argparse
+import atexit
 import gc
 import os
 import pkgutil
@@ -87,6 +88,7 @@ def _searching(args: argparse.Namespace, show: Callable[[str], None]) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Without arguments, this is the whole process: it reads the command line and answers signals."""
     if arguments is None:
+        atexit.register(gc.freeze)  # or the interpreter visits every object once more as it leaves
         return until_stopped(lambda: main(sys.argv[1:]))
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ≤ and ×

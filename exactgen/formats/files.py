@@ -81,7 +81,7 @@ def read_text(path: Location) -> str:
 
 
 def json_bytes(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode() + b"\n"
+    return json.dumps(value, separators=(",", ":"), check_circular=False).encode() + b"\n"
 
 
 def _check_writable(path: Location) -> None:

@@ -52,7 +52,7 @@ class Digests:
             record |= {"weights": masses_to_json(found.weights)} if found.is_weighted else {}
         else:
             record = {key: value for key, value in found.to_json(self.of).items() if key != "rounded"}
-        return json.dumps(record, sort_keys=True, separators=(",", ":"))
+        return json.dumps(record, sort_keys=True, separators=(",", ":"), check_circular=False)
 
     def of(self, found: Object) -> str:
         """The SHA-256 of the canonical form."""

@@ -74,7 +74,10 @@ def sequence(value: Json, place: str, length: int | None = None) -> list[Json]:
 
 def rationals(value: Json, place: str, length: int | None = None) -> list[Q]:
     spend(8 * len(sequence(value, place, length)))
-    return [rational(entry, place) for entry in value]
+    if set(map(type, value)) - {str}:
+        return [rational(entry, place) for entry in value]
+    read = {text: rational(text, place) for text in dict.fromkeys(value)}  # weights repeat, and then share their memory
+    return list(map(read.__getitem__, value))
 
 
 class Record:

@@ -39,7 +39,7 @@ def _excess(finished: Event, clock: Callable[[], float]) -> str | None:
     """
     started, grown, before = clock(), 0.0, None
     while not finished.wait(TICK):
-        if clock() - started < 2 * TICK:  # a small task loads nothing to watch it
+        if clock() - started < 5 * TICK:  # a small task loads nothing to watch it
             continue
         from psutil import Process
 

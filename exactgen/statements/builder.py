@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from operator import add
 
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Q
 from exactgen.kernel.geometry.polylines import Polyline
@@ -96,7 +97,7 @@ def on_ramps(line: Polyline, ramps: range) -> Form:
 
 def quantile(masses: Sequence[int] | Sequence[Q], edges: Sequence[Q]) -> Polyline:
     """The map of Theorem 3.3, which turns uniform noise into the histogram with these positive masses."""
-    running: list[Q] = list(accumulate(masses, lambda below, mass: below + mass, initial=ZERO))
+    running: list[Q] = list(accumulate(masses, add, initial=ZERO))
     return Polyline([below / running[-1] for below in running], edges)
 
 

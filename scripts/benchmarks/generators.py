@@ -1,10 +1,19 @@
-"""The main job: against listing every piece, as depth and cells grow, and sampling against a forward pass."""
+"""The main job: against listing every piece, as depth and cells grow, and sampling against a forward pass.
+
+With `--pictures FILE...`, the commands `certify` and `verify` on each picture instead, in processor time with start-up;
+`--against FOLDER` compares them with another checkout.
+"""
 
 import json
+import os
+import subprocess
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from PIL import Image
 
 import exactgen as eg
 
@@ -75,8 +84,49 @@ def against_forward_pass(count=1_000_000):
     compare("a million samples, n = 64, s = 20, law included", ours, "NumPy forward pass", peer, 20)
 
 
+def command_cost(checkout, folder, arguments):
+    """Processor seconds and peak MiB. Each checkout keeps its bytecode in the folder, as an installed one would."""
+    settings = {"PYTHONPATH": str(checkout), "PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, "-m", "exactgen", *arguments]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder, env=os.environ | settings, **quiet).pid, 0)
+    assert status == 0, f"{' '.join(arguments)} failed in {checkout}"
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def photographs(paths, other, side=256, s=32, repeats=3):
+    """The checkouts take turns, so that a busy spell slows both. Each verifies its own certificate."""
+    checkouts = [Path(__file__).resolve().parents[2], *([other.resolve()] if other else [])]
+    with TemporaryDirectory() as folder:
+        for path in paths:
+            Image.open(path).convert("L").resize((side, side), Image.Resampling.BOX).save(f"{folder}/picture.png")
+            for name, options in ("certify", ["picture.png", "--s", str(s), "-o"]), ("verify", []):
+                turns = [
+                    [
+                        command_cost(checkout, folder, [name, *options, f"{i}.json"])
+                        for i, checkout in enumerate(checkouts)
+                    ]
+                    for _ in range(repeats)
+                ]
+                (ours, memory), *others = np.min(turns, axis=0)
+                case = f"{name} {path.name}, {side}×{side}, s = {s}, in {memory:.0f} MiB"
+                if others:
+                    compare(case, ours, f"{other}, in {others[0][1]:.0f} MiB", others[0][0], 3)
+                else:
+                    print(f"{case}: {ours:.3g} s", flush=True)
+
+
 if __name__ == "__main__":
-    against_listing()
-    growth("depth", (16, 100), (16, 1000))
-    growth("cells", (50, 20), (158, 20))
-    against_forward_pass()
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--pictures", nargs="+", type=Path, metavar="FILE")
+    parser.add_argument("--against", type=Path, metavar="FOLDER")
+    args = parser.parse_args()
+    if args.pictures:
+        photographs(args.pictures, args.against)
+    elif args.against:
+        parser.error("--against needs --pictures")
+    else:
+        against_listing()
+        growth("depth", (16, 100), (16, 1000))
+        growth("cells", (50, 20), (158, 20))
+        against_forward_pass()

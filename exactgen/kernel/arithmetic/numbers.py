@@ -1,10 +1,9 @@
 """Exact rationals, and enclosures of the numbers that are not rational."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, groupby
-from operator import attrgetter
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from gmpy2 import is_square, isqrt, mpq
@@ -22,10 +21,8 @@ def bits(value: Q) -> int:
     return value.numerator.bit_length() + value.denominator.bit_length()
 
 
-def longest_bits(values: Sequence[Q]) -> int:
-    """At least `bits` of each value, and at most twice the largest."""
-    numerators, denominators = map(attrgetter("numerator"), values), map(attrgetter("denominator"), values)
-    return int(max(map(abs, numerators), default=0).bit_length() + max(denominators, default=0).bit_length())
+def longest_bits(values: Iterable[Q]) -> int:
+    return max([value.numerator.bit_length() + value.denominator.bit_length() for value in values], default=0)
 
 
 def distinct(*values: Iterable[Q]) -> list[Q]:

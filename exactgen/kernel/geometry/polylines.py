@@ -7,6 +7,7 @@ from operator import sub, truediv
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits, distinct
+from exactgen.kernel.geometry.rescaled import Rescaled
 from exactgen.kernel.limits import spend
 
 
@@ -37,6 +38,11 @@ class Polyline(NamedTuple):
     def slopes(self) -> list[Q]:
         return list(map(truediv, differences(self.values), differences(self.knots)))
 
+    def steepest(self) -> Q:
+        """The greatest slope, in size."""
+        values = Rescaled(self.values)
+        return abs(values.factor) * max(map(abs, Polyline(self.knots, values.base).slopes()))
+
     def bends(self) -> list[Q]:
         """The function is values[0] + Σ bends[i]·ρ(x − knots[i])."""
         return list(differences([ZERO, *self.slopes(), ZERO]))
@@ -54,7 +60,7 @@ def integral_of_square(levels: Sequence[Q], values: Sequence[Q]) -> Q:
     spend(8 * len(levels), bits(values[len(values) // 2]))
     a, b, whole = values[0], values[-1], levels[-1]
     slope = (b - a) / (whole or 1)
-    if not levels[0] and list(values) == [a + slope * level for level in levels]:
+    if not levels[0] and Rescaled(levels, slope, a) == values:
         return whole * (a * (a + b) + b * b) / 3  # v is linear in F throughout
     pieces = zip(differences(levels), pairwise(values), strict=True)
     return sum((rise * (a * (a + b) + b * b) for rise, (a, b) in pieces), ZERO) / 3

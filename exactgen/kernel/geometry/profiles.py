@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, PRECISION, ZERO, Enclosure, Q, bits, round_up, sqrt, total
 from exactgen.kernel.geometry.polylines import differences
+from exactgen.kernel.geometry.rescaled import Rescaled
 from exactgen.kernel.limits import spend
 
 
@@ -30,7 +31,7 @@ class Profile(NamedTuple):
             return self
         spend(len(self.levels), bits(self.levels[1]) + bits(Q(factor)))
         bends = [factor * bend for bend in self.bends] if self.bends else ()
-        return Profile(self.knots, [factor * level for level in self.levels], bends)
+        return Profile(self.knots, list(Rescaled(self.levels, Q(factor))), bends)
 
     def pieces(self) -> Iterator[tuple[tuple[Q, Q], tuple[Q, Q], Q]]:
         """The two knots, the two levels and the bend of each piece."""
@@ -143,6 +144,8 @@ def area(profile: Profile, precision: int = PRECISION) -> Enclosure:
     """∫|F| from the first knot to the last. For μ − ν this is W1(μ, ν). Irrational roots get `precision` bits."""
     spend((40 if profile.bends else 10) * len(profile.knots), bits(profile.levels[len(profile.levels) // 2]))
     knots, levels, bends = profile
+    if not (bends or any(levels)):
+        return Enclosure.exactly(0)
     if not bends and (min(levels) >= 0 or max(levels) <= 0):
         doubled = total(map(mul, differences(knots), map(add, levels, levels[1:])))
         return abs(doubled) * HALF

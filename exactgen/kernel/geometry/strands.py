@@ -12,8 +12,9 @@ from math import prod
 
 from gmpy2 import cmp
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, longest_bits
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits
 from exactgen.kernel.geometry.polylines import Polyline
+from exactgen.kernel.geometry.rescaled import Rescaled
 from exactgen.kernel.limits import MAX_VERTICES, spend, within
 
 Step = tuple[tuple[Q, ...], int]  # (r, m)
@@ -72,15 +73,16 @@ class Strand:
 
     def monotone_runs(self, everywhere: bool = False) -> Iterator["Strand"]:
         """Cut wherever the last coordinate, or any, turns, starts or stops; each run is oriented upward."""
-        self.pay(1)
-        first, watched = 0, self.coordinates if everywhere else self.coordinates[-1:]
+        spend(self.size, max(bits(values[len(values) // 2]) for values in self.coordinates))
+        *across, heights = self.coordinates
+        turning = [xs for xs in across if everywhere and not (isinstance(xs, Rescaled) and xs.base is self.times)]
+        first, watched = 0, [*turning, heights]
         for (*_, direction), run in groupby(zip(*(map(cmp, values[1:], values) for values in watched), strict=True)):
             last = first + len(list(run))
             times, order = self.times[first : last + 1], direction or 1
             start, duration = times[::order][0], times[-1] - times[0]
             if start != 0 or duration != 1:
-                scale = order / duration
-                times = [(time - start) * scale for time in times[::order]]
+                times = Rescaled(times[::order], order / duration, -start * order / duration)
             coordinates = [values[first : last + 1][::order] for values in self.coordinates]
             yield Strand(self.mass * duration, times, coordinates, self.steps)
             first = last

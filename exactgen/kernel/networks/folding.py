@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q, bits, longest_bits
 from exactgen.kernel.geometry.polylines import differences
+from exactgen.kernel.geometry.rescaled import Rescaled
 from exactgen.kernel.geometry.strands import Strand, settling_ranges
 from exactgen.kernel.limits import MAX_BITS, MAX_FAMILIES, MAX_VERTICES, spend, within
 from exactgen.kernel.networks.families import Family, merged, moved, scaled
@@ -63,20 +64,20 @@ def _rectify(family: Family, rest: Sequence[Q]) -> Rectified | list[Family]:
     new_start: Vector = {}
     new_direction: Vector = {}
     active, knots, stepped = set(), [], below.keys() | above.keys()
-    for neuron in start.keys() | direction.keys() | below.keys() | above.keys():
+    for neuron in start.keys() | direction.keys() | stepped:
         resting = rest[neuron]
         low = high = value = resting + start[neuron] if neuron in start else resting
         if slope := direction.get(neuron, ZERO):
             low, high = (value, value + slope) if slope > ZERO else (value + slope, value)
         if is_stepped := neuron in stepped:
             low, high = low + below.get(neuron, ZERO), high + above.get(neuron, ZERO)
-        if low >= ZERO:
+        if is_on := low >= ZERO:
             active.add(neuron)
         elif high > ZERO:
             if is_stepped:
                 return _split(family, neuron, low, high)
             knots.append((-value / slope, neuron, abs(slope)))
-        if low >= ZERO or value > ZERO:
+        if is_on or value > ZERO:
             if change := value - resting if resting > ZERO else value:
                 new_start[neuron] = change
             if slope:
@@ -95,13 +96,13 @@ def _apply(rectified: Rectified, layer: Layer, longest: int) -> Path:
     spend(3 * sum(map(len, map(columns.get, used, repeat(())))), longest)
     times: list[Q] = []
     bends: list[Vector] = []
+    bend: Vector
     for time, neuron, change in sorted(knots, key=itemgetter(0)):
-        bend = {row: weight * change for row, _, weight in columns.get(neuron, ())}
-        if times and time == times[-1]:
-            bends[-1] = moved(bends[-1], 1, bend)
-        else:
+        if not times or time != times[-1]:
             times.append(time)
-            bends.append(bend)
+            bends.append(bend := {})
+        for row, _, weight in columns.get(neuron, ()):
+            bend[row] = bend[row] + weight * change if row in bend else weight * change
     steps = [(image, count) for step, count in steps if (image := layer.linear(step))]
     return Path(Family(mass, layer.linear(start), layer.linear(direction), steps), times, bends, longest)
 
@@ -144,11 +145,11 @@ def _strand(path: Path, rest: Sequence[Q]) -> Strand:
     (mass, start, direction, steps), times = path.family, [ZERO, *path.times, ONE]
     spend(3 * (len(times) + len(steps)) * len(rest), max(path.longest, longest_bits(times)))
     durations = list(differences(times))
-    coordinates = []
+    coordinates: list[Sequence[Q]] = []
     for row, resting in enumerate(rest):
         changes, slope = [bend.get(row, ZERO) for bend in path.bends], direction.get(row, ZERO)
-        slopes = accumulate(changes, initial=slope) if any(changes) else repeat(slope)
-        coordinates.append(list(accumulate(map(mul, slopes, durations), initial=resting + start.get(row, ZERO))))
+        first, rises = resting + start.get(row, ZERO), map(mul, accumulate(changes, initial=slope), durations)
+        coordinates.append(list(accumulate(rises, initial=first)) if any(changes) else Rescaled(times, slope, first))
     shifts = [(tuple(step.get(row, ZERO) for row in range(len(rest))), count) for step, count in steps]
     return Strand(mass, times, coordinates, shifts)
 

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgen.kernel.arithmetic.arrays import over_one_denominator
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, longest_bits
 from exactgen.kernel.errors import BadInput, Malformed, NotExact, Rejected
 from exactgen.kernel.limits import MAX_BITS, MAX_LAYERS, MAX_WIDTH, spend, within
 from exactgen.kernel.networks.squashing import FUNCTIONS
 from exactgen.kernel.networks.squashing import Squash as Squash
 from exactgen.kernel.objects import Known, Object
-from exactgen.kernel.records import Json, Record, integer, rational, sequence, shown
+from exactgen.kernel.records import Json, Record, integer, rationals, sequence, shown
 from exactgen.kernel.words import counted
 
 Entry = tuple[int, int, Q]  # row, column, value
@@ -53,7 +53,7 @@ class Layer:
             if row == previous_row and column == previous_column:
                 raise BadInput(f"entry ({row}, {column}) of a layer is given twice")
             previous_row, previous_column = row, column
-        self.entries = tuple(entry for entry in ordered if entry[2])
+        self.entries = tuple(filter(itemgetter(2), ordered))
 
     @cached_property
     def columns(self) -> Mapping[int, Sequence[Entry]]:
@@ -79,7 +79,12 @@ class Layer:
     @cached_property
     def bits(self) -> int:
         """The length of the longest number."""
-        return max(map(bits, self.numbers()))
+        return longest_bits(self.numbers())
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        """`numbers`, written once for both the certificate and the fingerprint."""
+        return ["1" if value == ONE else str(value) for value in self.numbers()]
 
     def linear(self, vector: Vector) -> Vector:
         """A·x for a sparse x."""
@@ -89,11 +94,11 @@ class Layer:
             for row, _, weight in columns.get(column, ()):
                 term = value if weight == ONE else weight * value
                 image[row] = image[row] + term if row in image else term
-        return {row: value for row, value in image.items() if value}
+        return image if all(image.values()) else {row: value for row, value in image.items() if value}
 
     def __call__(self, point: Sequence[Q]) -> list[Q]:
         vector = {index: value for index, value in enumerate(point) if value}
-        longest = max(map(bits, vector.values()), default=0)
+        longest = longest_bits(vector.values())
         within(longest, MAX_BITS, "bits in a neuron's value")
         spend(2 * len(self.entries) + self.outputs, longest + self.bits)
         result = list(self.bias)
@@ -103,7 +108,7 @@ class Layer:
 
 
 def relu(values: Iterable[Q]) -> list[Q]:
-    return [value if value > 0 else ZERO for value in values]
+    return [value if value > ZERO else ZERO for value in values]
 
 
 def _is_float(value: Q, digits: int, finest: int, largest: int) -> bool:
@@ -228,8 +233,10 @@ class Network(Object):
         layers: list[dict[str, Json]] = [
             {
                 "shape": [layer.outputs, layer.inputs],
-                "entries": [[row, column, str(value)] for row, column, value in layer.entries],
-                "bias": list(map(str, layer.bias)),
+                "entries": [
+                    [i, j, text] for (i, j, _), text in zip(layer.entries, layer.texts[layer.outputs :], strict=True)
+                ],
+                "bias": layer.texts[: layer.outputs],
             }
             for layer in self.affine_maps
         ]
@@ -263,12 +270,11 @@ def _read_layer(record: Record) -> Layer:
             record.raw("activation")
         outputs, inputs = (integer(size, record.at("shape"), 1) for size in record.sequence("shape", 2))
         place = record.at("entries")
-        entries = []
-        for entry in record.sequence("entries"):
-            row, column, value = sequence(entry, place, 3)
-            if type(row) is not int or type(column) is not int:
-                raise Malformed(f"{place}: a row and a column must be integers")
-            entries.append((row, column, rational(value, place)))
+        given = [sequence(entry, place, 3) for entry in record.sequence("entries")]
+        rows, columns, values = (list(map(itemgetter(field), given)) for field in range(3))
+        if set(map(type, rows + columns)) - {int}:
+            raise Malformed(f"{place}: a row and a column must be integers")
+        entries = zip(rows, columns, rationals(values, place), strict=True)
         return Layer(inputs, entries, record.rationals("bias", outputs))
 
 

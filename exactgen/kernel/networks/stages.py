@@ -7,7 +7,7 @@ from itertools import chain, takewhile
 from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits, longest_bits
 from exactgen.kernel.limits import MAX_BITS, spend, within
 from exactgen.kernel.networks.families import Family
-from exactgen.kernel.networks.network import Layer, relu
+from exactgen.kernel.networks.network import Layer
 
 Stage = tuple[Sequence[Q], Layer]  # the pre-activations at rest, and the layer after their ReLU
 
@@ -53,8 +53,9 @@ def narrowed(families: Sequence[Family], stages: Sequence[Stage], most: int) -> 
         spend(12 * len(layer.entries) + 4 * layer.outputs, longest + layer.bits)
         lows, highs = list(layer.bias), list(layer.bias)
         for row, column, weight in layer.entries:
-            low, high = sorted(weight * end for end in relu(box[column]))
-            lows[row], highs[row] = lows[row] + low, highs[row] + high
+            low, high = box[column] if weight > ZERO else box[column][::-1]
+            lows[row] += weight * max(low, ZERO)
+            highs[row] += weight * max(high, ZERO)
         box = list(zip(lows, highs, strict=True))
     result = list(stages)
     needed = {

@@ -12,6 +12,7 @@ from exactgen.kernel.arithmetic.numbers import ZERO, Q, bits, round_up, sqrt
 from exactgen.kernel.errors import Malformed, Rejected
 from exactgen.kernel.geometry.polylines import integral_of_square
 from exactgen.kernel.geometry.profiles import Profile
+from exactgen.kernel.geometry.rescaled import Rescaled
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import spend
@@ -35,7 +36,7 @@ class Comb(NamedTuple):
     block: int
     lowest: list[int]  # per axis, the number of its leftmost strip
     teeth: tuple[Teeth, ...]
-    offsets: list[list[Q]]  # per axis, x minus the middle of its strip at each vertex, averaged over k
+    offsets: list[Rescaled]  # per axis, x minus the middle of its strip at each vertex, averaged over k
     scatter: list[Q]  # per axis, the variance over k of that offset
 
     def profile(self) -> Profile:
@@ -79,7 +80,7 @@ class Blocks:
                     first, spacing, number = first + min(stride, 0) * (count - 1), abs(stride), count
             lowest.append(first)
             teeth.append(Teeth(edge + first * width, width, spacing, number))
-            offsets.append([x - middle for x in run.coordinates[axis]])
+            offsets.append(Rescaled(run.coordinates[axis], shift=-middle))
             scatter.append(variance)
         return Comb(run, block, lowest, tuple(teeth), offsets, scatter)
 

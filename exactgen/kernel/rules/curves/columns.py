@@ -6,7 +6,7 @@ from itertools import accumulate, groupby, pairwise, product
 from typing import NamedTuple
 
 from exactgen.kernel.arithmetic.norms import norm
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, distinct, round_up, total
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, distinct, round_up, total
 from exactgen.kernel.geometry.profiles import Profile, area, combined
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import room_for, spend
@@ -27,15 +27,16 @@ def histogram_columns(histogram: Histogram) -> list[Column]:
     knots, unit = list(heights), Q(1, histogram.total)
     rows = histogram.weights.reshape(-1, histogram.shape[-1]).tolist()
     return [
-        Column(base, Profile(knots, [unit * mass for mass in accumulate(row, initial=0)]))
+        Column(base, Profile(knots, list(map(unit.__mul__, accumulate(row, initial=0)))))
         for base, row in zip(product(*map(pairwise, across)), rows, strict=True)
     ]
 
 
-def _overlay(shares: Sequence[tuple[Q, Column]], axis: int = 0) -> Iterator[Profile]:
-    """Cut the bases into disjoint boxes, and give the signed sum Σ share·column over each."""
+def _overlay(shares: Sequence[tuple[Q, Column]], axis: int = 0) -> Iterator[list[tuple[Q, Profile]]]:
+    """Cut the bases into disjoint boxes, and give the terms of the signed sum Σ share·column over each."""
     if axis == len(shares[0][1].base):
-        yield combined([column.profile.scaled(share) for share, column in shares])
+        spend(sum(len(column.profile.knots) for _, column in shares), bits(shares[0][0]))
+        yield [(share, column.profile) for share, column in shares]
         return
     cuts = distinct(end for _, column in shares for end in column.base[axis])
     slabs: list[list[tuple[Q, Column]]] = [[] for _ in cuts]
@@ -58,7 +59,8 @@ def diameter(boxes: Sequence[Box], ground: str) -> Q:
 def carrying_cost(shares: Sequence[tuple[Q, Column]], ceiling: Q, across: Q) -> Q:
     """Over each box, carry Σ share·column up to the ceiling, at cost ∫|F|, and charge across/2 for what arrives."""
     cost = ZERO
-    for difference, equal in groupby(_overlay(shares)):
+    for terms, equal in groupby(_overlay(shares)):
+        difference = combined([profile.scaled(share) for share, profile in terms])
         onward = abs(difference.mass) * (ceiling - difference.knots[-1] + across / 2)
         cost += len(list(equal)) * round_up(total([area(difference).upper, onward]).upper)
     return cost

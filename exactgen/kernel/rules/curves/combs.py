@@ -54,13 +54,17 @@ def _net(entries: Sequence[Any], key: Callable[[Any], Any], mass: Callable[[Any]
     return [(group[0], net) for group in groups if (net := sum(map(mass, group), ZERO))]
 
 
+def _shape(run: Strand) -> tuple[Any, ...]:
+    return list(map(list, run.coordinates)), list(run.times), sorted(run.steps)
+
+
 def _cancels(signed: list[Strand]) -> bool:
     """Is this signed mixture shown to be zero? Steps that the two signs hold in unequal mass are listed."""
     while True:
         within(len(signed), 2 * MAX_FAMILIES, "families of segments")
         for run in signed:
             run.pay(20)
-        alike = _net(signed, lambda run: (run.coordinates, run.times, sorted(run.steps)), lambda run: run.mass)
+        alike = _net(signed, _shape, lambda run: run.mass)
         signed = [replace(run, mass=net) for run, net in alike]
         held = [(step, run.mass) for run in signed for step in run.steps]
         uneven = [step for (step, _), _ in _net(held, itemgetter(0), itemgetter(1))]

@@ -12,6 +12,7 @@ from math import lcm, prod
 from exactgen.kernel.arithmetic.numbers import HALF, ONE, ZERO, Enclosure, Q, bits
 from exactgen.kernel.geometry.polylines import Polyline
 from exactgen.kernel.geometry.profiles import Profile
+from exactgen.kernel.geometry.rescaled import Rescaled
 from exactgen.kernel.geometry.strands import Strand
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.limits import MAX_FAMILIES, spend, within
@@ -118,12 +119,12 @@ def _mismatch(combs: Sequence[Comb], count: int, wanted: Profile, axes: int) -> 
         [(0, 1, count), *((comb.lowest[axis], comb.teeth[axis].stride, comb.teeth[axis].number) for comb in combs)]
         for axis in range(axes)
     )
-    signed = [(-ONE, wanted), *((ONE, comb.profile()) for comb in combs)]
-    for (sign, profile), *sides in zip(signed, *map(_residues, rows), strict=True):
+    signed = [(-ONE, wanted), *((comb.run.mass, Profile(comb.run.coordinates[-1], comb.run.times)) for comb in combs)]
+    for (factor, profile), *sides in zip(signed, *map(_residues, rows), strict=True):
         within(boxes := prod(map(len, sides)), MAX_FAMILIES, "families of strips")
         spend(20 * axes * boxes)
         for box in product(*sides):
-            yield prod((share for share, _ in box), start=sign), Column(tuple(side for _, side in box), profile)
+            yield prod((share for share, _ in box), start=factor), Column(tuple(side for _, side in box), profile)
 
 
 def _ridge(column: Profile, width: Q, is_falling: bool) -> Polyline | None:
@@ -132,8 +133,7 @@ def _ridge(column: Profile, width: Q, is_falling: bool) -> Polyline | None:
         return None
     spend(3 * len(column.levels), bits(column.mass) + bits(width))
     half = -width / 2 if is_falling else width / 2
-    scale = 2 * half / column.mass
-    return Polyline(column.knots, [scale * level - half for level in column.levels])
+    return Polyline(column.knots, Rescaled(column.levels, 2 * half / column.mass, -half))
 
 
 def _read_falling(witness: Record, blocks: Blocks) -> Falling:

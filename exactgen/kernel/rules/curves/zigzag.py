@@ -15,6 +15,7 @@ from exactgen.kernel.arithmetic.norms import DUAL, norm
 from exactgen.kernel.arithmetic.numbers import ONE, PRECISION, ZERO, Q, bits, round_down, round_up, sqrt
 from exactgen.kernel.geometry.polylines import Polyline, integral_of_square
 from exactgen.kernel.geometry.profiles import Profile
+from exactgen.kernel.geometry.rescaled import Rescaled
 from exactgen.kernel.limits import spend
 from exactgen.kernel.rules.curves.blocks import Blocks, Comb
 
@@ -25,13 +26,13 @@ def track(comb: Comb, strips: int) -> Polyline | None:
     in_column = first >= 0 and first + teeth.stride * (teeth.number - 1) < strips
     if not (in_column and (teeth.number == 1 or teeth.stride % 2 == 0) and heights[0] < heights[-1]):
         return None
-    return Polyline(heights, [-offset for offset in offsets] if first % 2 else offsets)
+    return Polyline(heights, Rescaled(offsets, -ONE) if first % 2 else offsets)
 
 
 def _gain(ridge: Polyline, distribution: Polyline, width: Q, ground: str, precision: int) -> Q:
     """∫ c·|z − γ| against a column of the target: across a strip, |z − γ| averages γ²/δ + δ/4."""
     spend(5 * len(ridge.knots), bits(ridge.values[-1]))
-    places, steepest = distribution.refined(ridge), max(map(abs, ridge.slopes()))
+    places, steepest = distribution.refined(ridge), ridge.steepest()
     square = integral_of_square(distribution.at(places), ridge.at(places))
     integral = square / width + distribution.values[-1] * width / 4
     return round_down(integral / norm([ONE, steepest], DUAL[ground], precision).upper, precision)

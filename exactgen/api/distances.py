@@ -17,6 +17,7 @@ from exactgen.formats.latent import as_law
 from exactgen.formats.options import Options
 from exactgen.formats.readings import Reading
 from exactgen.kernel import objects
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.norms import GROUNDS
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import BadInput
@@ -132,9 +133,8 @@ def w1(
         from exactgen.search.w2.choosing import circle_fact
 
         fact = claimed(circle_fact(*laws, "arc", length))
-        return Distance(
-            f"W1 on a circle of length {length}", fact, "transport", named, wanted, cost="arc", period=str(length)
-        )
+        name = f"W1 on a circle of length {spelled(length)}"
+        return Distance(name, fact, "transport", named, wanted, cost="arc", period=str(length))
     fact = claimed(best_w1(*laws, ground, wanted), laws)
     return Distance(f"W1 ({ground})", fact, "w1", named, wanted, ground=ground)
 
@@ -171,7 +171,7 @@ def w2(
         )
     laws, named = _laws(first, second, latent, latent_b, options)
     (root, square), space = w2_facts(*laws, wanted, length), {"period": str(length)} if length else {}
-    name = "W2" + f" on a circle of length {length}" * bool(length)
+    name = f"W2 on a circle of length {spelled(length)}" if length else "W2"
     result = W2(name, claimed(root, laws), "w2", named, wanted, **space)
     result.squared = Result(claimed(square, laws), "transport", named, cost="squared", **space)
     return result

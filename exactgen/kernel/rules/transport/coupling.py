@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from exactgen.kernel.arithmetic.arrays import Integers, dot
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import Enclosure, Q, bits, longest_bits
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Measured
@@ -41,7 +42,7 @@ def read_problem(about: Sequence[Object], fields: Record) -> tuple[Points, Point
     if first.dimension != 1:
         raise Rejected(f"{fields.place}: a point on a circle has one coordinate")
     cost = Arcs(first, second, period := fields.positive("period"), 1 if kind == "arc" else 2)
-    return first, second, cost, f"{name} on a circle of length {period} between {{0}} and {{1}}"
+    return first, second, cost, f"{name} on a circle of length {spelled(period)} between {{0}} and {{1}}"
 
 
 def read_plan(cost: Cost, fields: Record) -> tuple[Shipments, Integers]:

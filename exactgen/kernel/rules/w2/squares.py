@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from exactgen.kernel.arithmetic.decimals import spelled
 from exactgen.kernel.arithmetic.numbers import root
 from exactgen.kernel.errors import Rejected
 from exactgen.kernel.facts import Fact, Measured, Subject
@@ -15,7 +16,8 @@ def _wording(about: Sequence[Object], fields: Record, premise: Fact, quantity: s
     space = {"period": fields.raw("period")} if "period" in fields else {}
     if not premise.subject.is_same(Subject.of(quantity, two_laws(about, fields), options | space)):
         raise Rejected(f"{fields.place}: the premise is about another number")
-    return f"W2{''.join(f' on a circle of length {period}' for period in space.values())} between {{0}} and {{1}}"
+    circle = f" on a circle of length {spelled(fields.positive('period'))}" if space else ""
+    return f"W2{circle} between {{0}} and {{1}}"
 
 
 def root_of(about: Sequence[Object], fields: Record, square: Fact) -> Measured:

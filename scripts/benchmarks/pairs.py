@@ -36,25 +36,31 @@ def table(rng, dimension, side, scale):
     return found if dimension == 2 else picture(rng, side * side, scale * scale)[0]
 
 
+def centres(rng, dimension, count):
+    """Their mean does not depend on the count: near laws cost more, so a pair keeps its distance as it grows."""
+    mean, offsets = rng.uniform(0.2, 0.8, dimension), rng.normal(0, 0.15, (count, dimension))
+    return mean + offsets - offsets.mean(axis=0)
+
+
 def formula(rng, dimension, scale):
-    def bump():
-        square = "+".join(f"({name}-{rng.uniform():.2f})^2" for name in "xy"[:dimension])
+    def bump(centre):
+        square = "+".join(f"({name}-{x:.2f})^2" for name, x in zip("xy", centre, strict=False))
         return f"exp(-{rng.integers(5, 20)}*({square}))"
 
-    return eg.Density("+".join(["1/10", *(bump() for _ in range(scale))]))
+    return eg.Density("+".join([f"{scale}/10", *map(bump, centres(rng, dimension, scale))]))
 
 
-def normal(rng, dimension, spread=0.2):
-    factor = spread * (np.eye(dimension) + rng.normal(0, 0.3, (dimension, dimension)))
-    return eg.Normal(rng.uniform(0.2, 0.8, dimension), covariance=np.round(factor @ factor.T, 6))
+def normal(rng, centre, spread):
+    factor = spread * (np.eye(len(centre)) + rng.normal(0, 0.3, (len(centre), len(centre))))
+    return eg.Normal(centre, covariance=np.round(factor @ factor.T, 6))
 
 
 def network(rng, dimension, scale, latent, activation="relu"):
     """Its last layer is scaled so that the output lies about the unit cube, like the other laws."""
-    found = layers(rng, dimension, 4 * scale, 12, dimension)
+    (centre,), found = centres(rng, dimension, 1), layers(rng, dimension, 4 * scale, 12, dimension)
     draws = eg.pushforward(eg.Network(found, activation=activation), latent).sample(500, seed=0)
     (weight, bias), gain = found.pop(), 0.2 / draws.std(axis=0)
-    last = weight * gain[:, None], (bias - draws.mean(axis=0)) * gain + rng.uniform(0.35, 0.65, dimension)
+    last = weight * gain[:, None], (bias - draws.mean(axis=0)) * gain + centre
     found.append(tuple(part.astype(np.float32) for part in last))
     return eg.pushforward(eg.Network(found, activation=activation), latent)
 
@@ -64,8 +70,8 @@ KINDS = {  # from a random generator, the dimension and the scale; a normal law 
     "grid": lambda rng, d, k: eg.Grid(table(rng, d, 10, k)),
     "histogram": lambda rng, d, k: eg.Histogram(table(rng, d, 10, k)),
     "density": formula,
-    "normal": lambda rng, d, k: normal(rng, d),
-    "mixture": lambda rng, d, k: eg.Mixture([normal(rng, d, 0.1) for _ in range(2 * k)]),
+    "normal": lambda rng, d, k: normal(rng, *centres(rng, d, 1), 0.2),
+    "mixture": lambda rng, d, k: eg.Mixture([normal(rng, centre, 0.1) for centre in centres(rng, d, 2 * k)]),
     "generator": lambda rng, d, k: eg.pushforward(eg.build(eg.Histogram(table(rng, d, 4, k)), s=10)),
     "relu": lambda rng, d, k: network(rng, d, k, "-1:1"),
     "noisy": lambda rng, d, k: network(rng, d, k, "normal"),

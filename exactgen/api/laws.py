@@ -110,11 +110,11 @@ class Law(Held):
     ) -> list[Any]:
         if sampling := read_sampling(confidence, seed, gap):
             return estimates(self._numeric, [], sampling, with_means=True)
+        return self._certified_mean(gap)
+
+    def _certified_mean(self, gap: Any) -> list[Any]:
         if not self._numeric.offers(objects.Means) and self._numeric.offers(Enveloped):
             return chances.means(self.reading, gap)
-        return self._certified_mean()
-
-    def _certified_mean(self) -> list[Result]:
         with work_budget():
             return [self._stated("mean", axis=axis) for axis in range(self.dimension)]
 
@@ -263,13 +263,16 @@ class Pushforward(Law):
         with work_budget():
             return list(map(Region, self._found.regions))
 
-    def _certified_mean(self) -> list[Result]:
+    def _certified_mean(self, gap: Any) -> list[Any]:
         law = self._found
         with work_budget():
             is_wide = law.network.depth > 1 and self.dimension > 2 * law.network.layers[-1].inputs
-            is_split = law.has_regions and len(law.free) == 2 and not law.network.squash
-            if not (is_wide and is_split and len(law.hidden.regions) > MANY_REGIONS):
-                return super()._certified_mean()
+            is_wide = is_wide and law.has_regions and len(law.free) == 2 and len(law.core.hidden.regions) > MANY_REGIONS
+        if not is_wide:
+            return super()._certified_mean(gap)
+        if law.network.squash:
+            return chances.means(self.reading, gap)
+        with work_budget():
             facts = (measured("last-layer", law, axis=axis) for axis in range(self.dimension))
             return [Result(fact, "mean", {"law": self.reading}, axis=axis) for axis, fact in enumerate(facts)]
 

@@ -95,7 +95,7 @@ def exact_findings(
         return findings
     try:
         with stoppable():
-            _add_exact_law(findings, with_density=with_density, is_wanted=in_full or not (cdfs or boxes))
+            _add_exact_law(findings, gap, with_density=with_density, is_wanted=in_full or not (cdfs or boxes))
     except Stopped:
         findings.is_cut = True
         if not (findings.mean or cdfs or boxes):
@@ -103,14 +103,14 @@ def exact_findings(
     return findings
 
 
-def _add_exact_law(findings: Findings, *, with_density: bool, is_wanted: bool) -> None:
+def _add_exact_law(findings: Findings, gap: Any, *, with_density: bool, is_wanted: bool) -> None:
     law, found = findings.law, cast(Any, findings.law.reading.found)
     findings.census = counts = census(cast(Any, pushforward(law).reading.found))
     is_small = counts.total() <= MOST_UNASKED and law.dimension <= MOST_FOR_COVARIANCE
     if with_density or (is_small and law.dimension == 1 and found.is_piecewise_affine):
         findings.density = law.density()
     if is_wanted or is_small:
-        findings.mean = law.mean()
+        findings.mean = law.mean(gap=gap)
         findings.atoms = findings.within_limits("atoms", law.atoms)
         if law.dimension <= MOST_FOR_COVARIANCE:
             findings.covariance = findings.within_limits("covariance", law.covariance) or ()

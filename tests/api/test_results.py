@@ -168,6 +168,8 @@ def test_the_means_of_a_wide_output_come_through_the_last_layer(monkeypatch):
     monkeypatch.setattr("exactgen.api.laws.MANY_REGIONS", 0)
     assert law.mean() == direct and law.mean()[6].certificate["steps"][0]["rule"] == "last-layer"
     squashed = eg.pushforward(eg.Network(layers, final="tanh"))
+    for found, drawn in zip(squashed.mean(), squashed.sample(40_000, seed=0).mean(axis=0), strict=True):
+        assert found.meets_gap and found.lower - 0.02 < drawn < found.upper + 0.02
     for other, axis in ((law, 7), (law, -1), (squashed, 0), (eg.Histogram([1]), 0)):
         with pytest.raises(eg.Rejected):
             derive("last-layer", [other.reading.found], {"axis": axis})

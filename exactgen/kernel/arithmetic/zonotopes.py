@@ -82,7 +82,10 @@ class Zonotopes:
         spend(500 + (symbols + 20) * boxes * width * (len(used) + 100) // 5000)
         self.slack = (self.slack + share * size)[:, used] @ np.abs(matrix) + (share * np.abs(bias) + TINY)
         self.centre = self.centre[:, used] @ matrix + bias
-        self.rows = (rows.reshape(symbols * boxes, len(used)) @ matrix).reshape(symbols, boxes, width)
+        if len(used) == width and np.count_nonzero(matrix) == np.count_nonzero(matrix.diagonal()):  # for speed
+            self.rows = rows * matrix.diagonal()
+        else:
+            self.rows = (rows.reshape(symbols * boxes, len(used)) @ matrix).reshape(symbols, boxes, width)
         self._measure()
 
     def bend(self, slope: Floats, offset: Floats, error: Floats) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.arithmetic.zonotopes import TINY, Floats, Zonotopes, rounding, weighted
+from exactgen.kernel.geometry.dyadic import Boxes
 from exactgen.kernel.networks.envelopes import Cubes
 from exactgen.kernel.records import Record
 
@@ -32,7 +33,10 @@ class Leaves(NamedTuple):
 
     @staticmethod
     def read(cubes: Cubes, witness: Record) -> "Leaves":
-        boxes = cubes.leaves(witness)
+        return Leaves.on(cubes, cubes.leaves(witness))
+
+    @staticmethod
+    def on(cubes: Cubes, boxes: Boxes) -> "Leaves":
         means, variances, errors = cubes.each(boxes, summary)
         return Leaves(cubes.masses(boxes), means, variances, errors, sum(cubes.drift, Q(0)))
 

@@ -1,6 +1,6 @@
 """What is known of a law on a grid: a measure that lies below it, and has a bounded density on each cell."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise
 from math import prod
@@ -34,7 +34,7 @@ class Block(NamedTuple):
         return tuple(slice(start, start + size) for start, size in zip(self.corner, self.mass.shape, strict=True))
 
     def scaled(self, factor: Q) -> "Block":
-        spend(self.mass.size, longest_bits([factor]))
+        spend(2 * self.mass.size, longest_bits([factor]))
         top, bottom = int(factor.numerator), int(factor.denominator)
         return Block(self.corner, self.mass * top // bottom, self.least * top // bottom, -(self.most * -top // bottom))
 
@@ -85,15 +85,20 @@ def independent(factors: Sequence[Tally]) -> Tally:
     return Tally([reduce(product, (factor.blocks[0] for factor in factors))], sum((f.moved for f in factors), ZERO))
 
 
-def mixed(parts: Sequence[tuple[Q, Tally]]) -> Tally:
+def mixed(parts: Iterable[tuple[Q, Tally]], shape: tuple[int, ...]) -> Tally:
+    """The parts' blocks are added up as they come, so that only one is held."""
+    spend(prod(shape))
     atoms: dict[Hashable, Q] = {}
+    tables, moved, thin = np.zeros((3, *shape), dtype=object), ZERO, ZERO
     for weight, part in parts:
+        moved, thin = moved + weight * part.moved, thin + weight * part.thin
+        for block in part.blocks:
+            for table, field in zip(tables, block.scaled(weight)[1:], strict=True):
+                table[block.window] += field
         spend(10 * len(part.atoms), longest_bits([weight]))
         for place, mass in part.atoms.items():
             atoms[place] = atoms.get(place, ZERO) + weight * mass
-    blocks = [block.scaled(weight) for weight, part in parts for block in part.blocks]
-    moved, thin = sum((w * part.moved for w, part in parts), ZERO), sum((w * part.thin for w, part in parts), ZERO)
-    return Tally(blocks, round_up(moved), atoms, thin)
+    return Tally([Block((0,) * len(shape), *tables)], round_up(moved), atoms, thin)
 
 
 def added(tally: Tally, shape: tuple[int, ...], field: str) -> Table:

@@ -78,7 +78,7 @@ def tally(law: Law, edges: Edges) -> Tally:
     if law.offers(Tallies):
         return law.view(Tallies).on(edges)
     if law.offers(Mixed):
-        return mixed([(weight, tally(part, edges)) for weight, part in law.view(Mixed).parts])
+        return mixed(((weight, tally(part, edges)) for weight, part in law.view(Mixed).parts), shape_of(edges))
     if law.offers(Points):
         return _of_points(law.view(Points))
     if law.offers(Histogram):

@@ -126,6 +126,9 @@ def density_evidence(first: Law, second: Law, ground: str, gap: Q, inner: Search
         # The two bounds each lose the error, which is of order 1/side²; leave half the gap for the rest.
         allowed = gap * (best.enclosure.lower + best.enclosure.upper) / 8
         wanted = isqrt(int(side * side * error / allowed)) if allowed else sides[-1]
+        if first.dimension > 1 and wanted > 4 * side:  # the error on so few cells overstates that on many
+            finer = sum((histogram_near(law, 4 * side, ground).enclosure.upper for law in densities), ZERO)
+            wanted = max(isqrt(int(16 * side * side * finer / allowed)), 4 * side) if allowed else wanted
         later = sides if is_rough else sides[1:]
         sides, is_rough = [n for n in later if n >= wanted] or later[-1:], False
     if best is None:

@@ -114,6 +114,10 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
             if evidence.meets(gap) or 2 * reachable > max(gap, Q(1, 4)):
                 return evidence
     evidence.add({"rule": "moments"})
+    if not (slack or other.offers(Histogram) or (law.offers(Curve) and other.offers(Curve))):
+        from exactgen.search.envelopes.apart import add_if_apart
+
+        add_if_apart(evidence, gap)
     if not evidence.meets(gap):
         with suppress(LimitExceeded):
             _add_matched_histogram(evidence, gap)

@@ -23,6 +23,7 @@ from exactgen.kernel.objects import Bounds, Box, Law, Means
 from exactgen.kernel.rules.lines.levels import has_levels
 from exactgen.kernel.rules.lines.lines import has_profile
 from exactgen.kernel.views import Levels, Mixed, Simplices
+from exactgen.search.envelopes.apart import add_if_apart
 from exactgen.search.evidence import Evidence, Search, far_end, joined, through
 from exactgen.search.levels import histogram_fact, level_evidence
 
@@ -161,6 +162,8 @@ def target_evidence(first: Law, second: Law, ground: str, gap: Q, inner: Search)
             return evidence
     with suppress(Rejected, LimitExceeded):
         evidence.add({"rule": "moments"})
+    if first.dimension > 1:
+        add_if_apart(evidence, gap)
     if not evidence.meets(gap):
         with suppress(Rejected, LimitExceeded):
             _refine(evidence, gap, inner)

@@ -160,6 +160,17 @@ def test_w1_to_samples_and_between_normal_laws():
     assert holds(eg.w1(eg.Normal([0] * 9, sd=1), eg.Points([[0] * 9])), stats.chi(9).mean())
 
 
+def test_thin_laws_far_from_wide_ones():
+    """Each mean distance from a point to a round normal law is that of Rice's law."""
+    bells = eg.Mixture([eg.Normal([1, 1], sd=1), eg.Normal([4, 1], sd=1)])
+    found = eg.w1(bells, eg.Network([([[0], [0]], [1, 1])]))
+    assert found.meets_gap and holds(found, (stats.rice(0).mean() + stats.rice(3).mean()) / 2)
+    speck = eg.Histogram([[1, 2], [3, 4]], edges=[[0, 1e-4, 2e-4]] * 2)
+    found = eg.w1(speck, eg.Normal([0, 2], sd=1))
+    assert found.meets_gap and holds(found, stats.rice(2).mean(), 3e-4)
+    eg.verify(found.certificate)
+
+
 def test_a_histogram_pays_for_the_tails_and_for_wrong_masses():
     law = load(eg.Normal([0, 0], sd=1))
     assert binned_fact(law, [equal_edges(4, Q(5), Q(6))] * 2).enclosure.upper > 5 * 2**0.5

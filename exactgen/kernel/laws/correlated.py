@@ -15,6 +15,7 @@ from exactgen.kernel.geometry.tallies import BITS, Table
 from exactgen.kernel.limits import spend
 
 WINDOW = 7  # deviations: only cells that come this near the mean on every axis are tallied
+STEEPEST = 1 << 200  # a law with a greater entry in its inverse is too nearly singular to be tallied
 _FAR, _LARGEST, _RANGE = Q(1 << 60), 2.0**40, 64
 _LOG_2 = 0.6931471805599453
 _SERIES = [1 / factorial(k) for k in reversed(range(16))]

@@ -123,15 +123,15 @@ class Normal(Law):
     def _tally(self, edges: Edges) -> Tally:
         if self.is_diagonal:
             return independent([line.tally(cuts) for line, cuts in zip(self.marginals, edges, strict=True)])
-        from exactgen.kernel.laws.correlated import WINDOW, cells
+        from exactgen.kernel.laws.correlated import STEEPEST, WINDOW, cells
 
         corner, windows, units = [], [], [line.scale.upper for line in self.marginals]
         for mean, unit, cuts in zip(self.centre, units, edges, strict=True):
             corner.append(max(bisect_right(cuts, mean - WINDOW * unit) - 1, 0))
             windows.append([(x - mean) / unit for x in cuts[corner[-1] : bisect_left(cuts, mean + WINDOW * unit) + 1]])
-        if min(map(len, windows)) < 2:
-            return Tally()
         inverse = [[x * units[i] * units[j] for j, x in enumerate(row)] for i, row in enumerate(self._inverse)]
+        if min(map(len, windows)) < 2 or max(map(max, inverse)) > STEEPEST:
+            return Tally()
         return from_block(edges, Block(tuple(corner), *cells(inverse, self._determinant / prod(units) ** 2, windows)))
 
     @cached_property

@@ -108,6 +108,12 @@ def test_vast_and_tiny_cells_under_a_correlated_law():
     assert np.argwhere(mass).tolist() == [[1, 1], [1, 3], [3, 1], [3, 3]]
 
 
+def test_a_nearly_singular_part_leaves_the_rest_of_a_mixture_tallied():
+    rho, cuts = 1 - Fraction(1, 10**70), [Q(0), Q(1, 2), Q(1)]
+    law = load(eg.Mixture([eg.Normal([0, 0], covariance=[[1, rho], [rho, 1]]), "uniform:2"]))
+    assert added(tally(law, [cuts] * 2), (2, 2), "mass").tolist() == [[WHOLE // 8] * 2] * 2
+
+
 def test_boxes_under_a_correlated_law():
     law = eg.Normal([0, 0, 5], covariance=[[2, 1, 0], [1, 2, 0], [0, 0, 4]])
     assert holds(law.cdf([0, 0, 5]), Fraction(1, 6), 0)

@@ -28,7 +28,7 @@ _ERRORS = 0.2  # of the width that the gap allows; each bound loses that to the 
 def _sketched(law: Source, size: int, frame: Frame, across: Q) -> tuple[Witness, Points]:
     """Pieces are gathered in the cells of a grid, where that leaves far fewer.
 
-    Envelopes are wherever it can be done: their points are then numbered alike, however another machine rounds.
+    Envelopes are wherever it can be done, since their equal points are not otherwise merged.
     """
 
     def made(cell: int) -> tuple[Witness, Points]:

@@ -1,5 +1,6 @@
 """W2 through envelopes: any tree gives true bounds, and a wrong witness is rejected."""
 
+from fractions import Fraction
 from math import pi, sqrt
 
 import numpy as np
@@ -12,7 +13,7 @@ from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected
 from exactgen.kernel.facts import derive
 from exactgen.kernel.records import Record
-from exactgen.kernel.rules.w2.sketches import read_frame, sketch, source
+from exactgen.kernel.rules.w2.sketches import Frame, read_frame, sketch, source
 from exactgen.search.costs import problem_of, rough_witness
 
 UNIT = Q(1, 1 << 22)
@@ -88,3 +89,25 @@ def test_a_wrong_witness_is_rejected(law, changes, error, words):
     witness |= {"first": {"size": 1, "cell": 1, "splits": []}, "second": {"size": 1, "cell": 1}}
     with pytest.raises(error, match=words):
         derive("sketches", [load(law), load(ORIGIN)], witness | changes)
+
+
+@pytest.mark.parametrize("outputs", [3, 6])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sketch_does_not_depend_on_the_order_of_sums(seed, outputs):
+    """Processors add up products in different orders, and a witness must mean the same on each. Thirds often cancel."""
+    rng = np.random.default_rng(seed)
+    inner, bias, outer = (rng.integers(-4, 5, shape) * Fraction(1, 3) for shape in ((6, 3), 6, (outputs, 6)))
+    choices, found = {"size": 1, "cell": 1, "splits": rng.integers(1, 4, 100).tolist()}, []
+    for order in (slice(None), slice(None, None, -1)):
+        network = eg.Network([(inner[order], bias[order]), (outer[:, order], [0] * outputs)])
+        parts = source(load(eg.pushforward(network, "-1:1")), own := Record(choices, "a sketch"), UNIT)
+        found.append(sketch(parts, own, Frame([Q(0)] * outputs, UNIT, True, 1), Q(0))[0].coordinates)
+    assert np.array_equal(*found)
+
+
+def test_a_rounding_of_places_does_not_renumber_them():
+    """Corners are listed leaf by leaf, also where they tie or coincide."""
+    law = eg.pushforward(eg.Network([([[0, 0], [-1, "1/3"]], [f"{10**8}/3", 0])]), "-1:1")
+    parts = source(load(law), own := Record({"size": 1, "cell": 1, "splits": [1]}, "a sketch"), UNIT)
+    points = sketch(parts, own, Frame([Q(10**8, 3), Q(0)], UNIT, True, 1), Q(0))[0]
+    assert points.coordinates[:, 1] * 3 * float(UNIT) == pytest.approx([2, 4, -1, 1, -1, 1, -4, -2], abs=1e-5)

@@ -1,4 +1,4 @@
-"""A law with envelopes, as the mixture of its affine parts. Their numbers are rounded up to whole units."""
+"""A law with envelopes, as the mixture of its affine parts. Their numbers are rounded to whole units."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,8 @@ class AffineParts:
         self.dimension, self._unit = len(cubes.drift), unit
         within(numbers := len(boxes.rows) * (cubes.free + 2) * self.dimension, MAX_NUMBERS, "numbers to enclose")
         spend(2 * numbers)
-        centres, slopes, errors = (np.ceil(array / float(unit)) for array in cubes.each(boxes, _coefficients))
+        # To the nearest: many values are whole but for the floats' errors, whose signs differ between processors.
+        centres, slopes, errors = (np.rint(array / float(unit)) for array in cubes.each(boxes, _coefficients))
         errors += cubes.free + 2  # a unit for each number that was rounded
         self._reach = np.abs(slopes).sum(axis=1)
         if not (np.abs(centres) + self._reach + errors < MAX_SIZE).all():

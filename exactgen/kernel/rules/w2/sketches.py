@@ -191,7 +191,9 @@ def sketch(law: Source, choices: Record, frame: Frame, across: Q) -> tuple[Point
     for cloud in _clouds(law, Q(1), size, frame):
         within(listed := listed + cloud.places.size, MAX_NUMBERS, "coordinates of pieces")
         clouds.append(cloud)
-    places, masses = _merged(*(np.concatenate([cloud[part] for cloud in clouds]) for part in (0, 1)))
+    places, masses = (np.concatenate([cloud[part] for cloud in clouds]) for part in (0, 1))
+    if cell > 1 or not isinstance(law, AffineParts):  # no point is numbered by a comparison of floats
+        places, masses = _merged(places, masses)
     excess = Q(masses.sum(), 1 << MASS_BITS) - 1
     places, masses, spread = _coarser(places, masses, cell, frame.is_outer) if cell > 1 else (places, masses, ZERO)
     error = root(excess * across).upper + 4 * root(law.dimension).upper

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -74,11 +74,20 @@ def _of_pieces(law: Law, whole: Edges) -> Tally:
     return from_cells(whole, corner, cells)
 
 
+def _of_parts(law: Law, share: Q, edges: Edges) -> Iterator[tuple[Q, Tally]]:
+    """Inner mixtures are opened, since the tally of each would fill the grid."""
+    for weight, part in law.view(Mixed).parts:
+        if part.offers(Mixed):
+            yield from _of_parts(part, share * weight, edges)
+        else:
+            yield share * weight, tally(part, edges)
+
+
 def tally(law: Law, edges: Edges) -> Tally:
     if law.offers(Tallies):
         return law.view(Tallies).on(edges)
     if law.offers(Mixed):
-        return mixed(((weight, tally(part, edges)) for weight, part in law.view(Mixed).parts), shape_of(edges))
+        return mixed(_of_parts(law, ONE, edges), shape_of(edges))
     if law.offers(Points):
         return _of_points(law.view(Points))
     if law.offers(Histogram):

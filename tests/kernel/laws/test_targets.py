@@ -18,6 +18,7 @@ from exactgen.kernel.geometry.tallies import WHOLE, added
 from exactgen.kernel.laws.histogram import Histogram, equal_edges
 from exactgen.kernel.laws.mixture import Mixture
 from exactgen.kernel.laws.normal import Normal
+from exactgen.kernel.limits import work_budget
 from exactgen.kernel.rules.tallied import tally
 
 FROZEN = [
@@ -112,6 +113,15 @@ def test_a_nearly_singular_part_leaves_the_rest_of_a_mixture_tallied():
     rho, cuts = 1 - Fraction(1, 10**70), [Q(0), Q(1, 2), Q(1)]
     law = load(eg.Mixture([eg.Normal([0, 0], covariance=[[1, rho], [rho, 1]]), "uniform:2"]))
     assert added(tally(law, [cuts] * 2), (2, 2), "mass").tolist() == [[WHOLE // 8] * 2] * 2
+
+
+def test_an_inner_mixture_costs_its_own_cells_and_not_the_grid():
+    cuts = equal_edges(100, Q(0), Q(100))
+    inner = (eg.Mixture([eg.Histogram([[1]], [[k, k + 1], [j, j + 1]]) for j in (0, 1)]) for k in range(32))
+    law = load(eg.Mixture(list(inner)))
+    with work_budget(500_000):
+        mass = added(tally(law, [cuts] * 2), (100, 100), "mass")
+    assert (mass[:32, :2] == WHOLE // 64).all() and mass.sum() == WHOLE
 
 
 def test_boxes_under_a_correlated_law():

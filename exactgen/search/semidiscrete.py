@@ -188,17 +188,18 @@ class _Refinement:
 
         Returns whether that went as far as any method can.
         """
-        from exactgen.search.transport.newton import Blurred, apportioned, blurred_plan, heights_at
+        from exactgen.search.transport.newton import Blurred, apportioned, blurred_plan, gathered, lowest_at
 
         sinks, dimension = np.flatnonzero(self.demands), self.points.shape[1]
-        points, places = np.unique(self.points[sinks], axis=0, return_inverse=True)
-        demands = np.bincount(places := places.ravel(), self.demands[sinks] / WHOLE)
-        heights = heights_at(points, self.points[potential["apexes"]], np.array(potential["heights"], dtype=float))
+        way = float(self.evidence.enclosure.upper / self.unit)
+        apexes, places = gathered(self.points[sinks], self.demands[sinks] / WHOLE, float(self.gap) / 100, way)
+        points, demands = self.points[apexes := sinks[apexes]], np.bincount(places, self.demands[sinks] / WHOLE)
+        heights, _ = lowest_at(points, self.points[potential["apexes"]], np.array(potential["heights"], dtype=float))
 
         def checked(plan: Blurred) -> Fact:
             masses = (plan.shares * self.pieces.masses[plan.tails]).astype(np.int64)
             tails, heads, masses = apportioned(plan.tails, plan.heads, masses, places, self.demands[sinks])
-            fields = written(Shipments(tails, sinks[heads], masses), sinks, plan.heights[places].astype(np.int64))
+            fields = written(Shipments(tails, sinks[heads], masses), apexes, plan.heights.astype(np.int64))
             return self.evidence.derived(_step(self.pieces, self.rounds) | fields)
 
         goal, size, doubt = self.goal(), max(8 * len(points), 2 * len(self.travel)), 1.02

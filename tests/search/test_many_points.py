@@ -24,6 +24,8 @@ def samples(kind):
         points = points[np.minimum(np.arange(150), 125)]
     elif kind == "weighted":
         weights = rng.random(150) ** 2 * (np.arange(150) > 3)
+    elif kind == "faint":
+        points[0], weights = (1.5, 1.5), rng.random(150) ** 5
     return points, weights
 
 
@@ -33,7 +35,7 @@ def assert_meets_pot(found, points, weights):
     assert found.meets_gap and found.lower - 0.1 / SIDE <= value <= found.upper + 0.1 / SIDE
 
 
-@pytest.mark.parametrize("kind", ["plain", "repeated", "weighted"])
+@pytest.mark.parametrize("kind", ["plain", "repeated", "weighted", "faint"])
 def test_newton_meets_the_gap_after_one_plan_by_the_simplex(kind, monkeypatch):
     calls, transport = [], semidiscrete._transport
     monkeypatch.setattr(semidiscrete, "_transport", lambda *given: calls.append(1) or transport(*given))

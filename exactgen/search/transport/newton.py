@@ -118,9 +118,29 @@ class _Dual:
         return self.heights + moves, float(abs(surplus).sum())
 
 
-def heights_at(points: Integers, apexes: Integers, heights: Floats) -> Floats:
+def lowest_at(points: Integers, apexes: Integers, heights: Floats) -> tuple[Floats, Integers]:
+    """The lowest cone at each point: its value, and its index."""
     order = spatial_order(places := apexes.astype(np.float64), np.arange(len(apexes)))
-    return np.asarray(lowest_cones(points.astype(np.float64), places[order], heights[order], ORDERS["l2"], 1)[0])
+    values, chosen, _ = lowest_cones(points.astype(np.float64), places[order], heights[order], ORDERS["l2"], 1)
+    return values, order[chosen[:, 0]]
+
+
+def gathered(points: Integers, demands: Floats, share: float, way: float) -> tuple[Integers, Integers]:
+    """The points that serve as sinks, and each point's place among those.
+
+    A point that needs a sliver of one source would upset every step. So the lightest join their nearest sinks,
+    up to this share of the mass, and of the cost of carrying all of it so far.
+    """
+    _, firsts, places = np.unique(points, axis=0, return_index=True, return_inverse=True)
+    masses, homes = np.bincount(places := places.ravel(), demands), np.arange(len(firsts))
+    order = np.argsort(masses, kind="stable")
+    light, heavy = np.split(order, [np.searchsorted(masses[order].cumsum(), min(share, 0.5))])
+    distances, nearest = lowest_at(points[firsts[light]], points[firsts[heavy]], np.zeros(len(heavy)))
+    cheapest = np.argsort(costs := masses[light] * distances, kind="stable")
+    joining = cheapest[costs[cheapest].cumsum() <= share * way]
+    homes[light[joining]] = heavy[nearest[joining]]
+    kept, homes = np.unique(homes, return_inverse=True)
+    return firsts[kept], homes[places]
 
 
 def blurred_plan(

@@ -139,6 +139,10 @@ def test_a_generator_reaches_eps(target, eps):
     assert eg.verify(json.loads(json.dumps(certificate))).claims[0].bounds.upper <= eps
 
 
+def test_a_folded_curve_far_from_the_other_law():
+    assert_holds(eg.w2(eg.build("uniform:2", s=11), eg.Points([[0, 0]])), sqrt(2 / 3), 1e-3)
+
+
 def test_sweeps_agree_with_pieces():
     lower, upper = eg.certify(TILES, s=1, metric="w2").bounds("w2")
     found = eg.w2(eg.build(TILES, s=1), TILES, gap="1/20")

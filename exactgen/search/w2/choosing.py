@@ -40,9 +40,9 @@ def _has_levels(law: Law) -> bool:
 
 
 def _is_plain(law: Law) -> bool:
-    from exactgen.search.w2.nearby import is_folded
+    from exactgen.search.w2.nearby import MOST_LISTED, is_folded
 
-    return any(map(law.offers, (Points, Histogram, Simplices))) and not is_folded(law)
+    return any(map(law.offers, (Points, Histogram, Simplices))) and not is_folded(law, MOST_LISTED)
 
 
 def _is_enveloped(law: Law) -> bool:
@@ -97,7 +97,15 @@ def _add_best(evidence: Evidence, gap: Q) -> None:
         from exactgen.search.w2.line import add_levels
 
         return add_levels(evidence, gap)
-    if not all(map(stays := _sketched_as_is(first, second), _parts(first) + _parts(second))):
+    from exactgen.search.w2.nearby import is_folded
+
+    stays, parts = _sketched_as_is(first, second), _parts(first) + _parts(second)
+    if any(stays(part) and is_folded(part) for part in parts):  # its histogram is quicker, and often near enough
+        with suppress(LimitExceeded):
+            _add_replaced(evidence, gap, lambda law: stays(law) and not is_folded(law))
+        if evidence.meets(gap):
+            return None
+    if not all(map(stays, parts)):
         return _add_replaced(evidence, gap, stays)
     from exactgen.search.w2.sketches import add_sketches
 

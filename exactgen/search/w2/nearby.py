@@ -25,7 +25,7 @@ from exactgen.search.w2.steps import steps_by
 
 FIRST_CELLS, MOST_CELLS = 1 << 8, 1 << 17
 FIRST_PIECES, MOST_PIECES = 6, {1: 512, 2: 48}  # of a stand-in, by the number of free inputs
-MOST_LISTED = 1 << 14  # pieces of a folded curve; with more, its histogram stands for it
+FEW_LISTED, MOST_LISTED = 1 << 10, 1 << 14  # pieces of a folded curve; past these its histogram may, or must, stand in
 _MASS_BITS = 56
 
 
@@ -43,7 +43,7 @@ def flattened(law: Law, side: int) -> Fact:
             from exactgen.kernel.laws.density import Density
 
             core = law.view(Stretch).core if law.offers(Stretch) else law
-            given = core.view(Density), [equal_edges(side)] * law.dimension, Q(1, 16 * side**4)
+            given = core.view(Density), [equal_edges(side)] * law.dimension, Q(1, 2 * side**4)
             witness, masses = {"trees": [cell_tree(*given)]}, -(cells_of(*given).lower * -(1 << _MASS_BITS) // 1)
         else:
             masses = added(law.view(Tallies).on(edges), (side,) * law.dimension, "mass") >> BITS - _MASS_BITS
@@ -78,8 +78,8 @@ def is_flattened(law: Law) -> bool:
     return law.offers(CellBounds) or law.offers(Stretch) or (law.offers(Tallies) and law.dimension > 1)
 
 
-def is_folded(law: Law) -> bool:
-    return law.dimension > 1 and law.offers(Curve) and listed_pieces(law.view(Curve).strands) > MOST_LISTED
+def is_folded(law: Law, most: int = FEW_LISTED) -> bool:
+    return law.dimension > 1 and law.offers(Curve) and listed_pieces(law.view(Curve).strands) > most
 
 
 def _of_mixture(law: Law, allowed: Q | None, stays: Test) -> Fact | None:

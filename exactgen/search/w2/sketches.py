@@ -22,7 +22,7 @@ from exactgen.search.w2.steps import SQUARED
 FIRST_POINTS = 1 << 10
 _UNIT_BITS = 27
 _MARGIN = 11  # units; it keeps a constant output off the grid's lines, where its rounding would decide its cell
-_ERRORS = 0.2  # of the width that the gap allows; each bound loses that to the envelopes' errors
+_ERRORS = 0.3  # of the width that the gap allows; each bound loses that to the envelopes' errors
 
 
 def _sketched(law: Source, size: int, frame: Frame, across: Q) -> tuple[Witness, Points]:
@@ -118,7 +118,7 @@ def add_sketches(evidence: Evidence, gap: Q) -> None:
         if before and count > before[1] and size < before[0]:
             rank = min(dimension, max(1, np.log(count / before[1]) / np.log(before[0] / size)))
         before, is_stuck = (size, count), share > 1 and sum(side.error() for side in sides) > 0
-        factor = max(min(0.78 * share**0.5, 1 if is_stuck else 0.8), 1 / 4, (1.15 * count / most) ** (1 / rank))
+        factor = max(min(0.74 * share**0.5, 1 if is_stuck else 0.8), 1 / 4, (1.15 * count / most) ** (1 / rank))
         if (factor > 0.85 and not is_sharper) or size < 64:
             return
         size = int(size * min(factor, 1))

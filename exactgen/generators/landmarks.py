@@ -9,7 +9,7 @@ from exactgen.kernel.laws.points import Points
 from exactgen.kernel.objects import Bounds, Law
 from exactgen.kernel.views import Mixed
 
-FEW_POINTS, MOST_RUNGS = 64, 200
+FEW_POINTS, FEW_PARTS, MOST_RUNGS = 64, 4, 200
 
 
 def leaves(law: Law, share: Q = ONE) -> Iterator[tuple[Q, Law]]:
@@ -28,11 +28,17 @@ def middle(low: Q, high: Q) -> Q:
     return round((low + high) / 2 / unit) * unit
 
 
-def _ladder(line: Scaled, chance: Q) -> Iterator[Q]:
-    """From the middle towards each end of the support, by factors of two, until only `chance` lies beyond."""
+def _ladder(line: Scaled, chance: Q, is_crowded: bool) -> Iterator[Q]:
+    """From the middle towards each end of the support, by factors of two, until only `chance` lies beyond.
+
+    In a crowd, laws on the whole line keep to a binary lattice, so that neighbours share their rungs.
+    """
     is_peaked = len(line.moments) > 1 and line.standard.noun != "log-normal"
     step = round_down((root(line.moments[1]) * line.scale if is_peaked else line.scale).upper, 3)
     centre = line.mean.lower if is_peaked else line.loc + (line.scale.lower if line.low is not None else 0)
+    if is_crowded and line.low is None and line.high is None:
+        step = Q(2) ** (step.numerator.bit_length() - step.denominator.bit_length())
+        centre = round(centre / step) * step
     yield centre
     for sign, end in ((-1, line.low), (1, line.high)):
         place = centre
@@ -46,16 +52,18 @@ def _ladder(line: Scaled, chance: Q) -> Iterator[Q]:
             yield end
 
 
-def _marks(law: Law, axis: int, chance: Q) -> Iterable[Q]:
+def _marks(law: Law, axis: int, chance: Q, is_crowded: bool) -> Iterable[Q]:
     if law.offers(Normal) or law.offers(Family):
-        return _ladder(law.view(Normal).marginals[axis] if law.offers(Normal) else law.view(Family).line, chance)
+        line = law.view(Normal).marginals[axis] if law.offers(Normal) else law.view(Family).line
+        return _ladder(line, chance, is_crowded)
     if law.offers(Points) and len((points := law.view(Points)).weights) <= FEW_POINTS:
         return [Q(x) / points.denominator for x in points.coordinates[:, axis].tolist()]
     return law.bounding_box()[axis] if law.offers(Bounds) else ()
 
 
 def landmarks(laws: Iterable[Law], axis: int, chance: Q) -> list[Q]:
-    return distinct(*(_marks(part, axis, chance) for law in laws for _, part in leaves(law)))
+    parts = [part for law in laws for _, part in leaves(law)]
+    return distinct(*(_marks(part, axis, chance, len(parts) > FEW_PARTS) for part in parts))
 
 
 def extent(law: Law) -> Q:

@@ -18,7 +18,7 @@ from exactgen.search.evidence import Evidence
 
 MOST_KNOTS, MOST_ROUNDS = 1 << 15, 400
 MOST_ON_A_LINE = 1 << 14  # cells of a histogram
-_FEW_EDGES = 1 << 10
+_FEW_LEVELS = 1 << 11  # a histogram's edges, times the parts that are read at each
 _ROUNDING = 2.0**-80  # of the span; the laws are not enclosed much better
 
 
@@ -33,10 +33,10 @@ class _Stretch(NamedTuple):
 
 def _knots(first: Law, second: Law, gap: Q) -> list[Q]:
     readers, means = (reader(first), reader(second)), (first.mean()[0], second.mean()[0])
-    kinks = (
-        part.view(Histogram).edges[0] for law in (first, second) for _, part in leaves(law) if part.offers(Histogram)
-    )
-    marks = distinct(landmarks([first, second], 0, Q(1, 1000)), *(cuts for cuts in kinks if len(cuts) <= _FEW_EDGES))
+    parts = [part for law in (first, second) for _, part in leaves(law)]
+    kinks = (part.view(Histogram).edges[0] for part in parts if part.offers(Histogram))
+    few = (cuts for cuts in kinks if len(cuts) * len(parts) <= _FEW_LEVELS)
+    marks = distinct(landmarks([first, second], 0, Q(1, 1000)), *few)
     span, centre = round_down(marks[-1] - marks[0] or Q(1), 2), marks[len(marks) // 2]
 
     def between(start: Knot | None, end: Knot | None) -> _Stretch:

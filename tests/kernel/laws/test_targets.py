@@ -8,6 +8,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 from scipy import integrate, stats
+from scipy.special import ndtr
 
 import exactgen as eg
 from exactgen.formats.sources import load
@@ -174,6 +175,16 @@ def test_w1_to_samples_and_between_normal_laws():
     found = eg.w1(eg.Normal([0, 0], sd=1), eg.Normal([0, 0], sd=2), gap=0.05)
     assert found.meets_gap and holds(found, (np.pi / 2) ** 0.5)
     assert holds(eg.w1(eg.Normal([0] * 9, sd=1), eg.Points([[0] * 9])), stats.chi(9).mean())
+
+
+def test_a_crowd_of_normal_laws_shares_its_knots():
+    means = np.linspace(-1, 1, 30)
+    crowd = eg.Mixture([eg.Normal(mean, sd=1) for mean in means])
+    w1, tv = eg.w1(crowd, BELL), eg.tv(crowd, BELL)
+    assert w1.meets_gap and holds(w1, area(lambda x: abs(ndtr(x - means).mean() - ndtr(x))), 1e-6)
+    apart = area(lambda x: abs(np.exp(-((x - means) ** 2) / 2).mean() - np.exp(-x * x / 2)))
+    assert tv.meets_gap and holds(tv, apart / (8 * np.pi) ** 0.5, 1e-6)
+    assert len(w1.certificate["steps"][0]["knots"]) < 60
 
 
 def test_thin_laws_far_from_wide_ones():

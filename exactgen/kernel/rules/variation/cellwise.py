@@ -65,7 +65,9 @@ def cell_bounds(law: Law, edges: Edges, sizes: NDArray[Any], tree: Tree) -> Iter
     elif law.offers(Polygons):
         covered, partial = _covering(law.view(Polygons), edges)
         for (i, j), height in np.ndenumerate(covered):
-            patches = partial.get((i, j), [])
+            if not (patches := partial.get((i, j))):
+                yield (mass := height * sizes[i, j]), mass, height, height
+                continue
             inside = _mass(patches) + Enclosure.exactly(height * sizes[i, j])
             yield inside.lower, inside.upper, height, height + total(patch.density for patch in patches).upper
     else:

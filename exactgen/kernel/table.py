@@ -99,6 +99,15 @@ RULES["strips"] = Rule(
 RULES["combs"] = Rule(
     "w1", "curves.combs.bound", "a curve and a histogram", "curves", {**_STRIPS, "combs": [_COMB], "ridges?": [_RIDGE]}
 )
+_MESH, _GRAPH = {"heights": ["rational"], "posts": ["rational"]}, "a plane curve from left to right, and a histogram"
+RULES["thread-flux"] = Rule("w1", "curves.thread_flux.bound", _GRAPH, "curves", {**_MESH, "flows": ["integer"]})
+RULES["thread-potential"] = Rule(
+    "w1",
+    "curves.thread_potential.bound",
+    _GRAPH,
+    "curves",
+    {**_MESH, "crests": ["index"], "starts": ["rational"], "slopes": ["integer"]},
+)
 RULES["tube"] = Rule(
     "w1",
     "curves.tube.bound",

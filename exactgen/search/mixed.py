@@ -3,17 +3,19 @@
 from contextlib import suppress
 from functools import partial
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Q
-from exactgen.kernel.errors import LimitExceeded
+from exactgen.kernel.arithmetic.numbers import ZERO, Q, round_down, total
+from exactgen.kernel.errors import LimitExceeded, Rejected
 from exactgen.kernel.geometry.edges import MAX_GRID_DIMENSION, widths
+from exactgen.kernel.geometry.strands import variation
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
 from exactgen.kernel.objects import Law
-from exactgen.kernel.views import Curve, Simplices
+from exactgen.kernel.views import Curve, Segments, Simplices
 from exactgen.search.evidence import Evidence
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
 
 MAX_LISTED = 1 << 17  # segments of a folded curve that are drawn one by one
+_CLOSE = 100  # sweeps across the height of a histogram, from which a mesh that follows them pays
 _MANY = 1 << 13  # more cells, pieces or points than this make a plan to points slower than a flux
 
 
@@ -98,6 +100,20 @@ def _add_listed(evidence: Evidence, gap: Q, slack: Q) -> None:
         _add_beads(evidence, law, gap, slack, _MANY, or_nothing=evidence.meets(Q(1, 8)))
 
 
+def _add_threads(evidence: Evidence, law: Law, target: Histogram, gap: Q) -> None:
+    """For a plane curve of close sweeps, where rasters are too coarse for the gap."""
+    if law.dimension > 2 or evidence.ground != "l2" or gap * evidence.enclosure.lower > _raster_width(target):
+        return
+    strands, ((left, right), (bottom, top)) = law.view(Curve).strands, target.bounding_box()
+    sweeps = total(strand.copies * variation(strand.coordinates[1]) for strand in strands).upper / (top - bottom)
+    is_close = sweeps * (top - bottom) >= _CLOSE * (right - left) and sweeps >= _CLOSE
+    if is_close and sum(strand.copies * (len(strand.times) - 1) for strand in strands) <= MAX_LISTED:
+        from exactgen.search.threads.refinement import add_threads
+
+        with suppress(LimitExceeded, Rejected):  # it may not go from left to right
+            add_threads(evidence, law.view(Segments), target, round_down((right - left) / sweeps, 8), gap)
+
+
 def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidence:
     if first.offers(Histogram) and second.offers(Histogram):
         from exactgen.search.flux import histogram_evidence
@@ -108,6 +124,9 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
     if law.offers(Curve) and other.offers(Histogram) and _may_sweep(law, target := other.view(Histogram)):
         with suppress(LimitExceeded):
             evidence, is_own = _strips(law, target, ground, is_first=law is first)
+            if not (evidence.meets(gap) or slack):
+                evidence.add({"rule": "moments"})
+                _add_threads(evidence, law, target, gap)
             reachable = _raster_width(other) / evidence.enclosure.upper if is_own else ZERO
             if gap < reachable:  # strips are the sharper tool here; only very rough bounds are worth narrowing
                 gap = max(gap, Q(1, 4))

@@ -116,7 +116,7 @@ def combined(profiles: Sequence[Profile]) -> Profile:
     return Profile(knots, heights, bends if is_bent else ())
 
 
-def _mean_size(a: Q, b: Q) -> Q:
+def mean_size(a: Q, b: Q) -> Q:
     """The mean of |f|, for f linear from a to b."""
     return (abs(a + b) if a * b >= 0 else (a * a + b * b) / abs(a - b)) / 2
 
@@ -157,11 +157,11 @@ def area(profile: Profile, precision: int = PRECISION) -> Enclosure:
             if slack:
                 slacks.append(round_up((right - left) * slack))
         elif (a or b) and left != right:
-            terms.append((right - left) * _mean_size(a, b))
+            terms.append((right - left) * mean_size(a, b))
     return total(terms) + Enclosure(ZERO, total(slacks).upper) if slacks else total(terms)
 
 
 def absolute_mass(profile: Profile) -> Enclosure:
     """The mass of the positive part plus that of the negative part. For μ − ν this is twice TV(μ, ν)."""
-    spread = ((right - left) * _mean_size(a, b) for left, right, a, b in profile.densities())
+    spread = ((right - left) * mean_size(a, b) for left, right, a, b in profile.densities())
     return total([*spread, *(abs(mass) for _, mass in profile.atoms())])

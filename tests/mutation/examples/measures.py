@@ -20,3 +20,14 @@ def facts():
     table = Histogram(np.array([[1, 2], [3, 4]]))
     swept = Pushforward(generator_for(table, 2, None, 2, "lean").network, [(ZERO, ONE)])
     yield "strips", derive("strips", [swept, table], {"ground": "l2", "strips": ["4"] * 4})
+    roof = Layer(1, [(0, 0, ONE), (1, 0, ONE)], [ZERO, Q(-1, 2)])
+    tent = Network([roof, Layer(2, [(0, 0, ONE), (1, 0, Q(2)), (1, 1, Q(-4))], [ZERO, ZERO])])
+    laws = [Pushforward(tent, [(ZERO, ONE)]), Histogram(np.array([[1]]))]
+    mesh = {"ground": "l2", "heights": ["1/2"], "posts": []}
+    yield "thread-flux", derive("thread-flux", laws, mesh | {"flows": [-(1 << 44), -(3 << 44)]})
+    potential = {
+        "crests": [32] * 9,
+        "starts": ["0", "1/4", "1/2"],
+        "slopes": [1, -1, 1, -1, 1, 1, -1, -1, 1, -1, 1, 1, -1, -1, 1, -1, 1, 1],
+    }
+    yield "thread-potential", derive("thread-potential", laws, mesh | potential)

@@ -10,10 +10,11 @@ from faults import changed
 
 import exactgen as eg
 from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Q
-from exactgen.kernel.errors import Malformed, Rejected
+from exactgen.kernel.errors import LimitExceeded, Malformed, Rejected
 from exactgen.kernel.facts import derive
 from exactgen.kernel.laws.histogram import Histogram
 from exactgen.kernel.laws.pushforward import Pushforward
+from exactgen.kernel.limits import work_budget
 from exactgen.kernel.rules.curves import thread_flux
 from exactgen.kernel.rules.curves.threads import mesh_of
 from exactgen.kernel.views import Segments
@@ -138,6 +139,23 @@ def test_a_bad_witness_is_refused(rule, path, value, reason):
 def test_other_laws_are_refused(rule, laws, reason):
     with pytest.raises(Rejected, match=reason):
         derive(rule, laws, GOOD[rule])
+
+
+@pytest.mark.parametrize(("rule", "steps"), [("thread-flux", 2_000_000), ("thread-potential", 700_000)])
+def test_sums_that_gather_denominators_are_paid_for(rule, steps):
+    """The potential is added up along a line, and the upward flow along a thread."""
+    count, rng = 300, np.random.default_rng(0)
+    places = [Q(q * k // count + 1, q) for k, q in enumerate(rng.integers(1 << 59, 1 << 60, count).tolist())]
+    if rule == "thread-flux":
+        law = curve(*((x, Q(k, count)) for k, x in enumerate(places)))
+        witness = {"heights": [f"{k}/{count}" for k in range(count)], "posts": [], "flows": [0] * 3 * (count - 1)}
+    else:
+        law, gaps = MIDLINE, count + 3
+        witness = {"heights": [], "posts": list(map(str, places)), "crests": [32] * 2 * gaps, "starts": ["0"] * 2}
+        witness["slopes"] = rng.integers(-99, 99, 4 * gaps).tolist()
+    _ = law.view(Segments)
+    with work_budget(steps), pytest.raises(LimitExceeded, match="too much work"):
+        derive(rule, [law, SQUARE], witness | {"ground": "l2"})
 
 
 def test_a_flat_potential_shows_nothing():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gmpy2 import isqrt
 
-from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, round_up
+from exactgen.kernel.arithmetic.numbers import ONE, ZERO, Enclosure, Q, bits, round_up
 from exactgen.kernel.geometry.profiles import mean_size
 from exactgen.kernel.limits import spend
 from exactgen.kernel.objects import Law
@@ -80,6 +80,7 @@ def _costs(mesh: Mesh, flows: Sequence[Sequence[int]]) -> Iterator[int]:
                 arriving = entering + before.rising - taken
             else:
                 arriving = -masses[-1] if is_last else flows[j][i] * FLOW_UNIT
+            spend(40, bits(before.rising) + bits(arriving))  # these sums gather denominators
             earlier, tilt = tilt, tilt + density * height * widening / 2  # α is that much more at the bottom
             bottom = _edge(before.width, before.rising, entering + earlier, arriving + tilt)
             rising = before.rising + entering - taken - arriving
@@ -93,5 +94,5 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     mesh = read_mesh(first, second, ground, witness)
     rows, gaps = len(mesh.masses), len(mesh.xs[0]) - 1
     flows = witness.int64s("flows", (rows - 1) * (gaps - 1)).reshape(rows - 1, gaps - 1)
-    spend(300 * rows * gaps, mesh.longest)
+    spend(260 * rows * gaps, mesh.longest)
     return Enclosure(ZERO, round_up(sum(_costs(mesh, flows.tolist())) * SUM_UNIT + mesh.moved))

@@ -5,11 +5,10 @@ triangle that stands on the lower line and one that hangs from the upper line. B
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise, starmap
-from operator import mul
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
-from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, longest_bits, round_down, sqrt
+from exactgen.kernel.arithmetic.numbers import ZERO, Enclosure, Q, bits, longest_bits, round_down, sqrt
 from exactgen.kernel.errors import Malformed
 from exactgen.kernel.geometry.polylines import differences
 from exactgen.kernel.limits import spend
@@ -35,8 +34,11 @@ def _line(threads: Sequence[Q], crests: Sequence[int], start: Q, slopes: Sequenc
     xs = [threads[0]]
     for (left, right), crest in zip(pairwise(threads), crests, strict=True):
         xs += [left + (right - left) * crest / CREST_STEPS, right]
-    widths = list(differences(xs))
-    return _Line(xs, list(accumulate(map(mul, widths, slopes), initial=start)), widths, slopes)
+    widths, values = list(differences(xs)), [start]
+    for width, slope in zip(widths, slopes, strict=True):
+        spend(20, bits(values[-1]))  # the sum gathers the widths' denominators
+        values.append(values[-1] + width * slope)
+    return _Line(xs, values, widths, slopes)
 
 
 def _row(lines: tuple[_Line, _Line], height: Q, masses: Sequence[Q], densities: Sequence[Q]) -> tuple[Q, Q]:
@@ -65,7 +67,7 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     if crests.min() < 0:
         raise Malformed(f"{witness.at('crests')}: a crest lies between its threads")
     starts, slopes = witness.rationals("starts", lines), witness.int64s("slopes", 2 * lines * gaps).reshape(lines, -1)
-    spend(150 * lines * gaps, mesh.longest + longest_bits(starts))
+    spend(110 * lines * gaps, mesh.longest + longest_bits(starts))
     along = map(_line, mesh.xs, crests.tolist(), starts, slopes.tolist())
     rows = zip(pairwise(along), differences(mesh.heights), mesh.masses, mesh.densities, strict=True)
     gains, squares = zip(*starmap(_row, rows), strict=True)

@@ -1228,7 +1228,7 @@ def tube(laws, witness, ground):
     return radius * (1 - total((x for x in excess if x > 0), ceil)) - level * swept, reach(laws, ground)
 
 
-# ---- Flux, potential and raster (flux.md) ----
+# ---- Flux, potential, spline and raster (flux.md) ----
 
 
 class Table(namedtuple("Table", "values unit edges")):
@@ -1324,8 +1324,10 @@ def evened_out(sigma, grid):
 
 def cell_cost(faces, ground):
     """A bound on ∫‖m‖ over a cell, from whole numbers (a, b) for each axis, rounded up."""
-    if ground == "l2":
-        return whole_root((sum(a * a + a * b + b * b for a, b in faces) + 2) // 3, ceil)
+    if ground == "l2":  # on each half of each axis, with every number doubled
+        halves = product(*(((2 * a, a + b), (a + b, 2 * b)) for a, b in faces))
+        roots = sum(whole_root((sum(a * a + a * b + b * b for a, b in half) + 2) // 3, ceil) for half in halves)
+        return -(-roots // 2 ** (len(faces) + 1))
     if ground == "l1":
         return sum(ceil(mean_size(a, b)) for a, b in faces)
     return -(-sum(max(map(abs, corner)) for corner in product(*faces)) // 2 ** len(faces))
@@ -1382,6 +1384,11 @@ def steepest(heights, grid, ground):
         inverses = along([int(scale / h) for h in widths(edges)] + [0], shape, i)  # no cell lies after the last node
         after = [abs(b - a) * k for a, b, k in zip(heights, heights[size:] + [0] * size, inverses, strict=True)]
         slopes.append(map(max, after, [0] * size + after))
+    return largest_norm(slopes, ground, scale)
+
+
+def largest_norm(slopes, ground, scale):
+    """Of some gradients, in the dual norm. `slopes` has a list for each axis, of sizes times `scale`."""
     order = (lambda slope: dot(slope, slope)) if ground == "l2" else (max if ground == "l1" else sum)
     return Fraction(norm(max(zip(*slopes, strict=True), key=order), DUAL[ground], ceil), scale)
 
@@ -1402,6 +1409,64 @@ def potential(laws, witness, ground):
         sigma = sigma.weighed(nodes)
     integral = dot(heights, sigma.values) * sigma.unit
     slope = steepest(heights, grid, ground)
+    return abs(integral) / slope if slope else 0, reach(laws, ground)
+
+
+def bezier_rows(edges):
+    """For each cell, a spline's three Bernstein coefficients, as weights on its coefficients k, k + 1 and k + 2."""
+    h = widths(edges)
+    for before, own, after in zip([h[0], *h], h, [*h[1:], h[-1]], strict=False):
+        left, right = own / (before + own), own / (own + after)
+        yield (left, 1 - left, 0), (0, 1, 0), (0, 1 - right, right)
+
+
+def spline_slope(heights, grid, ground):
+    """The largest Bernstein coefficient of the gradient. Neighbouring cells agree on those that they share."""
+    entries, scales = [], []
+    for i in range(len(grid)):
+        values, scale = heights, 1
+        for j, edges in enumerate(grid):
+            rows = []
+            for k, ((p, q, r), h) in enumerate(zip(bezier_rows(edges), widths(edges), strict=True)):
+                if i == j:  # the derivative, written with degree 2
+                    steps = ((p, q, 2 / h), (p, r, 1 / h), (q, r, 2 / h))
+                    p, q, r = ([(y - x) * factor for x, y in zip(a, b, strict=True)] for a, b, factor in steps)
+                rows += [(k, row) for row in ((p, q, r) if k == 0 else (q, r))]
+            unit, size = (
+                lcm(*(Fraction(x).denominator for _, row in rows for x in row)),
+                len(values) // (len(edges) + 1),
+            )
+            afford(len(rows) * size, MOST_CELLS, "cells")
+            slabs = []
+            for k, row in rows:
+                a, b, c = (int(x * unit) for x in row)
+                threes = zip(*(values[n * size : (n + 1) * size] for n in range(k, k + 3)), strict=True)
+                slabs.append([a * x + b * y + c * z for x, y, z in threes])
+            values, scale = list(chain.from_iterable(zip(*slabs, strict=True))), scale * unit
+        entries.append(values)
+        scales.append(scale)
+    common = lcm(*scales)
+    slopes = ([abs(x) * (common // scale) for x in values] for values, scale in zip(entries, scales, strict=True))
+    return largest_norm(slopes, ground, common)
+
+
+def spline(laws, witness, ground):
+    sigma = grid_difference(laws)
+    grid = read_grid(witness, sigma)
+    heights = witness.take("potential", each, integer, -(2**30), 2**30, length=prod(len(edges) + 1 for edges in grid))
+    if not any(sigma.values):
+        return 0, 0
+    for edges in grid:  # Simpson's rule is exact for a quadratic
+        shares = [[] for _ in range(len(edges) + 1)]
+        for k, (places, rows) in enumerate(zip(stretches(sigma.edges[0], edges), bezier_rows(edges), strict=True)):
+            for a, b in pairwise(places):
+                points = [(x - places[0]) / (places[-1] - places[0]) for x in (a, b, *[(a + b) / 2] * 4)]
+                means = [sum(u**n * (1 - u) ** (2 - n) for u in points) * (1 + n % 2) / 6 for n in range(3)]
+                for n, weights in enumerate(zip(*rows, strict=True)):
+                    shares[k + n].append((dot(means, weights), a, b))
+        sigma = sigma.weighed(shares)
+    integral = dot(heights, sigma.values) * sigma.unit
+    slope = spline_slope(heights, grid, ground)
     return abs(integral) / slope if slope else 0, reach(laws, ground)
 
 
@@ -2646,7 +2711,7 @@ QUANTITIES = {  # the objects, and the rules
     "lemma": ([Lemmas], [counterexample]),
     "w1": (
         [Law, Law],
-        [moments, line, columns, strips, combs, tube, flux, potential, raster, plan, pieces, shared_noise],
+        [moments, line, columns, strips, combs, tube, flux, potential, spline, raster, plan, pieces, shared_noise],
     ),
     "tv": ([Law, Law], [tv_range, tv_alike, tv_singular, tv_points, tv_atoms, tv_flats, tv_histograms, tv_line]),
 }

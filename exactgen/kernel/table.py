@@ -150,6 +150,9 @@ RULES["flux"] = Rule(
 RULES["potential"] = Rule(
     "w1", "grids.potential.bound", "two histograms", "flux", {"edges": "edges", "potential": ["integer"]}
 )
+RULES["spline"] = Rule(
+    "w1", "grids.spline.bound", "two histograms", "flux", {"edges": "edges", "potential": ["integer"]}
+)
 RULES["raster"] = Rule(
     "w1",
     "grids.raster.bound",

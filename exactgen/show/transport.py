@@ -87,7 +87,11 @@ def _flux(axes: Axes, leg: Leg, names: Sequence[str]) -> None:
 def potential_field(leg: Leg) -> tuple[list[Floats], Floats]:
     """The edges, and the potential at their nodes: steepest slope 1, least value 0, and higher on the first law."""
     edges, (n, m), excess = _grid(leg)
-    values = np.array(leg.witness["potential"], dtype=float).reshape(n + 1, m + 1)
+    is_spline = leg.witness["rule"] == "spline"
+    values = np.array(leg.witness["potential"], dtype=float).reshape(n + 1 + is_spline, m + 1 + is_spline)
+    for cuts in edges if is_spline else []:
+        sides = np.pad(np.diff(cuts), 1, "edge")
+        values = (values.T[:, :-1] * sides[1:] + values.T[:, 1:] * sides[:-1]) / (sides[1:] + sides[:-1])
     steepest = max(
         np.abs(np.diff(rows) / np.diff(cuts)).max() for rows, cuts in zip((values.T, values), edges, strict=True)
     )

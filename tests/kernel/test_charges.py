@@ -241,7 +241,7 @@ def test_very_uneven_cells_overflow_nothing(axis):
     thin, size = Q(1, 1 << 20), 1 << 29
     edges = [(ZERO, thin, 1 + thin), (ZERO, thin) if axis else UNIT]
     faces = [np.array([[0], [size], [0]]), np.zeros((2, 2), dtype=np.int64)]
-    assert float(flux._cost(faces, edges, "l2")) == pytest.approx(size / sqrt(3), rel=1e-4)
+    assert float(flux._cost(faces, edges, "l2")) == pytest.approx(size * (1 + sqrt(7)) / sqrt(48), rel=1e-4)
     values = np.array([[0, 0], [size, size], [size, size]])
     assert size / thin <= potential._lipschitz(values, edges, "l2") < 1.001 * size / thin
 

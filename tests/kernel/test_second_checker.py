@@ -187,6 +187,16 @@ for norm in GROUNDS:
             {"rule": "meet", "premises": [0, 1]},
             ground=norm,
         ),
+        f"spline-{norm}": lambda norm=norm: by_hand(
+            SQUARE,
+            UNEVEN,
+            {
+                "rule": "spline",
+                "edges": [["-1", "1/4", "3"], ["0", "2/5", "1"]],
+                "potential": [9, 7, 0, 2, 20, 31, 5, 3, 8, 40, 22, 1, 30, 35, 60, 44],
+            },
+            ground=norm,
+        ),
     }
 LARGER = {
     "deep": lambda: eg.certify(UNEVEN, s=40),

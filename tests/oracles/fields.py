@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import ot
+from scipy.interpolate import BSpline
 
 from oracles.transport import METRICS, ORDERS
 
@@ -48,3 +49,39 @@ def hat_integrals(edges, cuts):
         parts = [(b - a, (a + b) / 2) for a, b in pairwise(knots)]
         rows.append([sum(size * hat(node, x) for size, x in parts) / (right - left) for node in range(len(cuts))])
     return np.array(rows, dtype=object)
+
+
+def quadratic_basis(cuts):
+    """SciPy's B-splines on these edges, with two more cells at either end, as wide as their neighbour."""
+    first, last = cuts[1] - cuts[0], cuts[-1] - cuts[-2]
+    knots = np.array([cuts[0] - 2 * first, cuts[0] - first, *cuts, cuts[-1] + last, cuts[-1] + 2 * last], float)
+    return BSpline(knots, np.eye(len(cuts) + 1), 2)
+
+
+def contracted(table, matrices):
+    """Each matrix applied along its own axis."""
+    for matrix in matrices:
+        table = np.tensordot(table, matrix, (0, 1))
+    return table
+
+
+def spline_mean(coefficients, grid, weights, edges):
+    """The mean of a quadratic spline under a histogram."""
+    ends = [np.array(own, float) for own in edges]
+    integrals = (quadratic_basis(cuts).antiderivative()(own) for cuts, own in zip(grid, ends, strict=True))
+    means = [np.diff(rows, axis=0) / np.diff(own)[:, None] for rows, own in zip(integrals, ends, strict=True)]
+    return float((contracted(coefficients, means) * weights).sum() / weights.sum())
+
+
+def spline_slopes(coefficients, grid, order):
+    """The steepest gradient at many points, and the steepest Bernstein coefficient, from three points in each cell."""
+    found = []
+    for places, matrix in ((np.linspace(0, 1, 7), np.eye(7)), ([0, 0.5, 1], [[1, 0, 0], [-0.5, 2, -0.5], [0, 0, 1]])):
+        maps = []
+        for cuts in grid:
+            basis, cells = quadratic_basis(cuts), list(pairwise(map(float, cuts)))
+            points = [[a + (b - a) * u for u in places] for a, b in cells]
+            maps.append([np.vstack([matrix @ basis(x, nu) for x in points]) for nu in (0, 1)])
+        entries = [contracted(coefficients, [m[i == j] for j, m in enumerate(maps)]) for i in range(len(grid))]
+        found.append(np.linalg.norm(entries, order, axis=0).max())
+    return found

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter
 
 from exactgen.kernel.arithmetic.numbers import Q
 from exactgen.kernel.certificate import check
 from exactgen.search.evidence import Evidence
+from exactgen.search.grids import refinement
 from exactgen.search.grids.rasters import through_rasters
 
 import inner as eg
@@ -79,6 +81,36 @@ def test_three_dimensions():
     hollow = np.ones((3, 2, 2), int) * np.array([1, 0, 1])[:, None, None]
     lower, upper = bounds(eg.Histogram(hollow), eg.Histogram(np.ones((1, 3, 1), int)), "1/10")
     assert lower <= F(1, 12) <= upper
+
+
+def test_a_checkerboard_under_linf():
+    lower, upper = bounds(eg.Histogram([[0, 1], [1, 0]]), eg.Histogram([[1, 0], [0, 1]]), ground="linf")
+    assert lower <= F(1, 3) <= upper
+
+
+def test_rough_counts_under_linf(corpus):
+    lower, upper = bounds(*(eg.load(f"hist:{corpus}/histograms/dotmark32_{k}.csv") for k in "ab"), ground="linf")
+    assert lower < 0.05339 and upper > 0.05287
+
+
+def test_rough_counts_in_three_dimensions():
+    i, j, k = np.indices((8, 8, 8))
+    lower, upper = bounds(eg.Histogram(1 + (i * j + k) % 7), eg.Histogram(1 + (i + j * k) % 5), "1/30")
+    assert lower < 0.04408 and upper > 0.04337
+
+
+def test_random_counts_in_three_dimensions_need_few_cells():
+    result = eg.w1(*map(eg.Histogram, np.random.default_rng(0).integers(0, 100, (2, 3, 3, 3))))
+    assert result.upper * F(99, 100) <= result.lower
+    assert max(len(step.get("potential", ())) for step in result.certificate["steps"]) < 50**3
+
+
+@pytest.mark.parametrize("most", [40_000, 10**6], ids=["coarser-flux", "one-grid"])
+def test_a_texture_against_its_own_coarse_histogram(monkeypatch, most):
+    monkeypatch.setattr(refinement, "MAX_SOLVER_CELLS", most)
+    table = gaussian_filter(np.random.default_rng(0).random((64, 64)), 1)
+    result = eg.w1(eg.Histogram(table), eg.Histogram(table.reshape(8, 8, 8, 8).sum(axis=(1, 3))))
+    assert 0 < result.upper * F(99, 100) <= result.lower
 
 
 def test_a_dimension_too_high_for_a_grid_still_gets_true_bounds():
@@ -154,7 +186,7 @@ def test_folded_curves_go_through_their_histograms():
 def test_a_network_against_its_own_target_needs_only_strips():
     certificate = eg.certify(SEQ, network=eg.build(SEQ, s=6))
     rules = {step["rule"] for step in certificate["steps"]}
-    assert "strips" in rules and not rules & {"flux", "potential", "raster", "pieces", "via"}
+    assert "strips" in rules and not rules & {"flux", "spline", "raster", "pieces", "via"}
 
 
 def test_a_claim_that_is_too_tight_by_a_googolth_is_rejected():

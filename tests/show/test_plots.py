@@ -113,7 +113,7 @@ def test_flux_and_potential_run_from_the_first_law_to_the_second(laws, sign):
     edges, (across, _) = transport.flux_field(*legs(found, "flux"))
     shift = float(laws[1].mean()[0].upper - laws[0].mean()[0].upper)
     assert (across * np.outer(*map(np.diff, edges))).sum() == pytest.approx(shift, rel=0.02)
-    for leg in legs(found, "potential"):
+    for leg in legs(found, "spline"):
         values = transport.potential_field(leg)[1]
         assert 0.8 < sign * (values[0] - values[-1]).mean() <= 1.001
     assert "Flux from A to B (upper bound)" in titles(eg.plot(found))

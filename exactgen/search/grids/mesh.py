@@ -1,9 +1,9 @@
 """A rectangular grid in floats."""
 
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactgen.kernel.geometry.edges import Edges, shape_of, widths
 from exactgen.kernel.rules.grids.fixed import along
@@ -15,11 +15,12 @@ class Mesh:
 
     def __init__(self, edges: Edges) -> None:
         self.edges, self.shape, self.dimension = edges, shape_of(edges), len(edges)
-        self.length = max(cuts[-1] - cuts[0] for cuts in edges)
+        self.length, self.resolution = max((cuts[-1] - cuts[0], len(cuts) - 1) for cuts in edges)
         self.widths = [np.array([max(float(w / self.length), 1e-12) for w in widths(cuts)]) for cuts in edges]
         self.spans = [(np.append(width, 0) + np.append(0, width)) / 2 for width in self.widths]  # one per node
+        self.places = [np.append(0, np.cumsum(width)) for width in self.widths]
         everything = np.concatenate(self.widths)
-        self.dtype = np.float32 if everything.max() < 32 * everything.min() else np.float64
+        self.dtype: Any = np.float32 if everything.max() < 32 * everything.min() else np.float64
 
     def along(self, values: Floats, axis: int) -> Floats:
         shaped: Floats = along(values, axis, self.dimension).astype(self.dtype)
@@ -28,8 +29,3 @@ class Mesh:
     @cached_property
     def volumes(self) -> Floats:
         return reduce(np.multiply.outer, self.widths).astype(self.dtype)
-
-    def cells_of(self, finer: "Mesh") -> list[NDArray[np.intp]]:
-        """Along each axis, the cell here that holds the centre of each cell of another mesh of the same box."""
-        pairs = zip(self.widths, finer.widths, strict=True)
-        return [np.searchsorted(np.cumsum(own)[:-1], np.cumsum(other) - other / 2) for own, other in pairs]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,19 +28,21 @@ def _product(matrix: Floats, axis: int, values: Floats) -> Floats:
     return result.reshape(values.shape)
 
 
-def _modes(widths: Floats, on_nodes: bool, axis: int, dtype: type) -> _Modes:
-    cells, spans = len(widths), (np.append(widths, 0) + np.append(0, widths)) / 2
-    size, distance = (spans, widths) if on_nodes else (widths, spans[1:-1])
-    root = np.sqrt(size)
-    if np.ptp(widths) == 0:
-        angles = np.pi * np.arange(len(size)) / cells
-        values = (2 * np.sin(angles / 2) / widths[0]) ** 2
-        if cells >= _LONG and 30030**12 % cells == 0:  # no prime factor above 13
+def quick_length(cells: int) -> int:
+    """The least number of equal cells, from this one on, that is quick to transform."""
+    return next(n for n in count(cells) if n < _LONG or 30030**12 % n == 0)  # no prime factor above 13
+
+
+def _modes(size: Floats, distance: Floats, axis: int, dtype: Any) -> _Modes:
+    cells, root = len(size), np.sqrt(size)
+    if np.ptp(np.append(size, distance)) <= 1e-14 * size[0]:
+        angles = np.pi * np.arange(cells) / cells
+        values = (2 * np.sin(angles / 2) / size[0]) ** 2
+        if cells >= _LONG and quick_length(cells) == cells:
             from scipy.fft import dct, idct
 
-            options = {"type": 1 if on_nodes else 2, "axis": axis}
-            return _Modes(values, partial(dct, **options), partial(idct, overwrite_x=True, **options))
-        vectors = np.cos(np.outer(np.arange(len(size)) + (0 if on_nodes else 0.5), angles)) * root[:, None]
+            return _Modes(values, partial(dct, axis=axis), partial(idct, overwrite_x=True, axis=axis))
+        vectors: Floats = np.cos(np.outer(np.arange(cells) + 0.5, angles))
         vectors /= np.linalg.norm(vectors, axis=0)
     else:
         diagonal = (np.append(1 / distance, 0) + np.append(0, 1 / distance)) / size
@@ -51,10 +54,10 @@ def _modes(widths: Floats, on_nodes: bool, axis: int, dtype: type) -> _Modes:
 
 
 class Poisson:
-    """For values at the nodes, or in the cells."""
+    """Each axis has the sizes of its cells, and the distances between neighbours."""
 
-    def __init__(self, widths: Sequence[Floats], on_nodes: bool, dtype: type) -> None:
-        self._axes = [_modes(width, on_nodes, axis, dtype) for axis, width in enumerate(widths)]
+    def __init__(self, sizes: Sequence[Floats], distances: Sequence[Floats], dtype: type) -> None:
+        self._axes = [_modes(size, distances[axis], axis, dtype) for axis, size in enumerate(sizes)]
         spectrum = reduce(np.add.outer, (modes.values for modes in self._axes))
         self._inverse: Floats = (1 / np.where(spectrum > 0, spectrum, np.inf)).astype(dtype)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from math import ceil, inf, log2, prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,19 +13,24 @@ from exactgen.kernel.progress import tracked
 from exactgen.kernel.rules.grids.difference import Difference
 from exactgen.kernel.rules.grids.flux import MAX_FLUX
 from exactgen.kernel.rules.grids.potential import MAX_POTENTIAL
-from exactgen.kernel.rules.grids.projection import cell_masses, node_masses
+from exactgen.kernel.rules.grids.projection import cell_masses
+from exactgen.kernel.rules.grids.spline import spline_masses
 from exactgen.runtime.threads import single_threaded
 from exactgen.search.anytime import meanwhile
+from exactgen.search.grids.ascent import SplineSolver
 from exactgen.search.grids.layout import grid_for
 from exactgen.search.grids.mesh import Mesh
-from exactgen.search.grids.poisson import Floats
-from exactgen.search.grids.splitting import FluxSolver, PotentialSolver
+from exactgen.search.grids.splitting import FluxSolver
 
-MAX_SOLVER_CELLS = 1_300_000
+MAX_SOLVER_CELLS = 2_400_000  # for a flux, whose witness has a number for each axis in each cell
 MAX_SOLVER_NUMBERS = 1 << 25  # one for each axis at each corner of each cell
+_MAX_SIDE = 2048
 _FIRST_CELLS = 1024
-_STEPS, _ROUNDS, _STIFFENING = 12, 8, 4.0
-_CREEP = 1.3  # about how much the width grows while the potential is stiffened
+_STEPS, _ROUNDS = 6, 40
+_ORDER = 1.7  # the width falls about as this power of a cell's side
+_STIFFENING = {"l2": 0.2, "l1": 0.15, "linf": 0.1}  # for each step at a gap of 1%; a polyhedral ball needs patience
+_AIM = 0.6  # of the width allowed; the rest is left for slopes that are too steep
+_NARROWEST = 1e-6  # single precision reaches no smaller gap
 _MARGIN = 0.98  # of the gap; the rest is left for rounding
 
 
@@ -39,81 +44,86 @@ class Proposal(NamedTuple):
 
 
 class _Level:
-    """One grid. Costs are floats, in units of `self.unit`."""
+    """One resolution. Costs are floats, in units of `self.unit`."""
 
-    def __init__(self, difference: Difference, edges: Edges, ground: str, coarser: "_Level | None") -> None:
-        self.mesh, self._exponent = Mesh(edges), difference.exponent
-        masses, evening, _ = cell_masses(difference, edges)
-        nodes = node_masses(difference, edges)[0]
-        self._size = max(int(np.abs(masses).sum()), int(np.abs(nodes).sum()), 1)
+    def __init__(self, difference: Difference, edges: Edges, ground: str, gap: float) -> None:
+        self.mesh, self._exponent, self._gap = Mesh(edges), difference.exponent, gap
+        coarser = Mesh(_thinner(difference, edges, self.mesh.resolution))
+        masses, evening, _ = cell_masses(difference, coarser.edges)
+        shares = spline_masses(difference, edges)[0]
+        self._size = max(int(np.abs(masses).sum()), int(np.abs(shares).sum()), 1)
         self.unit = self._size * self.mesh.length / 2**difference.exponent
         self.evening = float(evening / (self._size * self.mesh.length))
-        self.flux = FluxSolver(self.mesh, masses / self._size, ground)
-        self.potential = PotentialSolver(self.mesh, nodes / self._size, ground)
-        self._speed = max(self.flux.cost(), self.evening, 1e-20) / float(self.mesh.volumes.sum())
-        self._stiffness = self._speed
-        if coarser:
-            holders: Any = (..., *np.ix_(*coarser.mesh.cells_of(self.mesh)))
-            self.potential.state = coarser._start[holders].astype(self.mesh.dtype, order="C")
-        self.flux.advance(_STEPS // 2, self._speed)
-        self.potential.advance(_STEPS if coarser else 2 * _STEPS, self._speed)
-        self._start: Floats = self.potential.state.astype(np.float32)
-        self.upper = self.flux.cost() + self.evening
-        self._gain = inf
-        self._assess()
+        self.flux = FluxSolver(coarser, masses / self._size, ground, max(self.evening, 1e-20))
+        self.flux.advance(3 * _STEPS)
+        self.upper, self.hoped, self.lower, self._gain = self.flux.cost() + self.evening, 0.0, 0.0, inf
+        self.settle(0, max(gap * self.upper, self.evening) / 6)
+        self.potential = SplineSolver(self.mesh, shares / self._size, ground, self.flux)
 
-    def _assess(self) -> None:
-        self.hoped = self.potential.integral()  # what the lower bound becomes once no slope is too steep
-        self.lower = self.hoped / max(self.potential.steepest(), 1e-20)
+    def stiffen(self, factor: float) -> None:
+        """Improve the potential, with its slopes held more firmly by this factor at each step."""
+        self.potential.advance(_STEPS, factor)
+        before = self.hoped
+        self._values, self.lower, self.hoped = self.potential.assessed()
+        self.doubt = abs(self.hoped - self.lower) + 2 * max(self.hoped - before, 0)  # about `hoped`
 
-    def settle(self, allowed: float) -> None:
-        """Improve the flux until it is good enough, or gains little beside the width that is left."""
-        for _ in range(2 * _ROUNDS):
-            if self.upper - self.lower <= allowed or self._gain < max(self.upper - self.hoped, allowed) / 30:
+    def settle(self, allowed: float, least_gain: float) -> None:
+        """Improve the flux until it is good enough, or a round gains too little."""
+        for _ in range(_ROUNDS):
+            if self.upper - self.lower <= allowed or self._gain < least_gain:
                 return
-            self.flux.advance(_STEPS // 2, self._speed)
+            self.flux.advance(_STEPS)
             before, self.upper = self.upper, self.flux.cost() + self.evening
             self._gain = abs(before - self.upper)
 
-    def stiffen(self) -> None:
-        """Improve the potential, with its slopes held more firmly."""
-        self.potential.restiffen(_STIFFENING)
-        self._stiffness *= _STIFFENING
-        self.potential.advance(_STEPS // 2, self._stiffness)
-        self._assess()
-
-    def proposal(self, resolution: int) -> Proposal:
-        edges = [list(map(str, cuts)) for cuts in self.mesh.edges]
+    def proposal(self) -> Proposal:
+        coarser, digits = self.flux.mesh, max(2**17, 2**9 / self._gap)  # more would only lengthen the certificate
         crossings = np.concatenate([values.ravel() for values in self.flux.crossings()]) * self._size
         sizes = np.abs(crossings)
-        typical = self._speed * self._size * float(self.mesh.volumes.mean()) / max(map(np.max, self.mesh.widths))
-        shift = max(0, ceil(log2(max(sizes.max(initial=1) / (MAX_FLUX - 1), typical / 2**19))))
-        values = self.potential.values.astype(float)
-        steps = min(MAX_POTENTIAL / max(np.abs(values).max(), 1e-20), 2**17 / min(map(np.min, self.mesh.widths)))
+        typical = self.flux.speed * self._size * float(coarser.volumes.mean()) / max(map(np.max, coarser.widths))
+        shift = max(0, ceil(log2(max(sizes.max(initial=1) / (MAX_FLUX - 1), typical / (4 * digits)))))
+        values = self._values.astype(float)
+        steps = min(MAX_POTENTIAL / max(np.abs(values).max(), 1e-20), digits / min(map(np.min, self.mesh.widths)))
         shift = min(shift, self._exponent)
         flux, potential = np.rint(crossings / 2.0**shift).astype(np.int64), np.rint(values * steps).astype(np.int64)
         witnesses = [
-            {"rule": "flux", "edges": edges, "exponent": self._exponent - shift, "flux": flux},
-            {"rule": "potential", "edges": edges, "potential": potential.ravel()},
+            {"rule": "flux", "edges": _written(coarser), "exponent": self._exponent - shift, "flux": flux},
+            {"rule": "spline", "edges": _written(self.mesh), "potential": potential.ravel()},
         ]
-        return Proposal(witnesses, Q(self.lower) * self.unit, Q(self.upper) * self.unit, resolution)
+        return Proposal(witnesses, Q(self.lower) * self.unit, Q(self.upper) * self.unit, self.mesh.resolution)
+
+
+def _written(mesh: Mesh) -> list[list[str]]:
+    return [list(map(str, cuts)) for cuts in mesh.edges]
 
 
 def _fits(edges: Edges) -> bool:
-    cells, d = prod(shape_of(edges)), len(edges)
-    return cells <= MAX_SOLVER_CELLS and cells * d << d <= MAX_SOLVER_NUMBERS and max(map(len, edges)) <= 2049
+    shape = shape_of(edges)
+    return prod(shape) * len(shape) << len(shape) <= MAX_SOLVER_NUMBERS and max(shape) <= _MAX_SIDE
 
 
-def _finer(difference: Difference, resolution: int, factor: float) -> int | None:
-    """The resolution times the factor, or as near to that as fits; None if no worthwhile step does."""
-    steps = (resolution * quarters // 4 for quarters in (16, 8, 6, 5) if quarters <= 4 * factor)
-    return next((step for step in steps if _fits(grid_for(difference, step))), None)
+def _thinner(difference: Difference, edges: Edges, resolution: int) -> Edges:
+    """The grid itself, or the finest that is small enough for a flux."""
+    while prod(shape_of(edges)) > MAX_SOLVER_CELLS:
+        edges = grid_for(difference, resolution := resolution * 15 // 16)
+    return edges
 
 
-def _is_hopeless(mesh: Mesh, excess: float) -> bool:
-    """On a large grid already, is the width so many times too great that the finest grid would not do either?"""
-    growth = min(MAX_SOLVER_CELLS, MAX_SOLVER_NUMBERS // (mesh.dimension << mesh.dimension)) / prod(mesh.shape)
-    return growth < 12 and excess > 1.1 * growth ** (1 / mesh.dimension)
+def _headroom(mesh: Mesh) -> float:
+    """By how much the cells' sides can still shrink."""
+    cells, long = MAX_SOLVER_NUMBERS // (mesh.dimension << mesh.dimension), [n for n in mesh.shape if n > 1] or [1]
+    return float(min((cells / prod(long)) ** (1 / len(long)), _MAX_SIDE / max(long)))
+
+
+def _finer(difference: Difference, mesh: Mesh, factor: float) -> Edges | None:
+    """A grid that is finer by about the factor, or the nearest that fits and is really finer, if any is."""
+    wanted = mesh.resolution * min(factor, _headroom(mesh))
+    for step in sorted(range(-8, 9), key=lambda step: (abs(step), -step)):
+        if (trial := round(wanted * 1.08**step)) > mesh.resolution:
+            edges = grid_for(difference, trial)
+            if _fits(edges) and prod(shape_of(edges)) > 1.2 * prod(mesh.shape):
+                return edges
+    return None
 
 
 @single_threaded()
@@ -131,32 +141,28 @@ def proposed(
     """
     if not difference.terms:
         return Proposal([{"rule": "flux"}], ZERO, ZERO, 0)
-    if not resolution or not _fits(grid_for(difference, resolution)):
-        resolution = 1 << int(log2(_FIRST_CELLS) / len(difference.box))
-    level = None
+    if not resolution or not _fits(edges := grid_for(difference, resolution)):
+        edges = grid_for(difference, 1 << int(log2(_FIRST_CELLS) / len(difference.box)))
     while True:
-        level = _Level(difference, grid_for(difference, resolution), ground, level)
-        room = float(min(slack / level.unit, Q(10**9)))
-        finer = _finer(difference, resolution, 2)
+        level = _Level(difference, edges, ground, max(float(gap), _NARROWEST))
+        room, headroom = float(min(slack / level.unit, Q(10**9))), _headroom(level.mesh)
         task = "Flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"
-        for stiffenings in tracked(range(_ROUNDS), task):
-            allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3)
-            level.settle(allowed)
+        for _ in tracked(range(_ROUNDS), task):
+            allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3, _NARROWEST * level.upper)
+            level.stiffen(1 + _STIFFENING[ground] * min(max(100 * allowed / level.upper, 0.1), 2) ** 0.5)
+            level.settle(allowed, max(allowed, level.upper - level.lower) / 30)
             if level.upper - level.lower <= allowed:
-                return level.proposal(resolution)
+                return level.proposal()
             if preview:
                 expected = float(min(Q(level.upper - level.lower + room) * level.unit, Q(10**300)))
-                meanwhile(lambda: preview(level.proposal(resolution).witnesses), expected)  # noqa: B023
+                meanwhile(lambda: preview(level.proposal().witnesses), expected)  # noqa: B023
             width = level.upper - level.hoped
-            if width < level.upper / 4 and _is_hopeless(level.mesh, width / max(allowed, 1e-30)):
-                finer = None
-            if width > allowed and level.hoped - level.lower < (width + room) / 4:
+            factor = (max(width, allowed) / (_AIM * allowed)) ** (1 / _ORDER)
+            is_hopeless = headroom**level.mesh.dimension < 12 and width < level.upper / 4 and factor > 1.5 * headroom
+            is_last = is_hopeless or headroom < 1.1
+            if width > (1 if is_last else 0.95) * allowed and level.doubt < (width + room) / (8 if is_last else 2):
                 break
-            if finer and width * (1 if stiffenings else _CREEP) > allowed and level.lower > 0.8 * level.hoped:
-                break
-            level.stiffen()
-        if finer is None:
-            return level.proposal(resolution)
-        width = level.upper - level.hoped  # falls about as the side of a cell
-        factor = 4 if width > 3.5 * allowed else 1.5 if width < 1.25 * allowed and resolution >= 256 else 2
-        resolution = _finer(difference, resolution, factor) or finer
+        if is_last or not (finer := _finer(difference, level.mesh, min(factor, 4))):
+            return level.proposal()
+        edges = finer
+        del level

@@ -69,7 +69,9 @@ def test_slope_and_flux_are_measured_in_the_claims_norm(ground):
     slant = RAMP | {"potential": [2**20 * (i + j) for i in range(3) for j in range(3)]}
     assert 0.9999 < check(slant, SOUTHWEST, NORTHEAST, ground).lower / Q(DIAGONAL_STEP[ground]) <= 1
     around = check(ACROSS | {"flux": [2**27] * 4}, SOUTHWEST, NORTHEAST, ground).upper
-    assert float(around) == pytest.approx({"l2": 6**-0.5 * 2, "l1": 1, "linf": 0.75}[ground], rel=1e-5)
+    assert float(around) == pytest.approx(
+        {"l2": (2**0.5 + 2 * 8**0.5 + 14**0.5) / 192**0.5, "l1": 1, "linf": 0.75}[ground], rel=1e-5
+    )
 
 
 def test_a_difference_of_one_in_a_googol_is_not_lost():

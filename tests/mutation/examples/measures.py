@@ -31,3 +31,6 @@ def facts():
         "slopes": [1, -1, 1, -1, 1, 1, -1, -1, 1, -1, 1, 1, -1, -1, 1, -1, 1, 1],
     }
     yield "thread-potential", derive("thread-potential", laws, mesh | potential)
+    heights = [1000 * (i + 2 * j) + 100 * i * j for i in range(4) for j in range(3)]
+    witness = {"ground": "l2", "edges": [["0", "1/3", "1"], ["0", "1"]], "potential": heights}
+    yield "spline", derive("spline", [table, Histogram(np.array([[4, 1]]))], witness)

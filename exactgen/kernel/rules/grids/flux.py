@@ -43,9 +43,11 @@ def _mean_norms(ends: Sequence[tuple[Ints, Ints]], ground: str) -> Q:
 
     Ends are at most 2^29 in size, in at most 2^25 cells, so every sum fits int64.
     """
-    if ground == "l2":  # the root of the mean square
-        squares = reduce(np.add, (a * (a + b) + b * b for a, b in ends)) // 3 + 1
-        return Q(int(square_roots(squares, round_up=True).sum()))
+    if ground == "l2":  # the root of the mean square, on the cell's 2^d halves; only rounding can favour the whole
+        whole = square_roots(reduce(np.add, (a * (a + b) + b * b for a, b in ends)) // 3 + 1, round_up=True)
+        squares = [[(x * (7 * x + 4 * y) + y * y) // 12 + 1 for x, y in ((a, b), (b, a))] for a, b in ends]
+        halves = sum(square_roots(reduce(np.add, half), round_up=True) for half in product(*squares))
+        return Q(int(np.minimum(halves, whole << len(ends)).sum()), 2 ** len(ends))
     sizes = [(np.abs(a), np.abs(b)) for a, b in ends]
     if ground == "l1":  # the trapezoid, less what a change of sign saves
         saved = (np.maximum(-a * b, 0) // np.maximum(np.abs(a - b), 1) for a, b in ends)

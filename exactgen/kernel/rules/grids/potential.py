@@ -25,7 +25,7 @@ from exactgen.kernel.rules.grids.projection import node_masses
 MAX_POTENTIAL = 1 << 30
 
 
-def at_corner(corner: tuple[int, ...], axis: int) -> tuple[slice, ...]:
+def _at_corner(corner: tuple[int, ...], axis: int) -> tuple[slice, ...]:
     """Among the grid's sides along `axis`, the one that leaves this corner of each cell."""
     return tuple(slice(None) if i == axis else slice(1, None) if end else slice(-1) for i, end in enumerate(corner))
 
@@ -40,10 +40,16 @@ def _lipschitz(values: Ints, edges: Edges, dual: str) -> Q:
     slopes = [((slope >> shift) + 1) ** (2 if dual == "l2" else 1) for slope in slopes]
     join = np.maximum if dual == "linf" else np.add
     steepest = max(
-        int(reduce(join, (slope[at_corner(corner, axis)] for axis, slope in enumerate(slopes))).max())
+        int(reduce(join, (slope[_at_corner(corner, axis)] for axis, slope in enumerate(slopes))).max())
         for corner in product((0, 1), repeat=len(edges))
     )
     return (sqrt(Q(steepest)).upper if dual == "l2" else Q(steepest)) * (1 << shift) / (unit * (1 << LIMB))
+
+
+def gain(values: Ints, masses: Ints, error: int, slope: Q) -> Q:
+    """At most |Σ values·masses|/slope, if the masses are off by `error` in all."""
+    integral = max(ZERO, abs(dot(values.ravel(), masses.ravel())) - error * int(np.abs(values).max()))
+    return round_down(integral / slope, 48)
 
 
 @bounds_w1
@@ -54,8 +60,5 @@ def bound(first: Law, second: Law, ground: str, witness: Record) -> Enclosure:
     values, signed = witness.int64s("potential", prod(nodes), MAX_POTENTIAL).reshape(nodes), difference(a, b)
     if not signed.terms:
         return between(ZERO, ZERO)
-    masses, error = node_masses(signed, edges)
-    integral = max(ZERO, abs(dot(values.ravel(), masses.ravel())) - error * int(np.abs(values).max()))
-    return at_least(
-        first, second, ground, round_down(integral / (_lipschitz(values, edges, DUAL[ground]) * 2**signed.exponent), 48)
-    )
+    slope = _lipschitz(values, edges, DUAL[ground]) * 2**signed.exponent
+    return at_least(first, second, ground, gain(values, *node_masses(signed, edges), slope))

@@ -60,7 +60,7 @@ def _chord(own: Sequence[Q], masses: Ints, cuts: Sequence[Q]) -> _Chord:
     return _Chord(levels, running[inner] - chord, cells, lengths, _ROUNDING * size)
 
 
-def _covered(difference: Difference, edges: Edges) -> None:
+def require_cover(difference: Difference, edges: Edges) -> None:
     if any(low < cuts[0] or cuts[-1] < high for (low, high), cuts in zip(difference.box, edges, strict=True)):
         raise Rejected("the grid does not cover the cells on which the two histograms differ")
 
@@ -70,7 +70,7 @@ def cell_masses(difference: Difference, edges: Edges) -> tuple[Ints, Q, int]:
 
     Evening out along one axis costs at most ∫|C − chord| on each line, in any of the ground norms.
     """
-    _covered(difference, edges)
+    require_cover(difference, edges)
     found, cost, error = [], ZERO, difference.error
     for term in difference.terms:
         masses = term.masses
@@ -87,7 +87,7 @@ def node_masses(difference: Difference, edges: Edges) -> tuple[Ints, int]:
 
     By parts, a hat integrates to the mean of C over the cell after its node minus the mean over the cell before.
     """
-    _covered(difference, edges)
+    require_cover(difference, edges)
     found, error = [], difference.error
     for term in difference.terms:
         masses = term.masses

@@ -75,8 +75,8 @@ atoms; the covariance |
 | {search.listing.MAX_LISTED} pieces of a folded curve | W1 on a line stops at the gap; TV may be wider |
 | {search.plans.MAX_EXACT_PAIRS} pairs of points | `l1` and `linf` stop at the gap |
 | {search.semidiscrete.MAX_PIECES} pieces against a point set | Wider bounds |
-| {search.grids.refinement.MAX_SOLVER_CELLS} cells or {kernel.geometry.edges.MAX_GRID_DIMENSION} dimensions, between \
-histograms | Wider bounds |
+| {search.grids.refinement.MAX_SOLVER_CELLS} cells in a flux, or {kernel.geometry.edges.MAX_GRID_DIMENSION} \
+dimensions, between histograms | Wider bounds |
 | {kernel.geometry.tallies.MAX_TALLY_CELLS} cells under a normal law, family or mixture | Wider bounds |
 | For W2, {search.w2.line.MOST_KNOTS} knots on a line, or {search.w2.sides.MOST_IN_A_PLANE} points for a law in the \
 plane, and fewer beyond | Wider bounds |

@@ -65,7 +65,8 @@ class _Level:
         self.potential.advance(_STEPS, factor)
         before = self.hoped
         self._values, self.lower, self.hoped = self.potential.assessed()
-        self.doubt = abs(self.hoped - self.lower) + 2 * max(self.hoped - before, 0)  # about `hoped`
+        # How far `hoped` may be from its limit: steep slopes flatter it, and it can still be climbing.
+        self.doubt = abs(self.hoped - self.lower) + 2 * max(self.hoped - before, 0)
 
     def settle(self, allowed: float, least_gain: float) -> None:
         """Improve the flux until it is good enough, or a round gains too little."""
@@ -97,9 +98,9 @@ def _written(mesh: Mesh) -> list[list[str]]:
     return [list(map(str, cuts)) for cuts in mesh.edges]
 
 
-def _fits(edges: Edges) -> bool:
+def _fits(edges: Edges, times: int = 1) -> bool:
     shape = shape_of(edges)
-    return prod(shape) * len(shape) << len(shape) <= MAX_SOLVER_NUMBERS and max(shape) <= _MAX_SIDE
+    return times * prod(shape) * len(shape) << len(shape) <= MAX_SOLVER_NUMBERS and max(shape) <= _MAX_SIDE
 
 
 def _thinner(difference: Difference, edges: Edges, resolution: int) -> Edges:
@@ -146,6 +147,7 @@ def proposed(
     while True:
         level = _Level(difference, edges, ground, max(float(gap), _NARROWEST))
         room, headroom = float(min(slack / level.unit, Q(10**9))), _headroom(level.mesh)
+        is_large = not _fits(edges, 12)  # the next grid is then the finest, or there is none
         task = "Flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"
         for _ in tracked(range(_ROUNDS), task):
             allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3, _NARROWEST * level.upper)
@@ -158,11 +160,11 @@ def proposed(
                 meanwhile(lambda: preview(level.proposal().witnesses), expected)  # noqa: B023
             width = level.upper - level.hoped
             factor = (max(width, allowed) / (_AIM * allowed)) ** (1 / _ORDER)
-            is_hopeless = headroom**level.mesh.dimension < 12 and width < level.upper / 4 and factor > 1.5 * headroom
+            is_hopeless = is_large and width < level.upper / 4 and factor > 1.5 * headroom
             is_last = is_hopeless or headroom < 1.1
             if width > (1 if is_last else 0.95) * allowed and level.doubt < (width + room) / (8 if is_last else 2):
                 break
-        if is_last or not (finer := _finer(difference, level.mesh, min(factor, 4))):
+        if is_last or not (finer := _finer(difference, level.mesh, 4 if is_large else min(factor, 4))):
             return level.proposal()
         edges = finer
         del level

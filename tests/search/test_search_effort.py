@@ -5,6 +5,7 @@ import pytest
 
 from exactgen.kernel.progress import observer
 from exactgen.search.evidence import Evidence
+from exactgen.search.grids import refinement
 
 import inner as eg
 
@@ -45,13 +46,23 @@ def test_a_coarse_generator_is_not_compared_with_a_picture_column_by_column(offe
     assert [witness["rule"] for witness in offered if witness["rule"] in ("columns", "strips")] == ["strips"] * 2
 
 
-def test_a_gap_out_of_reach_is_given_up_before_the_finest_grid():
-    rng, tasks = np.random.default_rng(5), set()
+def finest_grid(*tables, gap):
+    """A result, and the most cells along an axis that its search tried."""
+    tasks = set()
     token = observer.set(lambda task, done, total: tasks.add(task))
     try:
-        result = eg.w1(*(eg.Histogram(rng.integers(1, 100, (8, 8, 8))) for _ in range(2)))
+        result = eg.w1(*map(eg.Histogram, tables), gap=gap)
     finally:
         observer.reset(token)
-    assert not result.meets_gap
-    assert result.lower > result.upper * 19 / 20
-    assert max(int(task.split("×")[1]) for task in tasks if "×" in task) == 64
+    return result, max(int(task.split("×")[1].split()[0]) for task in tasks if "×" in task)
+
+
+def test_a_gap_out_of_reach_is_given_up_before_the_finest_grid(monkeypatch):
+    monkeypatch.setattr(refinement, "MAX_SOLVER_NUMBERS", 24 * 64**3)
+    result, cells = finest_grid(*np.random.default_rng(5).integers(1, 100, (2, 8, 8, 8)), gap="1/200")
+    assert not result.meets_gap and result.lower > result.upper * 9 / 10 and cells == 32
+
+
+def test_a_gap_beyond_single_precision_is_not_chased():
+    result, cells = finest_grid([[1, 2], [3, 4]], [[1]], gap="1e-30")
+    assert result.lower > result.upper * 4999 / 5000 and cells < 300

@@ -30,7 +30,8 @@ _STEPS, _ROUNDS = 6, 40
 _ORDER = 1.7  # the width falls about as this power of a cell's side
 _STIFFENING = {"l2": 0.2, "l1": 0.15, "linf": 0.1}  # for each step at a gap of 1%; a polyhedral ball needs patience
 _AIM = 0.6  # of the width allowed; the rest is left for slopes that are too steep
-_NARROWEST = 1e-6  # single precision reaches no smaller gap
+_NOISE = 3e-7  # in single precision, slopes are off by about this times the cells along a side
+_NARROWEST = 256 * _NOISE  # so no grid reaches a smaller gap
 _MARGIN = 0.98  # of the gap; the rest is left for rounding
 
 
@@ -148,9 +149,10 @@ def proposed(
         level = _Level(difference, edges, ground, max(float(gap), _NARROWEST))
         room, headroom = float(min(slack / level.unit, Q(10**9))), _headroom(level.mesh)
         is_large = not _fits(edges, 12)  # the next grid is then the finest, or there is none
+        noise = max(_NARROWEST, _NOISE * level.mesh.resolution)
         task = "Flux and potential on " + "×".join(map(str, level.mesh.shape)) + " cells"
         for _ in tracked(range(_ROUNDS), task):
-            allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3, _NARROWEST * level.upper)
+            allowed = max(_MARGIN * float(gap) * level.upper - room, room / 3, noise * level.upper)
             level.stiffen(1 + _STIFFENING[ground] * min(max(100 * allowed / level.upper, 0.1), 2) ** 0.5)
             level.settle(allowed, max(allowed, level.upper - level.lower) / 30)
             if level.upper - level.lower <= allowed:

@@ -105,4 +105,5 @@ class SplineSolver:
         if self._ground == "l1":  # only differences along the axes matter, and those can be mended
             values = ((_shaved(values, self._anchors) - _shaved(-values, self._anchors)) / 2).astype(values.dtype)
         steepest = max(float(dual_norms(slab, self._ground).max()) for _, slab in self._controls.gradients(values))
+        self._controls.release()  # the kernel may now check these values, and needs the room
         return values, self._integral(values) / max(steepest, 1e-20), self._integral(self._mean)

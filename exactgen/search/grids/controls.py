@@ -5,6 +5,7 @@ The map is banded, and is applied a block at a time, by matrix products.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -58,11 +59,22 @@ class Controls:
         self.shape = d, sizes[0], prod(sizes[1:])  # entry of the gradient, first axis, other axes
         self.slabs = list(_blocks(mesh, 0, min(max(2, _SLAB_NUMBERS // (2 * d * prod(sizes[1:]))), _BLOCK_CELLS)))
         self._axes = {axis: list(_blocks(mesh, axis, _BLOCK_CELLS)) for axis in range(1, d)}
-        # Stage k has coefficients on the axes up to k, and controls on the others.
-        self._stages = [
-            np.empty((d, *(n + 2 for n in mesh.shape[: k + 1]), *sizes[k + 1 :]), mesh.dtype) for k in range(d)
-        ]
-        self._pulled = np.zeros_like(self._stages[0])
+        self._mesh = mesh
+
+    @cached_property
+    def _stages(self) -> list[Floats]:
+        """Stage k has coefficients on the axes up to k, and controls on the others."""
+        cells, d = self._mesh.shape, self._mesh.dimension
+        shapes = ([n + 2 if axis <= k else 2 * n + 1 for axis, n in enumerate(cells)] for k in range(d))
+        return [np.empty((d, *shape), self._mesh.dtype) for shape in shapes]
+
+    @cached_property
+    def _pulled(self) -> Floats:
+        return np.zeros_like(self._stages[0])
+
+    def release(self) -> None:
+        """Give up the working tables until they are next needed."""
+        del self._stages, self._pulled
 
     def gradients(self, values: Floats) -> Iterator[tuple[Block, Floats]]:
         """Each slab, with its controls."""

@@ -14,7 +14,7 @@ from scipy.linalg import LinAlgError
 from exactgen.kernel.progress import checkpoint
 from exactgen.search.threads.banded import Floats, solver
 
-_MOST_STEPS = 60
+_MOST_STEPS = 30
 
 
 class Triangles(NamedTuple):
@@ -22,7 +22,7 @@ class Triangles(NamedTuple):
 
     corners: NDArray[Any]
     slopes: Floats
-    areas: Floats
+    areas: Floats  # any positive weights would do: they shape the barrier, and are the unit of the flows
 
     def gradients(self, values: Floats) -> Floats:
         return np.asarray(np.einsum("act,ct->at", self.slopes, values[self.corners]))
@@ -87,12 +87,12 @@ def _step(mesh: Triangles, masses: Floats, values: Floats, dual: Floats) -> tupl
 
     _, first, second = moves(-centre)
     length = min(1.0, _reach(centre, first), _reach(centre, second))
-    goal = (1 - length) ** 3 * float(_dot(centre, centre) @ mesh.areas / mesh.areas.sum())
+    goal = max(1 - length, 0.3) ** 2 * float(_dot(centre, centre) @ mesh.areas / mesh.areas.sum())
     head, tail = goal - _dot(first, second), -first[0] * second[1:] - second[0] * first[1:]
     head = (centre[0] * head - _dot(centre[1:], tail)) / (primal_size * dual_size)
     change, first, second = moves(np.vstack([head, (tail - head * centre[1:]) / centre[0]]) - centre)
-    length = min(1.0, 0.95 * min(_reach(centre, first), _reach(centre, second)))
-    return values + length * change, dual + length * _boosted(middle, second, -1) / scale
+    forward, backward = (min(1.0, 0.9 * _reach(centre, move)) for move in (first, second))
+    return values + forward * change, dual + backward * _boosted(middle, second, -1) / scale
 
 
 def iterates(mesh: Triangles, masses: Floats) -> Iterator[Iterate]:

@@ -125,9 +125,12 @@ def _direction(flow: Flow) -> Floats:
     return np.asarray(solve(-gradient)[numbers])
 
 
-def best_flow(potential: Potential, accuracy: float) -> Flow:
-    """It ends when a step gains less than that share."""
+def best_flow(potential: Potential, accuracy: float, coarser: Flow | None = None) -> Flow:
+    """It ends when a step gains less than that share. A flow on fewer rows is a smoother start than the dual one."""
     flow = _dual_flow(potential)
+    if coarser:
+        flow.crossed[1:-1, 1:-1] = resampled(coarser.sketch.heights, coarser.crossed, flow.sketch.heights)[1:-1, 1:-1]
+        flow = _flow(flow.sketch, flow.crossed)
     cost = flow.cost
     with suppress(LinAlgError):
         for _ in range(_MOST_STEPS):

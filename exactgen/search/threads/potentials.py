@@ -12,6 +12,7 @@ from exactgen.search.threads.cone_program import Triangles, iterates
 from exactgen.search.threads.sketches import Sketch
 
 _SLOPE_UNIT = 2.0**-36
+_LEAN = 0.02
 _WIDENING = 1e-5  # of the mean gap: the solver keeps nodes that far apart
 
 
@@ -20,6 +21,16 @@ def _nodes(sketch: Sketch, crests: Floats) -> Floats:
     nodes = np.repeat(sketch.xs, 2, axis=1)[:, :-1]
     nodes[:, 1::2] += sketch.gaps * crests / CREST_STEPS
     return nodes
+
+
+def _steadied(roots: Floats, sketch: Sketch) -> Floats:
+    """A crest that leans far makes flat triangles, on which the potential cannot bend."""
+    allowed = _LEAN * sketch.rows / (np.maximum(sketch.gaps[:-1], sketch.gaps[1:]) + _WIDENING * sketch.gaps.mean())
+    upward, downward = roots.copy(), roots.copy()
+    for j in range(1, len(roots)):
+        upward[j] = np.clip(upward[j], upward[j - 1] - allowed[j - 1], upward[j - 1] + allowed[j - 1])
+        downward[-j - 1] = np.clip(downward[-j - 1], downward[-j] - allowed[-j], downward[-j] + allowed[-j])
+    return np.asarray((upward + downward) / 2)
 
 
 def _triangles(nodes: Floats, rows: Floats) -> Triangles:
@@ -32,7 +43,7 @@ def _triangles(nodes: Floats, rows: Floats) -> Triangles:
         across = np.array([-1, 1, 0])[:, None, None] / widths[base]
         along = up * np.array([-1.0 * (side == k), -1.0 * (side != k), np.ones(len(k))])[:, None] / rows
         slopes.append([across, along - across * leans[:, side]])
-        areas.append(widths[base] * rows / 2)
+        areas.append((widths[base] + widths.mean() / 8) * (rows + rows.mean()))  # true ones make weak barriers
     listed = np.moveaxis(np.array(corners), 0, 1).reshape(3, -1)
     return Triangles(listed, np.moveaxis(np.array(slopes), 0, 2).reshape(2, 3, -1), np.ravel(areas))
 
@@ -68,7 +79,7 @@ class Potential(NamedTuple):
 
 def best_potential(sketch: Sketch, roots: Floats, accuracy: float) -> Potential | None:
     """The crests are at those shares of the gaps, where a flow is expected to turn."""
-    crests = np.rint(CREST_STEPS * np.clip(roots, 1 / 8, 7 / 8))
+    crests = np.rint(CREST_STEPS * _steadied(np.clip(roots, 1 / 8, 7 / 8), sketch))
     nodes, found = _nodes(sketch, crests), None
     apart = nodes + _WIDENING * sketch.gaps.mean() * np.arange(nodes.shape[1])
     triangles = _triangles(apart, sketch.rows)

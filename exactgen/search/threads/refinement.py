@@ -32,7 +32,7 @@ def _rounds(
 ) -> Iterator[tuple[list[Witness], float, float]]:
     """Witnesses on more and more rows, with the bounds that floats expect. The distance is about `least` or more."""
     pieces, tolerance = pieces_between(curve, target.edges[0]), round_down(least * gap / 10, 4)
-    thin = max(spacing / 2, 8 * tolerance)
+    thin = max(spacing / 4, 8 * tolerance)
     heights, posts = first_lines(pieces, target, thin, tolerance), first_posts(pieces, target, spacing, tolerance)
     rising = [a[1] < b[1] for a, b, _ in pieces if a[1] != b[1]]
     threads = sum(1 for _ in groupby(rising)) + 2 * (len(pieces) - len(rising) + len(posts) + len(target.edges[0]))
@@ -47,25 +47,21 @@ def _rounds(
     while flow is None or len(finer) > len(heights):
         heights = finer
         sketch = sketch_of(mesh_of(curve, target, heights, posts))
-        if flow and flow.crossed.shape[1] == sketch.xs.shape[1]:
-            roots = flow.roots(sketch.heights)
-        else:
-            roots = np.full_like(sketch.gaps, 0.5)
+        coarser = flow if flow and flow.crossed.shape[1] == sketch.xs.shape[1] else None
+        roots = coarser.roots(sketch.heights) if coarser else np.full_like(sketch.gaps, 0.5)
         with single_threaded():
             if not (potential := best_potential(sketch, roots, max(float(gap), missed / 2) / 8)):
                 return
-            flow = best_flow(potential, float(gap) / 100)
+            flow = best_flow(potential, float(gap) / 100, coarser)
         mesh: Witness = {"heights": list(map(str, heights)), "posts": list(map(str, posts))}
         steps = [
             {"rule": "thread-potential"} | mesh | potential.witness(),
             {"rule": "thread-flux"} | mesh | flow.witness(),
         ]
-        lower, upper = potential.gain, flow.cost + flow.small_terms
+        lower, upper = potential.gain - sketch.moved, flow.cost + flow.small_terms + sketch.moved
         yield steps, lower * float(sketch.scale), upper * float(sketch.scale)
-        missed = 1 - lower / upper
-        if (
-            flow.cost - lower < flow.small_terms / 2 and flow.small_terms > float(gap) * upper
-        ):  # more rows only add to these
+        before, missed = missed, 1 - lower / upper
+        if coarser and missed > max(0.85 * before, 1.1 * float(gap)):  # the small terms do not fall with the rows
             return
         growth = min(max(1.1 * missed / float(gap), 1.25), 1.6)
         finer = refined(heights, flow.losses(potential).tolist(), thin, min(int(growth * len(heights)), most))
@@ -74,7 +70,7 @@ def _rounds(
 def add_threads(evidence: Evidence, curve: Segments, target: Histogram, spacing: Q, gap: Q) -> None:
     """`spacing` is the mean distance between sweeps. Nothing is added if the mesh would be too large."""
     unchecked: list[Witness] = []
-    narrowest, share = inf, 0.92
+    narrowest, share = inf, 0.94
     for steps, lower, upper in _rounds(curve, target, spacing, gap, max(evidence.enclosure.lower, spacing / 4)):
         if upper - lower < narrowest:
             unchecked, narrowest = steps, upper - lower
@@ -85,6 +81,6 @@ def add_threads(evidence: Evidence, curve: Segments, target: Histogram, spacing:
             evidence.add(step)
         if evidence.meets(gap):
             return
-        unchecked, share = [], share * 0.8
+        unchecked, share = [], share * 0.9
     for step in unchecked:
         evidence.add(step)

@@ -25,6 +25,7 @@ class Sketch(NamedTuple):
     xs: Floats
     masses: Floats
     densities: Floats
+    moved: float
     scale: Q
 
     @property
@@ -42,7 +43,14 @@ def sketch_of(mesh: Mesh) -> Sketch:
     area, heights = scale**2, np.array([float((y - mesh.heights[0]) / scale) for y in mesh.heights])
     xs = np.array([[float((x - left) / scale) for x in line] for line in mesh.xs])
     densities = np.array([[float(density * area) for density in row] for row in mesh.densities])
-    return Sketch(heights, xs, np.array([list(map(float, row)) for row in mesh.masses]), densities, scale)
+    return Sketch(
+        heights,
+        xs,
+        np.array([list(map(float, row)) for row in mesh.masses]),
+        densities,
+        float(mesh.moved / scale),
+        scale,
+    )
 
 
 def resampled(places: Floats, table: Floats, wanted: Floats) -> Floats:

@@ -71,6 +71,8 @@ class SplineSolver:
         for axis, velocities in enumerate(flux.faces):
             faces = [*centres[:axis], flux.mesh.places[axis], *centres[axis + 1 :]]
             forces = _resampled(velocities / -self._stiffness, faces, controls)
+            for side in range(mesh.dimension):  # a control on the boundary weighs as much as one inside
+                np.moveaxis(forces, side, 0)[[0, -1]] /= 2
             self._forces[axis] = forces.reshape(len(forces), -1)
         for slab in self._controls.slabs:
             self._controls.pull(slab, self._forces[:, slab.controls])

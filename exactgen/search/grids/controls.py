@@ -35,8 +35,6 @@ def _blocks(mesh: Mesh, axis: int, cells: int) -> Iterator[Block]:
         slopes[::2] = (each[1:] - each[:-1]) / spans
         slopes[1::2] = (slopes[:-2:2] + slopes[2::2]) / 2
         lengths[::2], lengths[1::2] = spans / 2, h[1:-1] / 2
-        lengths[0] /= 1 + (first == 0)
-        lengths[-1] /= 2  # on the boundary, if it is kept
         count = len(values) - (first + cells < n)  # the last edge is the next block's first
         forward = np.array([slopes if entry == axis else values for entry in range(mesh.dimension)])
         backward = (forward * lengths)[:, :count].transpose(0, 2, 1)

@@ -37,13 +37,14 @@ def _triangles(nodes: Floats, rows: Floats) -> Triangles:
     """In the order [standing or hanging, row, half of a gap]. Nodes are numbered up each thread or crest in turn."""
     numbers, k = np.arange(nodes.size).reshape(nodes.shape[::-1]).T, np.arange(nodes.shape[1] - 1)
     widths, leans = np.diff(nodes), np.diff(nodes, axis=0) / rows
+    barriers = widths + np.minimum(widths.mean() / 8, 16 * widths)  # a thin triangle needs more than its area
     corners, slopes, areas = [], [], []
     for base, other, side, up in (np.s_[:-1], np.s_[1:], k + 1 - k % 2, 1), (np.s_[1:], np.s_[:-1], k + k % 2, -1):
         corners.append([numbers[base, :-1], numbers[base, 1:], numbers[other, side]])
         across = np.array([-1, 1, 0])[:, None, None] / widths[base]
         along = up * np.array([-1.0 * (side == k), -1.0 * (side != k), np.ones(len(k))])[:, None] / rows
         slopes.append([across, along - across * leans[:, side]])
-        areas.append((widths[base] + widths.mean() / 8) * (rows + rows.mean()))  # true ones make weak barriers
+        areas.append(barriers[base] * (rows + rows.mean()))
     listed = np.moveaxis(np.array(corners), 0, 1).reshape(3, -1)
     return Triangles(listed, np.moveaxis(np.array(slopes), 0, 2).reshape(2, 3, -1), np.ravel(areas))
 

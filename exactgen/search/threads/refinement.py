@@ -22,7 +22,7 @@ from exactgen.search.threads.flows import Flow, best_flow
 from exactgen.search.threads.potentials import best_potential
 from exactgen.search.threads.sketches import first_lines, first_posts, refined, sketch_of
 
-_MOST_TRAPEZOIDS = 270_000  # they take 0.8 GB
+_MOST_TRAPEZOIDS = 250_000  # they take up to 0.9 GB
 _MOST_LINES = 96
 _FIRST_ROWS = 8  # beyond those that the vertices need
 
@@ -50,7 +50,9 @@ def _rounds(
         coarser = flow if flow and flow.crossed.shape[1] == sketch.xs.shape[1] else None
         roots = coarser.roots(sketch.heights) if coarser else np.full_like(sketch.gaps, 0.5)
         with single_threaded():
-            if not (potential := best_potential(sketch, roots, max(float(gap), missed / 2) / 8)):
+            if not (
+                potential := best_potential(sketch, roots, float(np.clip(missed / 2, float(gap), 3 * float(gap))) / 8)
+            ):
                 return
             flow = best_flow(potential, float(gap) / 100, coarser)
         mesh: Witness = {"heights": list(map(str, heights)), "posts": list(map(str, posts))}
@@ -61,7 +63,7 @@ def _rounds(
         lower, upper = potential.gain - sketch.moved, flow.cost + flow.small_terms + sketch.moved
         yield steps, lower * float(sketch.scale), upper * float(sketch.scale)
         before, missed = missed, 1 - lower / upper
-        if coarser and missed > max(0.85 * before, 1.1 * float(gap)):  # the small terms do not fall with the rows
+        if len(heights) > _MOST_LINES / 2 and missed > 0.85 * before:  # the small terms do not fall with the rows
             return
         growth = min(max(1.1 * missed / float(gap), 1.25), 1.6)
         finer = refined(heights, flow.losses(potential).tolist(), thin, min(int(growth * len(heights)), most))

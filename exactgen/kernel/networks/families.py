@@ -32,6 +32,8 @@ def moved(vector: Vector, factor: Q | int, by: Vector) -> Vector:
 
 
 def scaled(vector: Vector, factor: Q | int) -> Vector:
+    if factor == -1:
+        return {index: -value for index, value in vector.items()}
     return {index: factor * value for index, value in vector.items()}
 
 

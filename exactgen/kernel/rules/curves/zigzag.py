@@ -38,13 +38,11 @@ def _gain(ridge: Polyline, distribution: Polyline, width: Q, ground: str, precis
     return round_down(integral / norm([ONE, steepest], DUAL[ground], precision).upper, precision)
 
 
-def _mean_square(ridge: Polyline, path: Polyline, comb: Comb) -> Q:
-    """Of the distance along x from the comb to where its strips meet γ. As φ is zero there, it is at most that."""
-    if path == ridge:
-        return comb.scatter[0]
+def _mean_square(ridge: Polyline, path: Polyline, times: Sequence[Q]) -> Q:
+    """Of the distance along x from a track to where its strip meets γ. As φ is zero there, it is at most that."""
     places = path.refined(ridge)
     gaps = [a - b for a, b in zip(path.at(places), ridge.at(places), strict=True)]
-    return comb.scatter[0] + integral_of_square(Polyline(path.knots, comb.run.times).at(places), gaps)
+    return integral_of_square(Polyline(path.knots, times).at(places), gaps)
 
 
 def zigzag_bound(
@@ -58,10 +56,15 @@ def zigzag_bound(
     strips, widths = blocks.count(0), [blocks.first_strip(block)[0][1] for block in range(blocks.size)]
     gain = loss = astray = ZERO
     for group in groups:
-        mass = square = ZERO
+        mass = square = mean = ZERO
+        last = None  # the sweeps up and down a column often have one track
         for comb in group:
             if (ridge := ridges[comb.block]) and (path := track(comb, strips)):
-                mass, square = mass + comb.run.mass, square + comb.run.mass * _mean_square(ridge, path, comb)
+                if path == ridge:
+                    last, mean = None, ZERO
+                elif (this := (ridge, path, comb.run.times)) != last:
+                    last, mean = this, _mean_square(*this)
+                mass, square = mass + comb.run.mass, square + comb.run.mass * (mean + comb.scatter[0])
             else:
                 astray += round_up(comb.run.mass)  # there φ is only known to be at most δ
         loss += round_up(mass * sqrt(square / mass).upper) if mass else 0

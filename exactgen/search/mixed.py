@@ -1,5 +1,6 @@
 """W1 between a piecewise-affine network's law and a histogram or another such law, in two dimensions or more."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -44,15 +45,13 @@ def _raster_width(law: Law) -> Q:
     return max(high - low for low, high in law.bounding_box()) / (1 << 18 // law.dimension)
 
 
-def _add_matched_histogram(evidence: Evidence, gap: Q) -> None:
-    """Go through the histogram that a folded curve was built for."""
+def _add_matched_histogram(evidence: Evidence, far: Callable[[Q, Law, Law], Evidence]) -> None:
+    """Go through the histogram that a folded curve was built for. `far` is first given the width that this adds."""
     laws, ground = [evidence.first, evidence.second], evidence.ground
     for index, curve in enumerate(laws):
         if curve.offers(Curve) and (middle := guess_histogram(curve)):
             near = _strips(curve, middle, ground, is_first=index == 0)[0]
-            evidence.add_through(
-                index, near, partial(_evidence, ground=ground, gap=gap, slack=2 * near.enclosure.upper)
-            )
+            evidence.add_through(index, near, partial(far, 2 * near.enclosure.upper))
             return
 
 
@@ -139,10 +138,22 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
         add_if_apart(evidence, gap)
     if not evidence.meets(gap):
         with suppress(LimitExceeded):
-            _add_matched_histogram(evidence, gap)
+            _add_matched_histogram(evidence, lambda more, a, b: _evidence(a, b, ground, gap, slack + more))
     if not evidence.meets(gap) and _is_listed(first) and _is_listed(second):
         with suppress(LimitExceeded):
             _add_listed(evidence, gap, slack)
+    return evidence
+
+
+def folded_evidence(first: Law, second: Law, ground: str, gap: Q) -> Evidence:
+    """A folded curve against a law that needs envelopes. The curve's own would take a leaf for each of its pieces."""
+    from exactgen.search.envelopes.distances import envelope_evidence
+
+    evidence = Evidence(first, second, ground)
+    with suppress(LimitExceeded):
+        _add_matched_histogram(evidence, lambda _, a, b: envelope_evidence(a, b, ground, gap * 4 / 5))
+    if not evidence.meets(gap):
+        evidence.adopt(envelope_evidence(first, second, ground, gap))
     return evidence
 
 

@@ -28,6 +28,10 @@ def _needs_envelopes(law: Law) -> bool:
     return (_is_smooth(law) and not _takes_stand_in(law)) or any(_needs_envelopes(part) for _, part in parts)
 
 
+def _is_folded(law: Law) -> bool:
+    return law.dimension > 1 and law.offers(Pushforward) and law.view(Pushforward).is_folded
+
+
 def _takes_stand_in(law: Law) -> bool:
     """On a line the exact rule then reaches any gap. Elsewhere envelopes are quicker."""
     return _is_smooth(law) and law.view(Pushforward).has_regions and law.dimension == 1
@@ -48,6 +52,7 @@ def _is_formula(law: Law) -> bool:
 # These replace a law by a simpler one, and are handed the search for what is left.
 _REPLACING: dict[str, Test] = {"smooth.smooth_evidence": _takes_stand_in, "densities.density_evidence": _is_formula}
 _DIRECT: dict[str, tuple[Test, Test]] = {
+    "mixed.folded_evidence": (_needs_envelopes, _is_folded),
     "envelopes.distances.envelope_evidence": (_needs_envelopes, offering(Enveloped)),
     "line.line_evidence": (has_profile, has_profile),
     "plans.points_evidence": (offering(Points), offering(Points)),

@@ -187,6 +187,12 @@ def test_a_crowd_of_normal_laws_shares_its_knots():
     assert len(w1.certificate["steps"][0]["knots"]) < 60
 
 
+def test_a_deep_generator_against_normal_noise():
+    speck = eg.pushforward(eg.Network([([["1/1000000"], [0]], [0, 0])]), "normal")
+    found = eg.w1(eg.build("uniform:2", s=30), speck)
+    assert found.meets_gap and holds(found, (2**0.5 + np.arcsinh(1)) / 3, 1e-5)
+
+
 def test_thin_laws_far_from_wide_ones():
     """Each mean distance from a point to a round normal law is that of Rice's law."""
     bells = eg.Mixture([eg.Normal([1, 1], sd=1), eg.Normal([4, 1], sd=1)])

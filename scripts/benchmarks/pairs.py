@@ -133,6 +133,8 @@ def load_everything():
             import_module(module.name)
     for metric, kind in product(("w1", "w2"), ("points", "histogram", "density", "relu", "noisy")):
         getattr(eg, metric)(*laws("plane", ("points", kind), 10, 0), gap="1/20")
+    for kind, scale in product(("histogram", "relu"), SCALES):  # a narrow gap calls on further compiled code
+        eg.w1(*laws("plane", ("grid", kind), scale, 0))
 
 
 def growth(small, large):

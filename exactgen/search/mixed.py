@@ -125,7 +125,10 @@ def _evidence(first: Law, second: Law, ground: str, gap: Q, slack: Q) -> Evidenc
             evidence, is_own = _strips(law, target, ground, is_first=law is first)
             if not (evidence.meets(gap) or slack):
                 evidence.add({"rule": "moments"})
-                _add_threads(evidence, law, target, gap)
+                if not is_own and evidence.enclosure.lower > _raster_width(target):  # built for another histogram?
+                    _add_matched_histogram(evidence, lambda more, a, b: _evidence(a, b, ground, gap, more))
+                if not evidence.meets(gap):
+                    _add_threads(evidence, law, target, gap)
             reachable = _raster_width(other) / evidence.enclosure.upper if is_own else ZERO
             if gap < reachable:  # strips are the sharper tool here; only very rough bounds are worth narrowing
                 gap = max(gap, Q(1, 4))

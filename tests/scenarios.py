@@ -51,6 +51,9 @@ push curve.json --event 'y1*y1 <= y2'
 push three.json --cdf 0.5,0.5 --gap 1/4
 distance density:1+x density:2+2*x --metric tv
 distance curve.json curve.json
+distance faulty.json uniform:2 --gap 1/5
+distance curve.json sheet.json --gap 1/4
+distance three.json samples:few.csv --metric w2 --gap 1/2
 distance hist:tiles.csv hist:large.csv --atol 1/10
 distance samples:dots.csv samples:long.csv --metric w2
 prove --claim 'x*x + y*y >= 2*x*y'
@@ -145,13 +148,15 @@ def write_inputs():
     for name, table in tables.items():
         np.savetxt(f"{name}.csv", table, "%g", ",")
     crease, fold = ([[1, 0], [0, 1], [1, -1]], [0, 0, 0]), ([[2, -4, 0], [2, -4, 0], [0, 0, 1]], [0, "-1/2", 0])
+    ramps, faulty = ([[1], [1], [1]], [0, "-1/2", 0]), [[2, "-3.99", 0], [2, "-3.99", 0], [0, 0, 1]]
     networks = {
         "folded": eg.build("hist:tiles.csv", s=16),
         "sheet": eg.Network([crease, ([["1/2", 0, "1/4"], [0, "3/4", 0]], ["1/8", "1/8"])]),
         "twin": eg.Network([crease, ([["1/2", 0, "1/4"], [0, "3/4", "1/1000"]], ["1/8", "1/8"])]),
         "curve": eg.Network([([[1], [1]], [0, "-1/2"]), ([[1, 0], [2, -4]], [0, 0])]),
-        "stairs": eg.Network([([[1], [1], [1]], [0, "-1/2", 0]), *[fold] * 24, ([[2, -4, 1]], [0])]),
+        "stairs": eg.Network([ramps, *[fold] * 24, ([[2, -4, 1]], [0])]),
         "three": eg.Network([([[1, 1, -1], [1, -1, 1]], [0, 0]), ([[1, 0], [1, -1]], [0, 0])]),
+        "faulty": eg.Network([ramps, (faulty, fold[1]), *[fold] * 5, ([[0, 0, 1], [2, -4, 0]], [0, 0])]),
         "three-twin": eg.Network([([[1, 1, -1], [1, -1, 1]], [0, 0]), ([[1, 0], [1, -1]], [0, "1/8"])]),
         "tanh": eg.Network([([[1]], [0]), ([[2]], [-1])], final="tanh"),
     }

@@ -266,7 +266,7 @@ class Pushforward(Law):
     def _certified_mean(self, gap: Any) -> list[Any]:
         law = self._found
         with work_budget():
-            is_wide = law.network.depth > 1 and self.dimension > 2 * law.network.layers[-1].inputs
+            is_wide = law.network.depth > 1 and self.dimension > 2 * law.network.affine_maps[-1].inputs
             is_wide = is_wide and law.has_regions and len(law.free) == 2 and len(law.core.hidden.regions) > MANY_REGIONS
         if not is_wide:
             return super()._certified_mean(gap)

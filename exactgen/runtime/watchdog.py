@@ -39,6 +39,8 @@ def _excess(finished: Event, clock: Callable[[], float]) -> str | None:
     """
     started, grown, before = clock(), 0.0, None
     while not finished.wait(TICK):
+        if clock() - started > MAX_SECONDS:
+            return f"too much work: the limit is {MAX_SECONDS} seconds of processor time"
         if clock() - started < 5 * TICK:  # a small task loads nothing to watch it
             continue
         from psutil import Process
@@ -49,8 +51,6 @@ def _excess(finished: Event, clock: Callable[[], float]) -> str | None:
         before = now
         if grown > MAX_MEMORY:
             return f"too much memory: the limit is {MAX_MEMORY:,} bytes"
-        if now[0] - started > MAX_SECONDS:
-            return f"too much work: the limit is {MAX_SECONDS} seconds of processor time"
     return None
 
 

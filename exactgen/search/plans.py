@@ -17,12 +17,10 @@ from exactgen.kernel.objects import Law
 from exactgen.kernel.rules.transport.atoms import difference
 from exactgen.kernel.rules.transport.plan import MAX_PRECISION
 from exactgen.kernel.rules.transport.shipments import Shipments
-from exactgen.runtime.goals import is_alone
 from exactgen.search.evidence import Evidence
-from exactgen.search.transport.solving import SMALL, proposals
+from exactgen.search.transport.solving import SMALL, is_small_alone, proposals
 from exactgen.search.transport.trees import Proposal, corner_arcs, optimal, written
 
-SMALL_ALONE = 400  # nodes that Python integers solve sooner than compiled code is loaded for this one problem
 MAX_EXACT_PAIRS = 1 << 31  # of a source and a sink; past this, l1 and linf stop at the gap too
 MAX_POLISHED_PAIRS = 1 << 27  # past this, no pivots are made in Python integers
 
@@ -79,7 +77,7 @@ def _search(evidence: Evidence, first: Points, second: Points, gap: Q) -> None:
         fields = written(Shipments(nodes[plan.tails], nodes[plan.heads], plan.masses), nodes[apexes], heights)
         return evidence.derived({"rule": "plan", "precision": precision} | fields)
 
-    if is_alone.get() and not arcs and SMALL < len(points) <= SMALL_ALONE:
+    if not arcs and len(points) > SMALL and is_small_alone(masses):
         evidence.keep(checked(optimal(points, masses, *corner_arcs(masses), ground)))
         return
     for proposal in _along(points, masses, ground, arcs) if arcs else proposals(points, masses, ground, gap, checked):

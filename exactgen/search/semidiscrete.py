@@ -21,12 +21,14 @@ from exactgen.search.anytime import meanwhile
 from exactgen.search.evidence import Evidence
 from exactgen.search.halving import halve, nodes_for
 from exactgen.search.strips import guess_histogram, guess_strips, strip_evidence
-from exactgen.search.transport.solving import proposals
-from exactgen.search.transport.trees import Proposal, written
+from exactgen.search.transport.solving import is_small_alone, proposals
+from exactgen.search.transport.trees import Proposal, corner_arcs, optimal, written
 
 MAX_PIECES = 1 << 20  # made by halving
 _FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a histogram
+_FEW = 8  # points; with more, the last plan needs compiled code anyway
 _MANY = 1 << 12  # pieces; with fewer, the simplex is quicker than Newton's method
+_VERY_MANY, _FAR = 1 << 16, 3  # the same where mass goes past so many points, for their cones are then nearly tied
 _BLUR = 2  # a piece is shared among the cones within so many of its unit losses
 _ROUGH = 1 / 1024  # mass that may be misplaced on the way to smaller pieces
 
@@ -86,7 +88,9 @@ def _transport(
     def preview(proposal: Proposal) -> Fact:
         return evidence.derived(_step(pieces, rounds) | written(*read(proposal)))
 
-    for proposal in proposals(places, masses, evidence.ground, gap / 2, preview):
+    is_small = len(points) <= _FEW and is_small_alone(masses)
+    exact = [optimal(places, masses, *corner_arcs(masses), evidence.ground)] if is_small else []
+    for proposal in exact or proposals(places, masses, evidence.ground, gap / 2, preview):
         plan, apexes, heights = read(proposal)
         evidence.add(_step(pieces, rounds) | written(plan, apexes, heights))
         if evidence.meets(gap):
@@ -106,6 +110,14 @@ def _close_near_miss(
             pieces, step = halve(pieces, np.arange(len(pieces.masses)))
             rounds = [*rounds, step]
         evidence.add(_step(pieces, rounds) | potential)
+
+
+def _spacing(points: Integers) -> float:
+    """The mean distance from a point to the nearest other."""
+    from scipy.spatial import KDTree
+
+    distinct = np.unique(points, axis=0)
+    return float(KDTree(distinct).query(distinct[:: 1 + len(distinct) // 1024], k=2)[0][:, 1].mean())
 
 
 def _worst(losses: Integers, goal: float, room: int) -> Integers:
@@ -180,8 +192,10 @@ class _Refinement:
     def suits_newton(self) -> bool:
         """Will the gap need many pieces, and several for each point? Losses fall with the square of their size."""
         growth = self.loss() / max(self.goal(), self.loss() / MAX_PIECES)
-        needed = len(self.travel) * growth ** min(self.points.shape[1] / 2, 8)
-        return self.evidence.ground == "l2" and min(needed, self.most) >= max(_MANY, 4 * len(self.points))
+        needed = min(len(self.travel) * growth ** min(self.points.shape[1] / 2, 8), self.most)
+        if self.evidence.ground != "l2" or needed < max(_MANY, 4 * len(self.points)):
+            return False
+        return bool(needed >= _VERY_MANY or self.evidence.enclosure.lower / self.unit < _FAR * _spacing(self.points))
 
     def by_newton(self, potential: Witness) -> bool:
         """Follow the heights through ever smaller pieces, and ask the kernel only when the gap seems to be met.

@@ -184,11 +184,12 @@ def test_a_search_keeps_only_what_verify_can_afford(monkeypatch):
         _ = best.certificate
 
 
-def test_a_small_distance_loads_no_compiler_and_no_arb(tmp_path):
-    for name, points in zip("ab", np.random.default_rng(0).random((2, 100, 2)), strict=True):
+@pytest.mark.parametrize(("other", "count"), [("samples:b.npy", 100), ("uniform:2", 3)])
+def test_a_small_distance_loads_no_compiler_and_no_arb(tmp_path, other, count):
+    for name, points in zip("ab", np.random.default_rng(0).random((2, count, 2)), strict=True):
         np.save(tmp_path / name, points)
     script = "import sys; from exactgen.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "distance", "samples:a.npy", "samples:b.npy"]
+    command = [sys.executable, "-c", script, "distance", "samples:a.npy", other]
     words = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60, check=True).stdout.split()
     assert "between" in words and not {"numba", "flint"} & set(words)
 

@@ -195,7 +195,7 @@ class _Refinement:
         needed = min(len(self.travel) * growth ** min(self.points.shape[1] / 2, 8), self.most)
         if self.evidence.ground != "l2" or needed < max(_MANY, 4 * len(self.points)):
             return False
-        return bool(needed >= _VERY_MANY or self.evidence.enclosure.lower / self.unit < _FAR * _spacing(self.points))
+        return needed >= _VERY_MANY or float(self.evidence.enclosure.lower / self.unit) < _FAR * _spacing(self.points)
 
     def by_newton(self, potential: Witness) -> bool:
         """Follow the heights through ever smaller pieces, and ask the kernel only when the gap seems to be met.

@@ -18,7 +18,7 @@ from scipy.ndimage import gaussian_filter
 
 import exactgen as eg
 
-from timing import best_time, peak_bytes
+from timing import best_time, peak_bytes, spread
 
 SIDE, COARSE, SMALL = 512, 64, 18
 SIMILAR = Fraction(1, 50)  # pairs nearer than this need finer grids, and are reported apart
@@ -54,10 +54,6 @@ def peer_time(pair):
     centres = (np.indices(pair[0].shape).reshape(2, -1).T + 0.5) / len(pair[0])
     masses, costs = [table.ravel() / table.sum() for table in pair], ot.dist(centres, centres, "euclidean")
     return best_time(partial(ot.emd2, *masses, costs, numItermax=10**8), 1, process_time)[0]
-
-
-def spread(values):
-    return f"{min(values):.3g} to {max(values):.3g}"
 
 
 def report(case, pairs, compared):

@@ -26,6 +26,10 @@ def peak_bytes(action):
         tracemalloc.stop()
 
 
+def spread(values):
+    return f"{min(values):.3g} to {max(values):.3g}"
+
+
 def compare(case, ours, peer_name, peer, target):
     """Report our speed as a multiple of the peer's, beside the multiple that we aim for."""
     ratio = peer / ours

@@ -20,7 +20,7 @@ def _near_cones(
     """The potential at each source, and the lowest cones within its margin. No runs, if they exceed the room."""
     (count, dimension), depth = sources.shape, len(_GROUPS)
     least, starts = np.empty(count), np.zeros(count + 1, np.int64)
-    cones, slacks = np.empty(room, np.int32), np.empty(room)
+    cones, slacks = np.empty(room, np.uint32), np.empty(room, np.float32)
     tables, live = np.empty((depth, dimension + 1, len(heights))), np.empty((depth, len(heights)), np.int32)
     for cone in range(len(heights)):
         live[0, cone], tables[0, dimension, cone] = cone, heights[cone]
@@ -70,19 +70,14 @@ def _shared(runs: Runs, moves: Floats, supplies: Floats, blurs: Floats, state: S
     (starts, cones, slacks), (shares, leaders, gaps), value, received = runs, state, 0.0, np.zeros(len(moves))
     shares[:] = 0
     for row in range(len(supplies)):
-        entries, blur, least, second, best, rival = (
-            range(starts[row], starts[row + 1]),
-            blurs[row],
-            np.inf,
-            np.inf,
-            0,
-            0,
-        )
-        for entry in entries:
-            cone = slacks[entry] + moves[cones[entry]]
-            rival = best if cone < least else entry if cone < second else rival
-            best = entry if cone < least else best
-            least, second = min(least, cone), min(second, max(least, cone))
+        first, stop, blur, one, two = starts[row], starts[row + 1], blurs[row], 1 << 62, 1 << 62
+        entries = range(np.uint64(first), np.uint64(stop))  # unsigned indices need no check for wrapping round
+        for entry in entries:  # a whole key, with the entry in its last byte, finds the two lowest with no branch
+            key = np.int64(1024 * (slacks[entry] + moves[cones[entry]])) << 8 | np.int64(entry) - first
+            one, two = min(one, key), min(two, max(one, key))
+        best, rival = first + (one & 255), first + (two & 255)
+        least = slacks[best] + moves[cones[best]]
+        second = slacks[rival] + moves[cones[rival]] if stop - first > 1 else np.inf
         leaders[row, 0], leaders[row, 1], gaps[row] = cones[best], cones[rival], (second - least) / blur
         if gaps[row] >= 1:
             shares[best] = 1

@@ -3,6 +3,7 @@
 import random
 from fractions import Fraction
 from math import isqrt
+from unittest.mock import Mock
 
 import numpy as np
 import ot
@@ -96,14 +97,17 @@ def test_groups_within_regions_keep_every_cone_within_the_margin(ground):
     assert (found == np.where(table <= (table.min(axis=1) + margins)[:, None], table, -1)).all()
 
 
-@pytest.mark.parametrize("entries", [1 << 23, 1 << 14])
-def test_newton_recovers_from_flat_heights_with_long_or_short_lists(entries, monkeypatch):
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("entries", "are_shortened"), [(1 << 23, False), (1 << 15, True)])
+def test_newton_recovers_from_flat_heights_with_long_or_short_lists(entries, are_shortened, seed, monkeypatch):
     monkeypatch.setattr(newton, "_MAX_ENTRIES", entries)
-    sinks, count = np.random.default_rng(8).random((150, 2)) ** [1.05, 1], len(CENTRES)
+    monkeypatch.setattr(newton, "near_cones", listing := Mock(wraps=newton.near_cones))
+    sinks, count = np.random.default_rng(seed).random((150, 2)) ** [1.05, 1], len(CENTRES)
     sources, places, blurs = (CENTRES * 2**25).astype(int), (sinks * 2**25).astype(int), np.full(count, 2.0**17)
     plan = newton.blurred_plan(
         sources, np.full(count, 1 / count), blurs, places, np.full(150, 1 / 150), np.zeros(150), 1e-6
     )
+    assert any(call.args[4] < newton._LONGEST for call in listing.call_args_list) == are_shortened
     assert np.bincount(plan.heads, plan.shares) == pytest.approx(count / 150, rel=1e-3)
     best = ot.emd2([], [], ot.dist(CENTRES, sinks, "euclidean"))
     assert plan.shares @ plan.lengths / count / 2**25 == pytest.approx(best, rel=0.03)

@@ -28,7 +28,8 @@ MAX_PIECES = 1 << 20  # made by halving
 _FOLDED = 1 << 15  # a curve with more pieces than this is first compared as a histogram
 _FEW = 8  # points; with more, the last plan needs compiled code anyway
 _MANY = 1 << 12  # pieces; with fewer, the simplex is quicker than Newton's method
-_VERY_MANY, _FAR = 1 << 16, 3  # the same where mass goes past so many points, for their cones are then nearly tied
+_FAR = 1.2  # spacings; where mass goes further, many cones are nearly tied and Newton's steps are short
+_VERY_MANY, _CROWD = 1 << 16, 1 << 11  # pieces and points, with which the simplex is slower even then
 _BLUR = 2  # a piece is shared among the cones within so many of its unit losses
 _ROUGH = 1 / 1024  # mass that may be misplaced on the way to smaller pieces
 
@@ -113,11 +114,11 @@ def _close_near_miss(
 
 
 def _spacing(points: Integers) -> float:
-    """The mean distance from a point to the nearest other."""
+    """The mean distance from a point to the fourth nearest other, which is alike for samples and for a grid."""
     from scipy.spatial import KDTree
 
     distinct = np.unique(points, axis=0)
-    return float(KDTree(distinct).query(distinct[:: 1 + len(distinct) // 1024], k=2)[0][:, 1].mean())
+    return float(KDTree(distinct).query(distinct[:: 1 + len(distinct) // 1024], k=[min(5, len(distinct))])[0].mean())
 
 
 def _worst(losses: Integers, goal: float, room: int) -> Integers:
@@ -195,7 +196,8 @@ class _Refinement:
         needed = min(len(self.travel) * growth ** min(self.points.shape[1] / 2, 8), self.most)
         if self.evidence.ground != "l2" or needed < max(_MANY, 4 * len(self.points)):
             return False
-        return needed >= _VERY_MANY or float(self.evidence.enclosure.lower / self.unit) < _FAR * _spacing(self.points)
+        is_large = needed >= _VERY_MANY and len(self.points) >= _CROWD
+        return is_large or float(self.evidence.enclosure.lower / self.unit) < _FAR * _spacing(self.points)
 
     def by_newton(self, potential: Witness) -> bool:
         """Follow the heights through ever smaller pieces, and ask the kernel only when the gap seems to be met.

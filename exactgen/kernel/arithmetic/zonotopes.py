@@ -88,10 +88,15 @@ class Zonotopes:
             self.rows = (rows.reshape(symbols * boxes, len(used)) @ matrix).reshape(symbols, boxes, width)
         self._measure()
 
-    def bend(self, slope: Floats, offset: Floats, error: Floats) -> None:
-        """Replace each value x by one within `error` of slope·x + offset. A `map` must follow."""
+    def bend(self, slope: Floats, offset: Floats, error: Floats, *, as_slack: bool = False) -> None:
+        """Replace each value x by one within `error` of slope·x + offset. A `map` must follow.
+
+        Each error gets a symbol of its own, unless it is kept `as_slack`.
+        """
         gain, symbols = np.abs(slope), len(self.rows)
         self.slack = gain * self.slack + self._rounding * (gain * self.size + np.abs(offset) + error)
+        if as_slack:
+            self.slack, error = self.slack + error, np.zeros_like(error)
         self.centre, self._spread = slope * self.centre + offset, gain * self._spread + error
         boxes, columns = np.nonzero(error)
         places = np.arange(len(boxes)) - np.searchsorted(boxes, boxes)  # each box numbers its new symbols from 0

@@ -19,6 +19,7 @@ from exactgen.kernel.records import Record
 
 _AT_ONCE = 3 << 20  # numbers; this affects only speed
 LEAST_SHARE = 2.0**-200  # so that no mass underflows
+_MOST_SQUASHED = 64  # outputs; a symbol for each of more would make the work grow with their square
 _STEEPEST = 1.25  # exceeds every activation's slope, with room for rounding
 
 
@@ -95,7 +96,9 @@ class NetworkCubes(Cubes):
         if squash := network.squash:
             names[-1:] = (squash.function,) * network.outputs, ()
             layers.append(Layer(network.outputs, [(j, j, x) for j, x in enumerate(squash.scale)], squash.shift))
-        self.symbols, self.width = 2 * self.free + sum(map(len, names)), network.width
+        self._as_slack = len(names) - 2 if squash and network.outputs > _MOST_SQUASHED else None
+        self.symbols = 2 * self.free + sum(len(row) for depth, row in enumerate(names) if depth != self._as_slack)
+        self.width = network.width
         within(sum(layer.inputs * layer.outputs for layer in layers), MAX_NUMBERS, "numbers to enclose")
         self._maps = list(map(_dense, layers))
         self._maps[0] = self._maps[0][0][: self.free], self._maps[0][1]
@@ -114,7 +117,7 @@ class NetworkCubes(Cubes):
         for axis in self._normal:
             line[:, :, axis] = quantile_line(boxes.low[:, axis], boxes.side[:, axis])
         values.bend(*line)
-        for (matrix, bias), columns in zip(self._maps, self._columns, strict=True):
+        for depth, ((matrix, bias), columns) in enumerate(zip(self._maps, self._columns, strict=True)):
             values.map(matrix, bias)
             if columns:
                 low, high = values.centre - (reach := values.reach()), values.centre + reach
@@ -122,7 +125,7 @@ class NetworkCubes(Cubes):
                 for name, chosen in columns.items():
                     part = chosen if len(columns) > 1 else slice(None)
                     line[:, :, part] = activation_line(name, low[:, part], high[:, part])
-                values.bend(*line)
+                values.bend(*line, as_slack=depth == self._as_slack)
 
 
 def _shares(weights: Integers, total: int) -> Floats:

@@ -52,6 +52,29 @@ def test_means(latent, final):
         assert overlap(fact.enclosure, exact) and fact.enclosure.width <= max(abs(exact.upper), deviation) / 90
 
 
+def wide_tanh(count):
+    """The outputs tanh(az + b) for z in [−1, 1], and their means, by the primitive log cosh."""
+    a, b = np.arange(1, count + 1) / 32, np.arange(count) % 7 / 4
+    law = eg.pushforward(eg.Network([(a[:, None], b)], final="tanh"), "-1:1")
+    return law, np.log(np.cosh(b + a) / np.cosh(b - a)) / (2 * a)
+
+
+@pytest.mark.parametrize("count", [64, 65])
+@pytest.mark.parametrize("splits", [[], [1], [1, 1, 1]])
+def test_coarse_means_of_many_squashed_outputs_keep_their_errors(count, splits):
+    law, means = wide_tanh(count)
+    for axis, mean in enumerate(means):
+        found = derive("envelope-mean", [kernel(law)], {"axis": axis, "splits": splits}).enclosure
+        assert found.lower <= mean <= found.upper and found.width < 2.1
+
+
+def test_the_symbols_do_not_grow_with_many_squashed_outputs():
+    law, means = wide_tanh(200)
+    assert kernel(law).view(Enveloped).cubes.symbols == 2
+    for (fact, _), mean in zip(mean_facts(kernel(law), Q(1, 100)), means, strict=True):
+        assert fact.enclosure.lower <= mean <= fact.enclosure.upper and fact.enclosure.width < 0.01
+
+
 @pytest.mark.parametrize("ground", ["l2", "l1", "linf"])
 @pytest.mark.parametrize("count", [1, 7, 60])
 def test_plans_hold_the_distance(ground, count):

@@ -14,11 +14,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
-    """The test of faults is the longest, and its many forks are quickest while the process is still small."""
-    items.sort(key=lambda item: item.path.name != "test_faults.py")
-
-
 class Run(NamedTuple):
     status: int
     out: str

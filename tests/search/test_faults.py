@@ -2,7 +2,6 @@
 
 import faulthandler
 import functools
-import gc
 import json
 import os
 import pkgutil
@@ -142,7 +141,6 @@ def run_apart(command, caches, seconds):
             signal.setitimer(signal.ITIMER_PROF, seconds)
             signal.setitimer(signal.ITIMER_REAL, 30 * seconds)
             faulthandler.disable()
-            gc.disable()  # a collection would copy the parent's whole heap
             Path("part").write_text(json.dumps(run(command, caches)))
             Path("part").rename(result)
         finally:
